@@ -1,0 +1,79 @@
+//! Errors that name the file, the line, the cause and the mend.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// The result of reading or writing a file.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What is wrong with some input, and what its owner can do about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}; {mend}")]
+pub struct Fault {
+    /// What was found.
+    pub cause: String,
+    /// What to change.
+    pub mend: String,
+}
+
+impl Fault {
+    /// Pairs a cause with its mend.
+    pub fn new(cause: impl Into<String>, mend: impl Into<String>) -> Self {
+        Self { cause: cause.into(), mend: mend.into() }
+    }
+
+    /// Blames a whole file.
+    pub fn in_file(self, path: &Path) -> Error {
+        Error::File { path: path.to_owned(), fault: self }
+    }
+
+    /// Blames one line, counted from 1.
+    pub fn at_line(self, path: &Path, line: usize) -> Error {
+        Error::Line { path: path.to_owned(), line, fault: self }
+    }
+}
+
+/// A file that cannot be read, written or understood.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The operating system refused.
+    #[error("cannot {action} {}", path.display())]
+    Io {
+        /// `read` or `write`.
+        action: &'static str,
+        /// The file.
+        path: PathBuf,
+        /// The refusal.
+        source: io::Error,
+    },
+    /// A file is wrong as a whole.
+    #[error("{}: {fault}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// The cause and the mend.
+        fault: Fault,
+    },
+    /// One line is wrong.
+    #[error("{}:{line}: {fault}", path.display())]
+    Line {
+        /// The file.
+        path: PathBuf,
+        /// The line, counted from 1.
+        line: usize,
+        /// The cause and the mend.
+        fault: Fault,
+    },
+}
+
+impl Error {
+    /// Wraps a failure to read `path`; made for `map_err`.
+    pub fn reading(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
+        move |source| Self::Io { action: "read", path: path.to_owned(), source }
+    }
+
+    /// Wraps a failure to write `path`; made for `map_err`.
+    pub fn writing(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
+        move |source| Self::Io { action: "write", path: path.to_owned(), source }
+    }
+}

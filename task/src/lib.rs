@@ -1,0 +1,35 @@
+//! The WMT16 cross-lingual pronoun prediction task: language pairs, task files, posterior tables
+//! and the official scores.
+//!
+//! ```
+//! use pronomix_task::{Pair, Scores, Sentence};
+//!
+//! let pair = Pair::builtin("en-fr").unwrap();
+//! let line = "ils\tils|PRON\tThey swim .\tREPLACE_0 nager|VER .|.\t0-0 1-1 2-2";
+//! let sentence = Sentence::parse(line, Some(&pair)).unwrap();
+//! let gold = sentence.gaps()[0].class.unwrap();
+//! assert_eq!(pair.class_name(gold), "ils");
+//!
+//! // Macro-recall divides by all eight classes, even those that the gold file lacks.
+//! assert_eq!(Scores::new(&pair, &[gold], &[gold]).macro_recall, 1.0 / 8.0);
+//! ```
+
+mod documents;
+mod error;
+mod file;
+mod gaps;
+pub mod input;
+pub mod output;
+mod pair;
+mod posteriors;
+pub mod predictions;
+mod score;
+mod sentence;
+
+pub use error::{Error, Fault, Result};
+pub use file::{Sentences, TaskFile};
+pub use gaps::{GapId, Gaps};
+pub use pair::{Class, Head, MentionRules, Pair};
+pub use posteriors::Posteriors;
+pub use score::{ClassScore, Scores};
+pub use sentence::{Gap, Sentence, Token};

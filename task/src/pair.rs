@@ -1,0 +1,277 @@
+//! Language pairs: their classes, spellings and source pronouns.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Fault, Result, input};
+
+const BUILTIN: [&str; 5] = [
+    include_str!("../pairs/en-fr.toml"),
+    include_str!("../pairs/en-de.toml"),
+    include_str!("../pairs/fr-en.toml"),
+    include_str!("../pairs/de-en.toml"),
+    include_str!("../pairs/es-en.toml"),
+];
+
+const OTHER: &str = "OTHER";
+
+/// A pronoun class, as its position in its pair's list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Class(pub usize);
+
+/// A translation direction and its classes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Definition", into = "Definition")]
+pub struct Pair(Definition);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Definition {
+    name: String,
+    source_pronouns: Vec<String>,
+    classes: Vec<String>,
+    #[serde(default)]
+    fillers: Vec<String>,
+    #[serde(default)]
+    spellings: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    mentions: MentionRules,
+}
+
+/// Which noun of a compound is its head.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Head {
+    /// As in French *mot clé*.
+    First,
+    /// As in English *fishing lure*.
+    #[default]
+    Last,
+}
+
+/// How to find and describe source noun phrases without a parser. Words are in lower case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MentionRules {
+    /// Target tags of nouns, names included.
+    pub noun_tags: Vec<String>,
+    /// Target tags of names.
+    pub name_tags: Vec<String>,
+    /// Target tags of words that may stand between a determiner and its noun.
+    pub modifier_tags: Vec<String>,
+    /// The head of a source compound.
+    pub head: Head,
+    /// Definite source determiners.
+    pub definite: Vec<String>,
+    /// Indefinite source determiners.
+    pub indefinite: Vec<String>,
+    /// Source words that show a singular.
+    pub singular: Vec<String>,
+    /// Source words that show a plural.
+    pub plural: Vec<String>,
+    /// Endings of plural source nouns.
+    pub plural_endings: Vec<String>,
+    /// Exceptions to `plural_endings`.
+    pub singular_endings: Vec<String>,
+    /// Source words that show a masculine.
+    pub masculine: Vec<String>,
+    /// Source words that show a feminine.
+    pub feminine: Vec<String>,
+    /// Source words that show a neuter.
+    pub neuter: Vec<String>,
+}
+
+impl Pair {
+    /// The five pairs of the WMT16 and DiscoMT 2017 tasks.
+    pub fn builtins() -> impl Iterator<Item = Self> {
+        BUILTIN.iter().map(|text| toml::from_str(text).expect("built-in pairs are valid"))
+    }
+
+    /// The built-in pair called `name`.
+    pub fn builtin(name: &str) -> Option<Self> {
+        Self::builtins().find(|pair| pair.name().eq_ignore_ascii_case(name))
+    }
+
+    /// A built-in pair by name, or else the pair that a TOML file defines.
+    pub fn load(name_or_path: &Path) -> Result<Self> {
+        if let Some(pair) = name_or_path.to_str().and_then(Self::builtin) {
+            return Ok(pair);
+        }
+        if !name_or_path.exists() {
+            let names: Vec<_> = Self::builtins().map(|pair| pair.0.name).collect();
+            let mend = format!("use one of {}, or a pair's TOML file", names.join(", "));
+            return Err(Fault::new("no such language pair", mend).in_file(name_or_path));
+        }
+        input::parse_toml(name_or_path, &input::read_text(name_or_path)?, "language pairs")
+    }
+
+    /// The built-in pair that a name such as `TEDdev.en-fr.data.gz` tells, if it tells just one.
+    pub fn from_file_name(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        let mut named =
+            Self::builtins().filter(|pair| name.split(['.', '_']).any(|part| part == pair.name()));
+        named.next().filter(|_| named.next().is_none())
+    }
+
+    /// The name, such as `en-fr`.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The number of classes.
+    pub fn class_count(&self) -> usize {
+        self.0.classes.len()
+    }
+
+    /// The classes, in the official scorer's order.
+    pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
+        (0..self.class_count()).map(Class)
+    }
+
+    /// The name of a class.
+    pub fn class_name(&self, class: Class) -> &str {
+        &self.0.classes[class.0]
+    }
+
+    /// The class of everything that is not one of the pronouns.
+    pub fn other(&self) -> Class {
+        Class(self.0.classes.iter().position(|name| name == OTHER).expect("checked on loading"))
+    }
+
+    /// A class's name, then its other spellings.
+    pub fn spellings(&self, class: Class) -> impl Iterator<Item = &str> {
+        let name = self.class_name(class);
+        let others = self.0.spellings.get(name).into_iter().flatten();
+        std::iter::once(name).chain(others.map(String::as_str))
+    }
+
+    /// The class that `label` spells, in any case. `NONE` is OTHER.
+    pub fn class(&self, label: &str) -> Option<Class> {
+        if let Some(exact) = self.0.classes.iter().position(|name| name == label) {
+            return Some(Class(exact));
+        }
+        let label = fold(label);
+        self.classes()
+            .find(|&class| self.spellings(class).any(|spelling| fold(spelling) == label))
+            .or_else(|| (label == "none").then(|| self.other()))
+    }
+
+    /// Like [`Pair::class`], with a fault that lists the classes.
+    pub fn require_class(&self, label: &str) -> std::result::Result<Class, Fault> {
+        self.class(label).ok_or_else(|| {
+            Fault::new(
+                format!("`{label}` is not a class of {}", self.name()),
+                format!("use one of {}, or check the language pair", self.0.classes.join(" ")),
+            )
+        })
+    }
+
+    /// The source pronouns, in lower case; none where subjects are dropped.
+    pub fn source_pronouns(&self) -> &[String] {
+        &self.0.source_pronouns
+    }
+
+    /// The position of `word` among the source pronouns, ignoring case and a leading hyphen.
+    pub fn source_pronoun(&self, word: &str) -> Option<usize> {
+        let word = word.strip_prefix('-').unwrap_or(word).to_lowercase();
+        self.0.source_pronouns.iter().position(|pronoun| *pronoun == word)
+    }
+
+    /// The baseline's words for OTHER when there is no training data to choose them from.
+    pub fn fillers(&self) -> &[String] {
+        &self.0.fillers
+    }
+
+    /// How to find antecedent candidates.
+    pub fn mentions(&self) -> &MentionRules {
+        &self.0.mentions
+    }
+}
+
+fn fold(label: &str) -> String {
+    label.to_lowercase().replace('’', "'")
+}
+
+impl From<Pair> for Definition {
+    fn from(pair: Pair) -> Self {
+        pair.0
+    }
+}
+
+impl TryFrom<Definition> for Pair {
+    type Error = String;
+
+    fn try_from(mut definition: Definition) -> std::result::Result<Self, String> {
+        let classes = &definition.classes;
+        if classes.len() < 2 || !classes.iter().any(|name| name == OTHER) {
+            return Err("`classes` needs OTHER and at least one pronoun".into());
+        }
+        if let Some(name) = definition.spellings.keys().find(|name| !classes.contains(name)) {
+            return Err(format!("`spellings` names `{name}`, which is not in `classes`"));
+        }
+        let mut seen = vec!["line".to_owned(), "gap".to_owned(), "none".to_owned()];
+        for name in classes.iter().chain(definition.spellings.values().flatten()) {
+            // Class names head CSV columns, where a spreadsheet would run `=x` as a formula.
+            if !name.starts_with(char::is_alphanumeric) || name.contains(char::is_whitespace) {
+                return Err(format!(
+                    "the class `{name}` must be one word that starts with a letter"
+                ));
+            }
+            if seen.contains(&fold(name)) {
+                return Err(format!("the class or spelling `{name}` is reserved or given twice"));
+            }
+            seen.push(fold(name));
+        }
+        for pronoun in &mut definition.source_pronouns {
+            *pronoun = pronoun.to_lowercase();
+        }
+        Ok(Self(definition))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_fold_as_in_the_official_scorer() {
+        for (pair, label, class) in [
+            ("en-fr", "c'", "ce"),
+            ("en-fr", "C’", "ce"),
+            ("en-fr", "Ça", "cela"),
+            ("en-fr", "ç'", "cela"),
+            ("en-de", "NONE", "OTHER"),
+            ("fr-en", "that", "this"),
+            ("de-en", "those", "these"),
+            ("es-en", "other", "OTHER"),
+        ] {
+            let pair = Pair::builtin(pair).unwrap();
+            assert_eq!(pair.class_name(pair.class(label).unwrap()), class);
+        }
+        assert_eq!(Pair::builtin("es-en").unwrap().class("this"), None);
+    }
+
+    #[test]
+    fn a_file_name_tells_the_pair_only_when_it_names_one() {
+        let told = |name| Pair::from_file_name(Path::new(name)).map(|pair| pair.0.name);
+        assert_eq!(told("en-fr/NCv9.de-en.data.filtered.gz").as_deref(), Some("de-en"));
+        assert_eq!(told("open-friday.txt"), None);
+        assert_eq!(told("a.en-fr.fr-en.gz"), None);
+    }
+
+    #[test]
+    fn bad_definitions_are_refused() {
+        for (body, expected) in [
+            ("classes = ['a', 'b']", "needs OTHER"),
+            ("classes = ['a', 'A', 'OTHER']", "given twice"),
+            ("classes = ['=a', 'OTHER']", "starts with a letter"),
+            ("classes = ['a', 'OTHER']\nspellings = { b = ['c'] }", "not in `classes`"),
+        ] {
+            let text = format!("name = 'x'\nsource_pronouns = []\n{body}");
+            let error = toml::from_str::<Pair>(&text).unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
+    }
+}

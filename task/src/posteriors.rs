@@ -1,0 +1,57 @@
+//! Posterior tables: one row per gap, one probability per class.
+
+mod csv;
+
+use crate::{Class, GapId};
+
+/// A system's class probabilities for the gaps of one task file. Every row sums to one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Posteriors {
+    class_count: usize,
+    ids: Vec<GapId>,
+    values: Vec<f64>,
+}
+
+impl Posteriors {
+    /// An empty table.
+    pub fn new(class_count: usize) -> Self {
+        Self { class_count, ids: Vec::new(), values: Vec::new() }
+    }
+
+    /// Adds a row of non-negative weights, scaled to sum to one. All zeros become uniform.
+    ///
+    /// # Panics
+    /// If there is not one weight for each class.
+    pub fn push(&mut self, id: GapId, weights: &[f64]) {
+        assert_eq!(weights.len(), self.class_count, "one weight for each class");
+        let total: f64 = weights.iter().sum();
+        let uniform = 1.0 / self.class_count as f64;
+        self.ids.push(id);
+        self.values.extend(
+            weights.iter().map(|weight| if total > 0.0 { weight / total } else { uniform }),
+        );
+    }
+
+    /// The number of columns.
+    pub fn class_count(&self) -> usize {
+        self.class_count
+    }
+
+    /// The gap of each row.
+    pub fn ids(&self) -> &[GapId] {
+        &self.ids
+    }
+
+    /// The rows, with the classes in the pair's order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> {
+        self.values.chunks_exact(self.class_count)
+    }
+
+    /// The most probable class of each row; of tied classes, the first in the pair's order.
+    pub fn decide(&self) -> Vec<Class> {
+        let best = |row: &[f64]| {
+            (1..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best })
+        };
+        self.rows().map(|row| Class(best(row))).collect()
+    }
+}

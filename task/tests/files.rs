@@ -1,0 +1,180 @@
+//! Task, id, prediction and posterior files, clean and as people save them.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use flate2::write::GzEncoder;
+use pronomix_task::{Class, Gaps, Pair, Posteriors, Result, TaskFile, output, predictions};
+use tempfile::TempDir;
+
+const DATA: &str = "er\ter|PRON\tIt runs\tREPLACE_0 laufen|VERB\t0-0 1-1\n\
+                    \t\t\" Größe\t\"|. Größe|NOUN\t0-0 1-1\n\
+                    sie es\tsie|PRON es|PRON\tthey it\tREPLACE_0 REPLACE_1\t0-0 1-1\n\
+                    \t\tEnd\tEnde|NOUN\t0-0\n";
+const TABLE: &str =
+    "line,gap,er,sie,es,man,OTHER\n1,1,0.5,0.25,0.25,0,0\n3,1,0,1,0,0,0\n3,2,0,0,0.75,0,0.25\n";
+const GOLD: [Class; 3] = [Class(0), Class(1), Class(2)];
+
+struct Folder(TempDir, Pair);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap(), Pair::builtin("en-de").unwrap())
+    }
+
+    fn put(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    fn gaps(&self, data: impl AsRef<[u8]>) -> Result<Gaps> {
+        Gaps::read(&TaskFile::open(self.put("x.data", data))?, &self.1)
+    }
+
+    fn table(&self, text: impl AsRef<[u8]>) -> Result<Posteriors> {
+        Posteriors::read(&self.put("x.csv", text), &self.1, &self.gaps(DATA)?)
+    }
+
+    fn predictions(&self, text: impl AsRef<[u8]>) -> Result<Vec<Class>> {
+        predictions::read(&self.put("x.txt", text), &self.1, &self.gaps(DATA)?)
+    }
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn saved_forms(text: &str) -> Vec<Vec<u8>> {
+    let (front, back) = text.as_bytes().split_at(5);
+    vec![
+        text.into(),
+        text.replace('\n', "\r\n").into(),
+        format!("\u{feff}{text}").into(),
+        text.trim_end_matches('\n').into(),
+        format!("{text}\n \n").into(),
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [gzip(front), gzip(back)].concat(),
+    ]
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(result: Result<T>, expected: &str) {
+    let error = result.unwrap_err().to_string();
+    assert!(error.contains(expected), "{error}");
+}
+
+#[test]
+fn every_saved_form_reads_like_the_clean_file() {
+    let folder = Folder::new();
+    for form in saved_forms(DATA) {
+        let gaps = folder.gaps(form).unwrap();
+        assert_eq!(gaps.per_line(), [1, 0, 2, 0]);
+        assert_eq!(gaps.gold().unwrap(), GOLD);
+    }
+    for form in saved_forms("Er\n\nsie  es\tignored\n\n") {
+        assert_eq!(folder.predictions(form).unwrap(), GOLD);
+    }
+    for form in saved_forms(TABLE) {
+        assert_eq!(folder.table(form).unwrap().rows().next().unwrap(), [0.5, 0.25, 0.25, 0.0, 0.0]);
+    }
+}
+
+#[test]
+fn documents_come_from_an_id_file_or_a_sixth_column() {
+    let folder = Folder::new();
+    let starts = |path: &Path| -> Result<Vec<bool>> {
+        TaskFile::open(path)?
+            .sentences(None)?
+            .map(|sentence| Ok(sentence?.starts_document))
+            .collect()
+    };
+    let data = folder.put("x.en-de.data", DATA);
+    assert_eq!(starts(&data).unwrap(), [true, false, false, false]);
+
+    let with_ids: String =
+        DATA.lines().zip("abbc".chars()).map(|(line, id)| format!("{line}\t{id}\n")).collect();
+    assert_eq!(starts(&folder.put("y.withids", with_ids)).unwrap(), [true, true, false, true]);
+
+    folder.put("x.de-en.doc-ids", "a 1\na 2\nb\t1\nb\t2\n");
+    assert_eq!(starts(&data).unwrap(), [true, false, true, false]);
+    folder.put("x.de-en.doc-ids", "a\na\nb\n");
+    assert_refused(starts(&data), "doc-ids:4: no id for line 4");
+    folder.put("x.de-en.doc-ids", "a\na\nb\nb\nb\n");
+    assert_refused(starts(&data), "doc-ids:5: more ids than the 4 lines");
+}
+
+#[test]
+fn bad_task_files_name_the_line() {
+    let folder = Folder::new();
+    assert_refused(folder.gaps(DATA.replace("\t\tEnd", "\n\t\tEnd")), "x.data:4: a blank line");
+    assert_refused(
+        folder.gaps(DATA.replace("sie es\t", "\t")),
+        "x.data:3: only one of this line and line 1",
+    );
+    assert_refused(
+        folder.gaps(b"\t\ta\tb\t\n\t\tGr\xf6\tb\t\n"),
+        "x.data:2: byte 5 of the line is not UTF-8",
+    );
+    assert_refused(folder.gaps(&gzip(DATA.as_bytes())[..60]), "cannot read");
+    let blind = folder.gaps("\t\tit\tREPLACE_0\t0-0\n").unwrap();
+    assert!(blind.is_blind());
+    assert_refused(blind.gold(), "blind test file");
+}
+
+#[test]
+fn predictions_stay_parallel_with_the_input() {
+    let folder = Folder::new();
+    assert_eq!(
+        predictions::format(&folder.1, &folder.gaps(DATA).unwrap(), &GOLD),
+        "er\n\nsie es\n\n"
+    );
+    assert_refused(folder.predictions("er\nsie es\n"), "x.txt:2: the number of classes is 2");
+    assert_refused(folder.predictions("er\n\n"), "ends after 2 lines, before gap 1 of line 3");
+    assert_refused(folder.predictions("er\n\nsie es\n\nes\n"), "x.txt:5:");
+    assert_refused(folder.predictions("il\n"), "x.txt:1: `il` is not a class");
+}
+
+#[test]
+fn a_table_survives_writing_and_a_spreadsheet() {
+    let folder = Folder::new();
+    let clean = folder.table(TABLE).unwrap();
+    assert_eq!(clean.decide(), GOLD);
+    assert_eq!(folder.table(clean.to_csv(&folder.1)).unwrap(), clean);
+    let saved = "gap;Line;OTHER;man;es;sie;er\n2;3;0,25;0;0,75;0;0\n;;;;;;\n1;1;0;0;0,25;0,25;0,5\n1;3;0;0;0;1;0\n";
+    assert_eq!(folder.table(saved).unwrap(), clean);
+}
+
+#[test]
+fn bad_tables_name_the_row() {
+    let folder = Folder::new();
+    for (from, to, expected) in [
+        ("0.75", "NaN", "x.csv:4: `NaN` under `es`"),
+        ("0.75", "-0.75", "x.csv:4: `-0.75`"),
+        ("0.75", "0.5", "x.csv:4: the row sums to 0.7500"),
+        ("0.75", "0,75", "x.csv:4: 8 cells"),
+        ("3,2", "3,1", "x.csv:4: a second row for gap 1 of line 3"),
+        ("3,2", "2,1", "has no gap 1 of line 2"),
+        ("3,1,0,1,0,0,0\n", "", "no row for gap 1 of line 3"),
+        (",man", "", "x.csv:1: the header has no column `man`"),
+        ("man", "ils", "`ils` is not a class"),
+    ] {
+        assert_refused(folder.table(TABLE.replace(from, to)), expected);
+    }
+}
+
+#[test]
+fn unfinished_output_leaves_the_old_file_alone() {
+    let folder = Folder::new();
+    let path = folder.put("out", "old");
+    let mut unfinished = output::Output::create(&path).unwrap();
+    unfinished.write_all(b"new").unwrap();
+    drop(unfinished);
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1);
+    output::write(&path, "new").unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+}
