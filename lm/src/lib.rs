@@ -1,1 +1,42 @@
-//! N-gram language models.
+//! N-gram language models: Kneser-Ney estimation, ARPA files, a memory-mapped model and lattice
+//! decoding. All scores are log10 unless a name says otherwise.
+//!
+//! A model is built or read into a [`Trie`], which [`arpa::write`] and [`MappedModel`] turn into
+//! files. Anything that implements [`LanguageModel`] can be queried and can decode a [`Lattice`].
+//!
+//! ```
+//! use pronomix_lm::estimate::{Corpus, Settings};
+//! use pronomix_lm::lattice::{Choice, Lattice, Scoring, Token};
+//! use pronomix_lm::{LanguageModel, MappedModel};
+//!
+//! let mut corpus = Corpus::new(Settings { order: 3, ..Settings::default() })?;
+//! corpus.read("she swims\nthey swim\n".as_bytes(), "example")?;
+//! let model = MappedModel::from_trie(&corpus.estimate()?.trie)?;
+//!
+//! let word = |text: &str| Choice::from(Token::Word(model.word(text.as_bytes())));
+//! let mut lattice = Lattice::sentence(&model);
+//! lattice.push([word("she"), word("they")]);
+//! lattice.push([word("swim")]);
+//! assert_eq!(lattice.expand(&model, Scoring::default()).best().choices, [0, 1, 0]);
+//! # Ok::<(), pronomix_lm::Error>(())
+//! ```
+
+pub mod arpa;
+pub mod disambig;
+mod error;
+pub mod estimate;
+mod key;
+pub mod lattice;
+mod mapped;
+mod model;
+pub mod query;
+mod store;
+mod text;
+mod trie;
+mod vocabulary;
+
+pub use error::{Error, Result};
+pub use mapped::MappedModel;
+pub use model::{Batch, LanguageModel, MAX_ORDER, Score, State};
+pub use trie::{Ngrams, Trie, Weights};
+pub use vocabulary::{Vocabulary, WordId};

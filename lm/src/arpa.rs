@@ -1,0 +1,9 @@
+//! The ARPA text format for back-off models.
+
+mod header;
+mod line;
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::write;

@@ -1,0 +1,70 @@
+//! The `\data\` block, and the lines that start sections.
+
+use std::io::BufRead;
+
+use crate::text::{self, LineReader};
+use crate::{Error, MAX_ORDER, Result};
+
+/// A line that starts with a backslash.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Marker {
+    Section(usize),
+    End,
+}
+
+impl Marker {
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        match std::str::from_utf8(line.trim_ascii()).ok()?.strip_prefix('\\')? {
+            "end\\" => Some(Self::End),
+            other => other.strip_suffix("-grams:")?.parse().ok().map(Self::Section),
+        }
+    }
+}
+
+pub(super) fn truncated(name: &str) -> Error {
+    Error::format(
+        name,
+        None,
+        "the file ends before `\\end\\`, so it was cut short",
+        "copy or build it again",
+    )
+}
+
+/// Reads up to and including `\1-grams:`, and returns the number of n-grams of each order.
+pub(super) fn read_counts(lines: &mut LineReader<'_, impl BufRead>) -> Result<Vec<usize>> {
+    let name = lines.name;
+    let not_arpa = || {
+        let mend = "give a pronomix model, an ARPA file or a KenLM binary";
+        Error::format(name, None, "not a language model, for it has no `\\data\\` line", mend)
+    };
+    while lines.next_line()?.ok_or_else(not_arpa)?.trim_ascii() != b"\\data\\" {}
+
+    let mut counts = Vec::new();
+    loop {
+        let line = lines.next_line()?.ok_or_else(|| truncated(name))?.trim_ascii();
+        if line.is_empty() {
+            continue;
+        }
+        if Marker::parse(line) == Some(Marker::Section(1)) && !counts.is_empty() {
+            return Ok(counts);
+        }
+        let order = counts.len() + 1;
+        let Some((_, count)) = parse_count(line).filter(|(found, _)| *found == order) else {
+            let cause = format!(
+                "expected `ngram {order}=<count>` or `\\1-grams:`, found {}",
+                text::quoted(line)
+            );
+            return Err(lines.blame(cause, "list the orders from 1 under `\\data\\`"));
+        };
+        if order > MAX_ORDER {
+            return Err(lines
+                .blame(format!("the order is above {MAX_ORDER}"), "use a model of a lower order"));
+        }
+        counts.push(count);
+    }
+}
+
+fn parse_count(line: &[u8]) -> Option<(usize, usize)> {
+    let (order, count) = std::str::from_utf8(line).ok()?.strip_prefix("ngram")?.split_once('=')?;
+    Some((order.trim().parse().ok()?, count.trim().parse().ok()?))
+}

@@ -1,0 +1,161 @@
+//! SRILM's `disambig`: recovering hidden words from observed ones, a map and an n-gram model.
+
+mod map;
+mod print;
+mod sentences;
+
+use std::io::{BufRead, Write};
+
+use rayon::prelude::*;
+
+pub use map::Map;
+
+use crate::lattice::{Choice, Lattice, Scoring, Token};
+use crate::text::LineReader;
+use crate::{Error, LanguageModel, Result, State, WordId};
+use map::Alternative;
+use sentences::Position;
+
+/// What SRILM charges, in log10, for a hidden word that the model lacks.
+const ABSENT_WORD: f32 = -100.0;
+const SENTENCES_PER_ROUND: usize = 1024;
+
+/// What to print for each sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    /// The hidden words.
+    Best,
+    /// So many best paths, each with its rank and score: `-nbest`.
+    NBest(usize),
+    /// A line for each token, with the probability of each alternative: `-posteriors`.
+    Posteriors,
+    /// The log10 score: `-totals`.
+    Totals,
+}
+
+/// The flags of `disambig`.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// `-order` and `-lmw`.
+    pub scoring: Scoring,
+    /// The factor of the map's log weights: `-mapw`.
+    pub map_weight: f64,
+    /// Whether the map's weights are log10 already: `-logmap`.
+    pub log_map: bool,
+    /// Whether to divide the map's weights by the unigram probabilities: `-scale`.
+    pub scale: bool,
+    /// Whether to sum over paths rather than take the best: `-fb`.
+    pub forward_backward: bool,
+    /// Whether a word that the map lacks is printed as it was, not as `<unk>`: `-keep-unk`.
+    pub keep_unknown: bool,
+    /// Whether to end each line with `</s>`; `-no-eos` turns it off.
+    pub add_end: bool,
+    /// What to print.
+    pub report: Report,
+}
+
+impl Default for Options {
+    /// SRILM's defaults, with its order of 2.
+    fn default() -> Self {
+        Self {
+            scoring: Scoring { order: 2, lm_weight: 1.0 },
+            map_weight: 1.0,
+            log_map: false,
+            scale: false,
+            forward_backward: false,
+            keep_unknown: false,
+            add_end: true,
+            report: Report::Best,
+        }
+    }
+}
+
+/// Decodes texts with one model and one set of flags, on all threads.
+pub struct Decoder<'a> {
+    /// The model of the hidden words.
+    pub model: &'a dyn LanguageModel,
+    /// The flags.
+    pub options: Options,
+}
+
+impl Decoder<'_> {
+    /// Decodes text with one sentence a line: `-text`. Like SRILM it skips blank lines and lines
+    /// that start with `##`; it returns how many it skipped.
+    pub fn text(
+        &self,
+        map: &Map,
+        reader: impl BufRead,
+        name: &str,
+        out: impl Write,
+    ) -> Result<usize> {
+        let mut lines = LineReader::new(reader, name);
+        let mut skipped = 0;
+        self.decode_all(
+            || sentences::next_line(&mut lines, map, self.options.add_end, &mut skipped),
+            false,
+            out,
+        )?;
+        Ok(skipped)
+    }
+
+    /// Decodes text with one token a line, each with its own alternatives: `-text-map`.
+    pub fn text_map(&self, reader: impl BufRead, name: &str, out: impl Write) -> Result<()> {
+        let mut lines = LineReader::new(reader, name);
+        self.decode_all(|| sentences::next_mapped(&mut lines, self.options.log_map), true, out)
+    }
+
+    fn decode_all<'m>(
+        &self,
+        mut next: impl FnMut() -> Result<Option<Vec<Position<'m>>>>,
+        trailing_space: bool,
+        mut out: impl Write,
+    ) -> Result<()> {
+        loop {
+            let round = std::iter::from_fn(|| next().transpose()).take(SENTENCES_PER_ROUND);
+            let sentences: Vec<_> = round.collect::<Result<_>>()?;
+            let decode = |sentence: &Vec<Position<'_>>| {
+                let trellis = self.lattice(sentence).expand(self.model, self.options.scoring);
+                print::report(sentence, &trellis, &self.options, trailing_space)
+            };
+            for printed in sentences.par_iter().map(decode).collect::<Vec<_>>() {
+                out.write_all(&printed).map_err(Error::Write)?;
+            }
+            if sentences.len() < SENTENCES_PER_ROUND {
+                return Ok(());
+            }
+        }
+    }
+
+    fn lattice(&self, sentence: &[Position<'_>]) -> Lattice {
+        let mut lattice = Lattice::default();
+        for (index, position) in sentence.iter().enumerate() {
+            lattice.push(
+                position
+                    .alternatives
+                    .iter()
+                    .map(|alternative| self.choice(alternative, index == 0)),
+            );
+        }
+        lattice
+    }
+
+    /// The model does not score the first token, which is normally `<s>`.
+    fn choice(&self, alternative: &Alternative, is_first: bool) -> Choice {
+        let word = self.model.word(&alternative.word);
+        let is_known = word != WordId::UNKNOWN || &*alternative.word == b"<unk>";
+        let token = match (is_known, is_first) {
+            (true, true) => Token::Given(word),
+            (true, false) => Token::Word(word),
+            (false, true) => Token::Foreign(0.0),
+            (false, false) => Token::Foreign(ABSENT_WORD),
+        };
+        let unigram = match token {
+            Token::Word(word) if self.options.scale => {
+                self.model.score(&State::default(), word).0.log10
+            }
+            Token::Foreign(log10) if self.options.scale => log10,
+            _ => 0.0,
+        };
+        Choice { token, weight: self.options.map_weight * (alternative.log10 - f64::from(unigram)) }
+    }
+}

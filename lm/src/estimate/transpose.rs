@@ -1,0 +1,97 @@
+//! Regrouping the n-grams by their last word, where they meet their back-off weights.
+//!
+//! N-grams arrive sorted by context, so a stable sort by the last word alone puts them in the
+//! trie's order. That is also the order in which they were visited as contexts themselves: the
+//! back-off weights need no look-up, only a skip of the n-grams that end in `</s>`.
+
+use rayon::prelude::*;
+
+use super::Job;
+use super::buckets::{Parcel, distribute};
+use super::interpolate::{Level, Ngram, log10};
+use crate::store::{Chunk, Cursor, Store};
+use crate::trie::Node;
+use crate::{Result, Weights, WordId};
+
+pub(super) fn levels(
+    job: &Job,
+    unigrams: &[f32],
+    children: &[u32],
+    interpolated: Vec<Level>,
+) -> Result<Vec<Vec<Chunk<Node>>>> {
+    let store = Store::new(&job.budget);
+    let (ngrams, backoffs): (Vec<_>, Vec<_>) =
+        interpolated.into_iter().map(|level| (level.ngrams, level.backoffs)).unzip();
+    let mut backoffs = backoffs.into_iter();
+    let mut levels =
+        vec![vec![store.put(unigram_nodes(job, unigrams, children, backoffs.next())?)?]];
+    for parcels in ngrams {
+        let backoffs = backoffs.next();
+        let transpose = |shard: usize| {
+            store.put(nodes(
+                job,
+                shard,
+                &parcels,
+                backoffs.as_ref().map(|backoffs| &backoffs[shard][..]),
+            )?)
+        };
+        levels.push(
+            (0..job.plan.shards.len())
+                .into_par_iter()
+                .with_max_len(1)
+                .map(transpose)
+                .collect::<Result<_>>()?,
+        );
+    }
+    Ok(levels)
+}
+
+fn unigram_nodes(
+    job: &Job,
+    probabilities: &[f32],
+    children: &[u32],
+    backoffs: Option<Vec<Vec<Chunk<f32>>>>,
+) -> Result<Vec<Node>> {
+    let backoffs: Option<Vec<_>> = backoffs.map(|shards| shards.into_iter().flatten().collect());
+    let mut backoffs = backoffs.as_deref().map(Cursor::new);
+    let node = |rank: usize| {
+        let word = job.words.word_at[rank];
+        let backoff = match &mut backoffs {
+            Some(backoffs) if word != WordId::UNKNOWN && word != WordId::END => backoffs.next()?,
+            _ => 0.0,
+        };
+        Ok(Node {
+            word,
+            weights: Weights { probability: log10(probabilities[rank]), backoff },
+            children: children[rank],
+        })
+    };
+    (0..probabilities.len()).filter(|&rank| job.words.is_kept(rank)).map(node).collect()
+}
+
+fn nodes(
+    job: &Job,
+    shard: usize,
+    parcels: &[Parcel<Ngram>],
+    backoffs: Option<&[Chunk<f32>]>,
+) -> Result<Vec<Node>> {
+    let ranks = &job.plan.shards[shard];
+    let (mut nodes, starts) = distribute(
+        &Parcel::gather(parcels, shard)?,
+        ranks.len(),
+        |ngram| ngram.last as usize - ranks.start,
+        |ngram| Node {
+            word: ngram.first,
+            weights: Weights { probability: ngram.probability, backoff: 0.0 },
+            children: ngram.children,
+        },
+    );
+    let Some(mut backoffs) = backoffs.map(Cursor::new) else { return Ok(nodes) };
+    let end = job.words.rank(WordId::END) as usize;
+    for (_, bounds) in ranks.clone().zip(starts.windows(2)).filter(|(rank, _)| *rank != end) {
+        for node in &mut nodes[bounds[0] as usize..bounds[1] as usize] {
+            node.weights.backoff = backoffs.next()?;
+        }
+    }
+    Ok(nodes)
+}

@@ -1,0 +1,88 @@
+//! The graph of merged states.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{Lattice, Scoring, Token};
+use crate::{LanguageModel, State, WordId};
+
+/// A transition, with its weighted log10 score.
+#[derive(Clone, Copy)]
+pub(super) struct Arc {
+    pub from: usize,
+    pub to: usize,
+    pub score: f64,
+}
+
+/// The nodes that one position leads to.
+pub(super) struct Layer {
+    pub nodes: Range<usize>,
+    pub choices: usize,
+}
+
+/// A [`Lattice`] with all its transitions scored.
+pub struct Trellis {
+    /// The choice that leads to each node. Node 0 is the start.
+    pub(super) choice_of: Vec<usize>,
+    /// In the order of their positions.
+    pub(super) arcs: Vec<Arc>,
+    pub(super) layers: Vec<Layer>,
+}
+
+impl Trellis {
+    pub(super) fn new(lattice: &Lattice, model: &dyn LanguageModel, scoring: Scoring) -> Self {
+        let mut trellis = Self { choice_of: vec![0], arcs: Vec::new(), layers: Vec::new() };
+        let (mut states, mut next_states) = (vec![State::default()], Vec::new());
+        let mut merged = FxHashMap::default();
+        for choices in lattice.positions() {
+            let start = trellis.choice_of.len();
+            for (state, from) in states.iter().zip(start - states.len()..) {
+                for (index, choice) in choices.iter().enumerate() {
+                    let (log10, mut next) = step(model, state, choice.token);
+                    next.length = next.length.min(scoring.order.saturating_sub(1));
+                    next.words[next.length..].fill(WordId::UNKNOWN);
+                    let to = *merged.entry((index, next.length, next.words)).or_insert_with(|| {
+                        next_states.push(next);
+                        trellis.choice_of.push(index);
+                        trellis.choice_of.len() - 1
+                    });
+                    trellis.arcs.push(Arc {
+                        from,
+                        to,
+                        score: scoring.lm_weight * f64::from(log10) + choice.weight,
+                    });
+                }
+            }
+            trellis
+                .layers
+                .push(Layer { nodes: start..trellis.choice_of.len(), choices: choices.len() });
+            std::mem::swap(&mut states, &mut next_states);
+            next_states.clear();
+            merged.clear();
+        }
+        trellis
+    }
+
+    /// The number of transitions, which is what decoding costs.
+    pub fn transitions(&self) -> usize {
+        self.arcs.len()
+    }
+
+    /// The nodes where paths end.
+    pub(super) fn last_nodes(&self) -> Range<usize> {
+        self.layers.last().map_or(0..1, |layer| layer.nodes.clone())
+    }
+}
+
+fn step(model: &dyn LanguageModel, state: &State, token: Token) -> (f32, State) {
+    match token {
+        Token::Word(word) => {
+            let (score, next) = model.score(state, word);
+            (score.log10, next)
+        }
+        Token::Given(word) => (0.0, model.score(state, word).1),
+        Token::Foreign(log10) => (log10, State::default()),
+        Token::Empty => (0.0, *state),
+    }
+}

@@ -1,0 +1,169 @@
+//! Our own model format, which is queried where it lies.
+
+mod format;
+mod query;
+mod write;
+
+use std::fs::File;
+use std::io::Write;
+use std::ops::Range;
+
+use memmap2::{Mmap, MmapMut};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::key::unscramble;
+use crate::store::Store;
+use crate::trie::Node;
+use crate::{Error, Result, Trie, Vocabulary, Weights, WordId};
+use format::{Branch, Footer, Header, Leaf, Slot, Unigram};
+
+/// An n-gram model in pronomix's format, mapped from a file or held in memory.
+pub struct MappedModel {
+    bytes: Mmap,
+    vocabulary: Vocabulary,
+    /// Where each order's slots lie in `bytes`.
+    levels: Vec<Range<usize>>,
+    counts: Vec<usize>,
+}
+
+impl MappedModel {
+    /// What a file in this format starts with.
+    pub const MAGIC: &[u8] = &format::MAGIC;
+
+    /// Writes a model in this format. The bytes depend only on the model.
+    pub fn write(trie: &Trie, out: impl Write) -> Result<()> {
+        write::write(trie, out)
+    }
+
+    /// Lays a model out in memory, without a file.
+    pub fn from_trie(trie: &Trie) -> Result<Self> {
+        Self::in_memory(write::size(trie)?, "the new model", |bytes| Self::write(trie, bytes))
+    }
+
+    /// Copies a model from the bytes of a file that cannot be mapped, such as a gzipped one.
+    pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
+        Self::in_memory(bytes.len(), name, |mut copy| copy.write_all(bytes).map_err(Error::Write))
+    }
+
+    fn in_memory(
+        size: usize,
+        name: &str,
+        fill: impl FnOnce(&mut [u8]) -> Result<()>,
+    ) -> Result<Self> {
+        let mut bytes = MmapMut::map_anon(size).map_err(Error::reading(name))?;
+        // Large pages only make look-ups faster, so a refusal changes nothing.
+        #[cfg(target_os = "linux")]
+        let _ = bytes.advise(memmap2::Advice::HugePage);
+        fill(&mut bytes)?;
+        Self::new(bytes.make_read_only().map_err(Error::reading(name))?, name)
+    }
+
+    /// Maps a model's file and verifies its checksum. `name` is what errors call it.
+    #[allow(unsafe_code)]
+    pub fn map(file: &File, name: &str) -> Result<Self> {
+        // SAFETY: the mapping is sound while nobody writes to the file. Models are replaced by
+        // renaming a new file over the old one, which leaves the mapped one as it was.
+        let bytes = unsafe { memmap2::MmapOptions::new().populate().map(file) };
+        Self::new(bytes.map_err(Error::reading(name))?, name)
+    }
+
+    fn new(bytes: Mmap, name: &str) -> Result<Self> {
+        let damaged = || {
+            Error::format(name, None, "the model is cut short or damaged", "copy or build it again")
+        };
+        let header: Header =
+            bytemuck::pod_read_unaligned(bytes.get(..size_of::<Header>()).ok_or_else(damaged)?);
+        if header.magic != format::MAGIC {
+            return Err(Error::format(
+                name,
+                None,
+                "not a pronomix model",
+                "build one with `pronomix lm convert`",
+            ));
+        }
+        if header.version != format::VERSION {
+            let cause = format!(
+                "the model has format {}, and this pronomix reads format {}",
+                header.version,
+                format::VERSION
+            );
+            return Err(Error::format(name, None, cause, "upgrade pronomix"));
+        }
+        let (body, checksum) = bytes.split_last_chunk().ok_or_else(damaged)?;
+        if xxh3_64(body) != u64::from_le_bytes(*checksum) {
+            return Err(damaged());
+        }
+        let footer_start = body.len().checked_sub(size_of::<Footer>()).ok_or_else(damaged)?;
+        let footer: Footer = bytemuck::pod_read_unaligned(&body[footer_start..]);
+        let (spellings, levels) = footer.sections(footer_start).ok_or_else(damaged)?;
+        let mut vocabulary = Vocabulary::default();
+        for word in crate::text::words(&body[spellings]) {
+            vocabulary.insert(word);
+        }
+        if vocabulary.size() * size_of::<Unigram>() != levels[0].len() {
+            return Err(damaged());
+        }
+        let counts = footer.counts[..levels.len()].iter().map(|&count| count as usize).collect();
+        Ok(Self { bytes, vocabulary, levels, counts })
+    }
+
+    /// The words.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// The number of n-grams of each order, from 1.
+    pub fn counts(&self) -> &[usize] {
+        &self.counts
+    }
+
+    #[inline]
+    fn level<T: bytemuck::Pod>(&self, order: usize) -> &[T] {
+        bytemuck::cast_slice(&self.bytes[self.levels[order - 1].clone()])
+    }
+
+    /// Copies the n-grams out, for writing them in another format.
+    pub fn to_trie(&self) -> Result<Trie> {
+        let store = Store::in_memory();
+        let unigrams = self.level::<Unigram>(1);
+        let words = crate::key::Ranking::new(unigrams.len()).word_at;
+        let unigram = |word: WordId| {
+            (word, unigrams[word.index()].weights, unigrams[word.index()].children())
+        };
+        let mut levels = vec![self.nodes(1, words.into_iter().map(unigram))];
+        for order in 2..=self.levels.len() {
+            levels.push(match order < self.levels.len() {
+                true => self.nodes(order, occupied::<Branch>(self.level(order))),
+                false => self.nodes(order, occupied::<Leaf>(self.level(order))),
+            });
+        }
+        let levels =
+            levels.into_iter().map(|nodes| Ok(vec![store.put(nodes)?])).collect::<Result<_>>()?;
+        Ok(Trie { vocabulary: self.vocabulary.clone(), levels, counts: self.counts.clone() })
+    }
+
+    fn nodes(
+        &self,
+        order: usize,
+        slots: impl Iterator<Item = (WordId, Weights, Range<usize>)>,
+    ) -> Vec<Node> {
+        let count = |block: Range<usize>| match self.levels.len() - order {
+            0 => 0,
+            1 => {
+                self.level::<Leaf>(order + 1)[block].iter().filter(|slot| !slot.is_filler()).count()
+            }
+            _ => self.level::<Branch>(order + 1)[block]
+                .iter()
+                .filter(|slot| !slot.is_filler())
+                .count(),
+        };
+        slots
+            .map(|(word, weights, block)| Node { word, weights, children: count(block) as u32 })
+            .collect()
+    }
+}
+
+fn occupied<T: Slot>(level: &[T]) -> impl Iterator<Item = (WordId, Weights, Range<usize>)> {
+    let slots = level.iter().enumerate().filter(|(_, slot)| !slot.is_filler());
+    slots.map(|(at, slot)| (unscramble(slot.key()), slot.weights(), T::children(level, at)))
+}

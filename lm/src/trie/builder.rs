@@ -1,0 +1,141 @@
+//! Sorting n-grams that come in any order into a [`Trie`].
+
+use rayon::prelude::*;
+
+use super::{Ngrams, Node, Trie, Weights};
+use crate::key::{Key, Layout, Ranking};
+use crate::store::Store;
+use crate::{Error, Result, Vocabulary, text};
+
+/// Collects n-grams under keys that are no wider than the model needs.
+pub(crate) enum TrieBuilder {
+    Narrow(Levels<2>),
+    Wide(Levels<5>),
+}
+
+impl TrieBuilder {
+    pub fn new(words: usize, order: usize) -> Self {
+        let layout = Layout::new(words, order);
+        match layout.width {
+            2 => Self::Narrow(Levels::new(layout, words, order)),
+            _ => Self::Wide(Levels::new(layout, words, order)),
+        }
+    }
+
+    pub fn add(&mut self, order: usize, batches: &[Ngrams]) {
+        match self {
+            Self::Narrow(levels) => levels.add(order, batches),
+            Self::Wide(levels) => levels.add(order, batches),
+        }
+    }
+
+    pub fn finish(self, vocabulary: Vocabulary, name: &str) -> Result<Trie> {
+        match self {
+            Self::Narrow(levels) => levels.finish(vocabulary, name),
+            Self::Wide(levels) => levels.finish(vocabulary, name),
+        }
+    }
+}
+
+/// An n-gram's words, last first, and its weights.
+type Entry<const W: usize> = (Key<W>, Weights);
+
+pub(crate) struct Levels<const W: usize> {
+    layout: Layout,
+    ranking: Ranking,
+    levels: Vec<Vec<Entry<W>>>,
+}
+
+impl<const W: usize> Levels<W> {
+    fn new(layout: Layout, words: usize, order: usize) -> Self {
+        Self { layout, ranking: Ranking::new(words), levels: vec![Vec::new(); order] }
+    }
+
+    fn add(&mut self, order: usize, batches: &[Ngrams]) {
+        let Self { layout, ranking, levels } = self;
+        let pack = |batch: &Ngrams| -> Vec<Entry<W>> {
+            let key = |words: &[crate::WordId]| {
+                layout.pack(words.iter().rev().map(|word| ranking.rank_of[word.index()]))
+            };
+            batch.iter().map(|(words, weights)| (key(words), weights)).collect()
+        };
+        for packed in batches.par_iter().map(pack).collect::<Vec<_>>() {
+            levels[order - 1].extend_from_slice(&packed);
+        }
+    }
+
+    /// Works down from the longest n-grams, since each level can add blanks to the one below.
+    fn finish(mut self, vocabulary: Vocabulary, name: &str) -> Result<Trie> {
+        let counts: Vec<_> = self.levels.iter().map(Vec::len).collect();
+        let store = Store::in_memory();
+        let mut levels = Vec::new();
+        let mut longer: Vec<Entry<W>> = Vec::new();
+        while let Some(mut entries) = self.levels.pop() {
+            let order = self.levels.len() + 1;
+            entries.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            if let Some(twins) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+                let words =
+                    (0..order).rev().map(|at| vocabulary.spelling(self.word(&twins[0].0, at)));
+                let cause = format!(
+                    "{} is listed twice",
+                    text::quoted(&words.collect::<Vec<_>>().join(&b' '))
+                );
+                return Err(Error::format(name, None, cause, "keep one of the two lines"));
+            }
+            self.add_blanks(&mut entries, &longer, order);
+            levels.push(vec![store.put(self.nodes(&entries, &longer, order))?]);
+            longer = entries;
+        }
+        levels.reverse();
+        Ok(Trie { vocabulary, levels, counts })
+    }
+
+    fn word(&self, key: &Key<W>, position: usize) -> crate::WordId {
+        self.ranking.word_at[self.layout.get(key, position) as usize]
+    }
+
+    /// Adds the suffixes and contexts of `longer` that pruning removed: a look-up passes through
+    /// the suffix, and a state holds only histories that are nodes.
+    fn add_blanks(&self, entries: &mut Vec<Entry<W>>, longer: &[Entry<W>], order: usize) {
+        let layout = &self.layout;
+        let context = |(key, _): &Entry<W>| layout.pack((1..=order).map(|at| layout.get(key, at)));
+        let mut contexts: Vec<Key<W>> = longer.par_iter().map(context).collect();
+        contexts.par_sort_unstable();
+        let (mut blanks, more) = rayon::join(
+            || missing(entries, contexts.into_iter()),
+            || missing(entries, longer.iter().map(|entry| layout.without(entry.0, order))),
+        );
+        blanks.extend(more);
+        if !blanks.is_empty() {
+            blanks.par_sort_unstable();
+            blanks.dedup();
+            entries.extend(blanks.into_iter().map(|key| (key, Weights::BLANK)));
+            entries.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        }
+    }
+
+    fn nodes(&self, entries: &[Entry<W>], mut longer: &[Entry<W>], order: usize) -> Vec<Node> {
+        let node = |(key, weights): &Entry<W>| {
+            let children = longer
+                .iter()
+                .take_while(|child| self.layout.without(child.0, order) == *key)
+                .count();
+            longer = &longer[children..];
+            Node { word: self.word(key, order - 1), weights: *weights, children: children as u32 }
+        };
+        entries.iter().map(node).collect()
+    }
+}
+
+/// The sorted keys of `wanted` that the sorted `entries` lack.
+fn missing<const W: usize>(
+    entries: &[Entry<W>],
+    wanted: impl Iterator<Item = Key<W>>,
+) -> Vec<Key<W>> {
+    let mut present = entries.iter().map(|entry| entry.0).peekable();
+    let lacks = |key: &Key<W>| {
+        while present.next_if(|entry| entry < key).is_some() {}
+        present.peek() != Some(key)
+    };
+    wanted.filter(lacks).collect()
+}
