@@ -1,1 +1,45 @@
-//! Neural networks.
+//! Neural networks for cross-lingual pronoun prediction, on the CPU or on a GPU.
+//!
+//! Every network goes the same way. [`features`] turns each gap into lists of symbols, one of the
+//! [`networks`] turns those into class scores, and [`train`] fits its weights. The result is a
+//! [`Model`], which is the same file whichever [`Processor`] trained it.
+//!
+//! ```no_run
+//! use pronomix_models::networks::{Anaphora, Architecture};
+//! use pronomix_models::train::{self, Job, Start};
+//! use pronomix_models::Processor;
+//! use pronomix_task::{Pair, TaskFile};
+//!
+//! let architecture = Architecture::Anaphora(Anaphora::default());
+//! let processor = Processor::cpu();
+//! let job = Job {
+//!     pair: &Pair::builtin("en-fr").unwrap(),
+//!     training: &architecture.default_training(),
+//!     start: Start::Fresh(&architecture),
+//!     train: &[TaskFile::open("ted.en-fr.data.gz")?],
+//!     dev: None,
+//!     checkpoints: None,
+//!     processor: &processor,
+//! };
+//! let model = train::run(job, &mut |_| {})?.model;
+//! let prediction = model.predict(&TaskFile::open("dev.en-fr.data.gz")?, &processor)?;
+//! println!("{:?}", prediction.posteriors.decide());
+//! # Ok::<(), pronomix_models::Error>(())
+//! ```
+
+mod archive;
+mod error;
+pub mod features;
+mod graph;
+mod layers;
+mod model;
+pub mod networks;
+mod parameters;
+mod processor;
+pub mod settings;
+pub mod train;
+mod vector;
+
+pub use error::{Error, Result};
+pub use model::{Focus, Model, Prediction};
+pub use processor::{DeviceChoice, Processor};

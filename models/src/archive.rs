@@ -1,0 +1,110 @@
+//! Sets of weights with a JSON description, as one checksummed safetensors file.
+
+use std::path::Path;
+
+use pronomix_task::Fault;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::parameters::{Matrix, Parameters, Shapes};
+use crate::{Error, Result};
+
+const DESCRIPTION: &str = "pronomix";
+const CHECKSUM: &str = "checksum";
+
+fn tensor_name(set: usize, matrix: &str) -> String {
+    format!("{set}/{matrix}")
+}
+
+fn checksum<'a>(description: &str, sets: impl IntoIterator<Item = &'a Parameters>) -> [u8; 8] {
+    let mut hasher = Xxh3Default::new();
+    hasher.update(description.as_bytes());
+    for matrix in sets.into_iter().flat_map(|set| &set.0) {
+        hasher.update(bytemuck::cast_slice(&matrix.values));
+    }
+    hasher.digest().to_le_bytes()
+}
+
+/// Writes to `path` itself; making that atomic is the caller's job.
+pub(crate) fn write(
+    path: &Path,
+    description: &impl Serialize,
+    shapes: &Shapes,
+    sets: &[&Parameters],
+) -> Result<()> {
+    let attempt = || -> std::result::Result<(), Box<dyn std::error::Error + Send + Sync>> {
+        let description = serde_json::to_string(description)?;
+        let checksum = checksum(&description, sets.iter().copied());
+        let mut tensors = vec![(
+            CHECKSUM.to_owned(),
+            TensorView::new(Dtype::U8, vec![checksum.len()], &checksum)?,
+        )];
+        for (index, set) in sets.iter().enumerate() {
+            for (shape, matrix) in shapes.0.iter().zip(&set.0) {
+                let view = TensorView::new(
+                    Dtype::F32,
+                    vec![shape.rows, shape.columns],
+                    bytemuck::cast_slice(&matrix.values),
+                )?;
+                tensors.push((tensor_name(index, &shape.name), view));
+            }
+        }
+        Ok(safetensors::serialize_to_file(
+            tensors,
+            Some([(DESCRIPTION.to_owned(), description)].into()),
+            path,
+        )?)
+    };
+    Ok(attempt().map_err(std::io::Error::other).map_err(pronomix_task::Error::writing(path))?)
+}
+
+/// A file that has been read, but whose weights have not been checked yet.
+pub(crate) struct Archive<'a> {
+    path: &'a Path,
+    bytes: Vec<u8>,
+    description: String,
+}
+
+pub(crate) fn damaged(path: &Path) -> Error {
+    Fault::new("the file is cut short or damaged", "copy it or train it again").in_file(path).into()
+}
+
+impl<'a> Archive<'a> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(pronomix_task::Error::reading(path))?;
+        let (_, header) = SafeTensors::read_metadata(&bytes).map_err(|_| damaged(path))?;
+        let description = header.metadata().as_ref().and_then(|metadata| metadata.get(DESCRIPTION));
+        Ok(Self { path, description: description.ok_or_else(|| damaged(path))?.clone(), bytes })
+    }
+
+    pub fn description<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(&self.description).map_err(|_| damaged(self.path))
+    }
+
+    /// All the sets of weights, of which there is at least one.
+    pub fn sets(&self, shapes: &Shapes) -> Result<Vec<Parameters>> {
+        let attempt = || {
+            let tensors = SafeTensors::deserialize(&self.bytes).ok()?;
+            let set = |index: usize| {
+                let matrices = shapes.0.iter().map(|shape| {
+                    let view = tensors.tensor(&tensor_name(index, &shape.name)).ok()?;
+                    let fits =
+                        view.dtype() == Dtype::F32 && view.shape() == [shape.rows, shape.columns];
+                    fits.then(|| Matrix {
+                        columns: shape.columns,
+                        values: bytemuck::pod_collect_to_vec(view.data()),
+                    })
+                });
+                matrices.collect::<Option<_>>().map(Parameters)
+            };
+            let sets: Vec<_> = (0..).map_while(set).collect();
+            let is_whole = !sets.is_empty()
+                && tensors.tensor(CHECKSUM).ok()?.data() == checksum(&self.description, &sets);
+            is_whole.then_some(sets)
+        };
+        attempt().ok_or_else(|| damaged(self.path))
+    }
+}

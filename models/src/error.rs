@@ -1,0 +1,24 @@
+//! Why a network could not be trained, loaded or run.
+
+/// The result of training, loading or running a network.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a network could not be trained, loaded or run.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A task file, a model or a checkpoint is at fault.
+    #[error(transparent)]
+    File(#[from] pronomix_task::Error),
+    /// A setting is impossible.
+    #[error("{0}")]
+    Settings(String),
+    /// wgpu was asked for, but found nothing to run on.
+    #[error("wgpu found no graphics adapter ({0}); install your GPU's driver, or use --device cpu")]
+    NoAdapter(String),
+    /// The device failed in the middle of the work.
+    #[error("the device failed ({0}); try a smaller --batch, or --device cpu")]
+    Device(String),
+    /// The loss stopped being a number.
+    #[error("training diverged at step {0}; lower --learning-rate")]
+    Diverged(usize),
+}

@@ -1,0 +1,196 @@
+//! Finding source noun phrases without a parser, by projecting target tags through the alignment.
+//!
+//! A source word is a noun if it is aligned to one. Adjacent nouns form a compound, which takes
+//! in the modifiers and the determiner before it. Source pronouns are mentions too, so that a
+//! chain of them can be followed.
+
+use std::ops::Range;
+
+use pronomix_task::{Head, MentionRules, Pair, Sentence};
+
+use super::{NO_WORD, lemma_and_tag};
+
+/// A noun phrase or a pronoun in a source sentence.
+pub(crate) struct Mention {
+    pub span: Range<usize>,
+    pub head: usize,
+    /// `pronoun`, `name`, `definite`, `indefinite` or `bare`.
+    pub kind: &'static str,
+    pub gender: &'static str,
+    pub number: &'static str,
+}
+
+/// A sentence with its source words in lower case, and its mentions from left to right.
+pub(crate) struct Analysed<'a> {
+    pub sentence: &'a Sentence,
+    pub words: Vec<String>,
+    pub mentions: Vec<Mention>,
+}
+
+/// What the aligned target words say of a source word; the greatest wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Other,
+    Modifier,
+    Noun,
+    Name,
+}
+
+fn lists(list: &[String], item: &str) -> bool {
+    list.iter().any(|listed| listed == item)
+}
+
+impl<'a> Analysed<'a> {
+    pub fn new(pair: &Pair, sentence: &'a Sentence) -> Self {
+        let rules = pair.mentions();
+        let words: Vec<_> = sentence.source().map(str::to_lowercase).collect();
+        let mut analysed = Self { sentence, words, mentions: Vec::new() };
+        let roles = analysed.roles(pair);
+        let mut at = 0;
+        while at < roles.len() {
+            let nouns = roles[at..].iter().take_while(|&&role| role >= Role::Noun).count();
+            if nouns > 0 {
+                analysed.mentions.push(analysed.noun_phrase(rules, &roles, at..at + nouns));
+            } else if pair.source_pronoun(&analysed.words[at]).is_some() {
+                analysed.mentions.push(analysed.pronoun(rules, at));
+            }
+            at += nouns.max(1);
+        }
+        analysed
+    }
+
+    fn roles(&self, pair: &Pair) -> Vec<Role> {
+        let rules = pair.mentions();
+        let mut roles = vec![Role::Other; self.words.len()];
+        for &(source, target) in self.sentence.links() {
+            let (_, tag) = lemma_and_tag(self.sentence.target_token(target));
+            let by_tags = [
+                (&rules.name_tags, Role::Name),
+                (&rules.noun_tags, Role::Noun),
+                (&rules.modifier_tags, Role::Modifier),
+            ];
+            let Some((_, role)) = by_tags.into_iter().find(|(tags, _)| lists(tags, tag)) else {
+                continue;
+            };
+            // Aligners often link function words and punctuation to the noun beside them.
+            let word = &self.words[source];
+            let is_function_word = lists(&rules.definite, word)
+                || lists(&rules.indefinite, word)
+                || pair.source_pronoun(word).is_some();
+            if !is_function_word && word.contains(char::is_alphanumeric) {
+                roles[source] = roles[source].max(role);
+            }
+        }
+        roles
+    }
+
+    fn noun_phrase(&self, rules: &MentionRules, roles: &[Role], nouns: Range<usize>) -> Mention {
+        let head = match rules.head {
+            Head::First => nouns.start,
+            Head::Last => nouns.end - 1,
+        };
+        let modifiers =
+            roles[..nouns.start].iter().rev().take_while(|&&role| role == Role::Modifier).count();
+        let start = nouns.start - modifiers;
+        let before = self.word(start.wrapping_sub(1));
+        let determiner = [(&rules.definite, "definite"), (&rules.indefinite, "indefinite")]
+            .into_iter()
+            .find(|(list, _)| lists(list, before));
+        let kind = if roles[head] == Role::Name {
+            "name"
+        } else {
+            determiner.map_or("bare", |(_, kind)| kind)
+        };
+        self.mention(rules, start - usize::from(determiner.is_some())..nouns.end, head, kind)
+    }
+
+    /// The mention of the single word at `position`.
+    pub fn pronoun(&self, rules: &MentionRules, position: usize) -> Mention {
+        self.mention(rules, position..position + 1, position, "pronoun")
+    }
+
+    /// Gender and number come from the head or the first word, and number else from the ending.
+    fn mention(
+        &self,
+        rules: &MentionRules,
+        span: Range<usize>,
+        head: usize,
+        kind: &'static str,
+    ) -> Mention {
+        let shown = |lists_by_value: &[(&Vec<String>, &'static str)]| {
+            let value = |at: usize| {
+                lists_by_value
+                    .iter()
+                    .find(|(list, _)| lists(list, self.words[at].trim_start_matches('-')))
+            };
+            value(head).or_else(|| value(span.start)).map(|(_, value)| *value)
+        };
+        let ends_in =
+            |endings: &[String]| endings.iter().any(|ending| self.words[head].ends_with(ending));
+        let by_ending = match kind {
+            "pronoun" => "unknown",
+            _ if ends_in(&rules.plural_endings) && !ends_in(&rules.singular_endings) => "plural",
+            _ => "singular",
+        };
+        let gender = shown(&[
+            (&rules.masculine, "masculine"),
+            (&rules.feminine, "feminine"),
+            (&rules.neuter, "neuter"),
+        ]);
+        let number = shown(&[(&rules.singular, "singular"), (&rules.plural, "plural")]);
+        Mention {
+            span,
+            head,
+            kind,
+            gender: gender.unwrap_or("unknown"),
+            number: number.unwrap_or(by_ending),
+        }
+    }
+
+    /// The lower-case source word at `position`, which may lie outside the sentence.
+    pub fn word(&self, position: usize) -> &str {
+        self.words.get(position).map_or(NO_WORD, String::as_str)
+    }
+
+    /// The target lemmas that are aligned to a mention's head.
+    pub fn translation(&self, mention: &Mention) -> impl Iterator<Item = &'a str> {
+        let (sentence, head) = (self.sentence, mention.head);
+        let aligned = sentence.links().iter().filter(move |(source, _)| *source == head);
+        aligned.map(move |&(_, target)| lemma_and_tag(sentence.target_token(target)).0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn compounds_names_and_pronouns_are_projected() {
+        let pair = Pair::builtin("en-fr").unwrap();
+        let line = "ils\t\tIt has these big fishing lures , a glass and Paris\t\
+                    REPLACE_0 avoir|VER ce|DET gros|ADJ leurre|NOM de|PRP pêche|NOM un|DET verre|NOM Paris|NAM\t\
+                    0-0 1-1 2-4 3-3 4-6 5-4 5-5 6-6 7-7 8-8 10-9";
+        let sentence = Sentence::parse(line, Some(&pair)).unwrap();
+        let analysed = Analysed::new(&pair, &sentence);
+        let describe = |mention: &Mention| {
+            let translation: Vec<_> = analysed.translation(mention).collect();
+            let words = analysed.words[mention.span.clone()].join(" ");
+            format!(
+                "{words}: {} {} {} = {}",
+                mention.kind,
+                mention.gender,
+                mention.number,
+                translation.join("+")
+            )
+        };
+        assert_eq!(
+            analysed.mentions.iter().map(describe).collect::<Vec<_>>(),
+            [
+                "it: pronoun neuter singular = a gap",
+                "these big fishing lures: definite unknown plural = leurre+de",
+                "a glass: indefinite unknown singular = verre",
+                "paris: name unknown singular = Paris",
+            ]
+        );
+    }
+}

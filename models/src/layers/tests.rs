@@ -1,0 +1,152 @@
+//! Layers against the same formulas in plain `f64` arithmetic.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::gru::{Direction, Gru, Keep, Reading};
+use super::*;
+use crate::Processor;
+use crate::graph::values;
+use crate::parameters::{Matrix, Parameters};
+
+/// Weights with no zeros among the biases.
+pub(crate) fn random_parameters(shapes: &Shapes) -> Parameters {
+    let mut rng = ChaCha8Rng::seed_from_u64(7);
+    let mut parameters = shapes.initialise(&mut rng);
+    for value in parameters.0.iter_mut().flat_map(|matrix| &mut matrix.values) {
+        *value = rng.random_range(-0.8..0.8);
+    }
+    parameters
+}
+
+fn wide(values: &[f32]) -> Vec<f64> {
+    values.iter().map(|&value| value.into()).collect()
+}
+
+fn times(input: &[f64], matrix: &Matrix) -> Vec<f64> {
+    let column = |column| {
+        input.iter().enumerate().map(|(row, x)| x * f64::from(matrix.row(row)[column])).sum()
+    };
+    (0..matrix.columns).map(column).collect()
+}
+
+fn affine(parameters: &Parameters, linear: &Linear, input: &[f64]) -> Vec<f64> {
+    let bias = wide(&parameters[linear.bias].values);
+    times(input, &parameters[linear.weight]).iter().zip(bias).map(|(x, bias)| x + bias).collect()
+}
+
+#[track_caller]
+fn assert_close(found: Tensor<2>, expected: &[f64]) {
+    let found = wide(&values(found).unwrap());
+    assert_eq!(found.len(), expected.len());
+    assert!(
+        found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5),
+        "{found:?}\n{expected:?}"
+    );
+}
+
+/// The top layer's state after each symbol, one sequence and one unit at a time.
+fn gru_states(parameters: &Parameters, gru: &Gru, symbols: &[u32]) -> Vec<Vec<f64>> {
+    let sigmoid = |x: f64| 1.0 / (1.0 + (-x).exp());
+    let mut rows: Vec<_> =
+        symbols.iter().map(|&symbol| wide(parameters[gru.table].row(symbol as usize))).collect();
+    for layer in &gru.layers {
+        let (mut state, width) = (vec![0.0; gru.width], gru.width);
+        for row in &mut rows {
+            let (a, b) =
+                (affine(parameters, &layer.input, row), affine(parameters, &layer.state, &state));
+            for (unit, state) in state.iter_mut().enumerate() {
+                let (reset, update) =
+                    (sigmoid(a[unit] + b[unit]), sigmoid(a[width + unit] + b[width + unit]));
+                let new = (a[2 * width + unit] + reset * b[2 * width + unit]).tanh();
+                *state = (1.0 - update) * new + update * *state;
+            }
+            *row = state.clone();
+        }
+    }
+    rows
+}
+
+#[test]
+fn both_grus_follow_the_equations_and_ignore_padding() {
+    let mut shapes = Shapes::default();
+    let table = shapes.table("table", 6, 4, 1.0);
+    let gru = Gru::new(&mut shapes, "gru", table, 11, 2);
+    let parameters = random_parameters(&shapes);
+    let sequences: Vec<&[u32]> = vec![&[3, 1], &[5, 0, 3, 3, 2], &[4], &[1, 2]];
+    for direction in [Direction::Forward, Direction::Backward] {
+        let (mut last, mut all) = (Vec::new(), Vec::new());
+        for sequence in &sequences {
+            let mut symbols = sequence.to_vec();
+            if direction == Direction::Backward {
+                symbols.reverse();
+            }
+            let mut states = gru_states(&parameters, &gru, &symbols);
+            last.extend_from_slice(&states[states.len() - 1]);
+            if direction == Direction::Backward {
+                states.reverse();
+            }
+            states.resize(5, vec![0.0; gru.width]);
+            all.extend(states.concat());
+        }
+        for fuses_grus in [true, false] {
+            let mut graph = Graph::new(&parameters, &Processor::cpu(), false);
+            graph.fuses_grus = fuses_grus;
+            let readings = [Keep::Last, Keep::All].map(|keep| Reading {
+                gru: &gru,
+                sequences: sequences.clone(),
+                direction,
+                keep,
+            });
+            let found = graph.read(&readings);
+            assert_close(found[0].clone(), &last);
+            assert_close(found[1].clone(), &all);
+        }
+    }
+}
+
+#[test]
+fn attention_is_a_softmax_over_the_real_places() {
+    let mut shapes = Shapes::default();
+    let attention = Attention::new(&mut shapes, 3, 2, 4);
+    let (states, queries) =
+        (shapes.table("states", 2 * 3, 3, 1.0), shapes.table("queries", 2, 2, 1.0));
+    let parameters = random_parameters(&shapes);
+    let (mut weights, mut sums) = (Vec::new(), Vec::new());
+    for (example, length) in [3, 2].into_iter().enumerate() {
+        let query = affine(&parameters, &attention.query, &wide(parameters[queries].row(example)));
+        let state = |place: usize| wide(parameters[states].row(3 * example + place));
+        let unnormalised = |place: usize| {
+            let key = times(&state(place), &parameters[attention.key]);
+            let hidden: Vec<_> =
+                key.iter().zip(&query).map(|(key, query)| (key + query).tanh()).collect();
+            if place < length { times(&hidden, &parameters[attention.score])[0].exp() } else { 0.0 }
+        };
+        let weight = |place: usize| unnormalised(place) / (0..3).map(unnormalised).sum::<f64>();
+        weights.extend((0..3).map(weight));
+        sums.extend(
+            (0..3).map(|unit| (0..3).map(|place| weight(place) * state(place)[unit]).sum::<f64>()),
+        );
+    }
+    let mut graph = Graph::new(&parameters, &Processor::cpu(), false);
+    let (states, queries, mask) =
+        (graph.weights(states), graph.weights(queries), graph.mask(&[3, 2], 3));
+    let found = attention.weights(&mut graph, states.clone(), queries, mask);
+    assert_close(found.clone(), &weights);
+    assert_close(weighted_sum(found, states), &sums);
+}
+
+#[test]
+fn maxout_takes_the_greater_piece() {
+    let mut shapes = Shapes::default();
+    let maxout = Maxout::new(&mut shapes, "maxout", 3, 9);
+    let input = shapes.table("input", 1, 3, 1.0);
+    let parameters = random_parameters(&shapes);
+    let [first, second] =
+        maxout.0.map(|piece| affine(&parameters, &piece, &wide(parameters[input].row(0))));
+    let expected: Vec<_> = first.iter().zip(&second).map(|(a, b)| a.max(*b)).collect();
+    assert!(expected != first && expected != second);
+    let mut graph = Graph::new(&parameters, &Processor::cpu(), false);
+    let input = graph.weights(input);
+    assert_close(maxout.apply(&mut graph, input), &expected);
+}

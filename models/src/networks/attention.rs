@@ -1,0 +1,143 @@
+//! Kyoto's network: section 2.2 of Dabre et al. (2016).
+//!
+//! A bi-GRU reads the source sentence. Two more GRUs read the target lemmas, from either end up
+//! to the gap. The paper does not say what queries the attention over the source: here the two
+//! target states do, as the decoder's state does in Bahdanau et al. (2015).
+
+use std::borrow::Cow;
+
+use burn::tensor::Tensor;
+use pronomix_task::Pair;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Design, Network, Output, column};
+use crate::Result;
+use crate::features::{Example, Limits, Place, Recorder, Scene, lemma_and_tag};
+use crate::graph::Graph;
+use crate::layers::gru::{Direction, Gru, Keep, Reading};
+use crate::layers::{self, Linear, Maxout, weighted_sum};
+use crate::parameters::Shapes;
+use crate::settings::{WIDEST, check};
+use crate::train::Training;
+
+crate::settings! {
+    /// The settings of the attention network. The defaults are the paper's.
+    pub struct Attention {
+        /// The most frequent words kept of each language
+        vocabulary: usize = 600_000,
+        /// Words seen less often than this are unknown
+        min_count: usize = 1,
+        /// The width of word embeddings
+        embedding: usize = 100,
+        /// The width of each GRU
+        gru: usize = 200,
+        /// The width of the attention's hidden layer
+        attention: usize = 200,
+        /// The width of the maxout layer
+        maxout: usize = 150,
+        /// Whether the source pronoun has embeddings of its own, which tell the network where it is
+        mark_pronoun: bool = false,
+    }
+}
+
+// The lexicons.
+const WORDS: usize = 0;
+const LEMMAS: usize = 1;
+// The inputs.
+const SOURCE: usize = 0;
+const LEFT: usize = 1;
+const RIGHT: usize = 2;
+
+const EMBEDDING_BOUND: f32 = 0.5;
+
+impl Design for Attention {
+    fn check(&self) -> Result<()> {
+        let widths = [
+            ("embedding", self.embedding),
+            ("gru", self.gru),
+            ("attention", self.attention),
+            ("maxout", self.maxout),
+        ];
+        check(&widths, 1..=WIDEST)?;
+        check(&[("vocabulary", self.vocabulary)], 1..=u32::MAX as usize - 1)
+    }
+
+    fn default_training(&self) -> Training {
+        Training { weight_decay: 1e-6, ..Training::default() }
+    }
+
+    fn lexicons(&self) -> Vec<Limits> {
+        vec![Limits { min_count: self.min_count, ..Limits::most_frequent(self.vocabulary) }; 2]
+    }
+
+    fn describe(&self, Scene { sentence, gap, .. }: Scene<'_>, recorder: &mut Recorder<'_>) {
+        let marked = |(position, word)| match self.mark_pronoun && position == gap.source {
+            true => Cow::Owned(format!("pronoun {word}")),
+            false => Cow::Borrowed(word),
+        };
+        let lemmas = || sentence.target().map(|token| lemma_and_tag(Some(token)).0);
+        recorder.sequence(WORDS, sentence.source().enumerate().map(marked));
+        recorder.sequence(LEMMAS, lemmas().take(gap.target));
+        recorder.sequence(LEMMAS, lemmas().skip(gap.target + 1));
+        recorder.example.length = sentence.source().len();
+        recorder.example.places =
+            (0..sentence.source().len()).map(|word| Place { line: sentence.line, word }).collect();
+    }
+
+    fn build(&self, pair: &Pair, symbols: &[usize], shapes: &mut Shapes) -> Box<dyn Network> {
+        let words = shapes.table("words", symbols[WORDS], self.embedding, EMBEDDING_BOUND);
+        let lemmas = shapes.table("lemmas", symbols[LEMMAS], self.embedding, EMBEDDING_BOUND);
+        Box::new(Layers {
+            forward: Gru::new(shapes, "forward", words, self.gru, 1),
+            backward: Gru::new(shapes, "backward", words, self.gru, 1),
+            left: Gru::new(shapes, "left", lemmas, self.gru, 1),
+            right: Gru::new(shapes, "right", lemmas, self.gru, 1),
+            attention: layers::Attention::new(shapes, 2 * self.gru, 2 * self.gru, self.attention),
+            maxout: Maxout::new(shapes, "maxout", 4 * self.gru, self.maxout),
+            output: Linear::new(shapes, "output", self.maxout, pair.class_count()),
+        })
+    }
+}
+
+struct Layers {
+    forward: Gru,
+    backward: Gru,
+    left: Gru,
+    right: Gru,
+    attention: layers::Attention,
+    maxout: Maxout,
+    output: Linear,
+}
+
+impl Network for Layers {
+    fn forward(
+        &self,
+        graph: &mut Graph<'_>,
+        batch: &[&Example],
+        _: Option<&mut ChaCha8Rng>,
+    ) -> Output {
+        // Long and short readings alternate, so that two threads get a like share.
+        let readings = [
+            (&self.forward, SOURCE, Direction::Forward, Keep::All),
+            (&self.left, LEFT, Direction::Forward, Keep::Last),
+            (&self.backward, SOURCE, Direction::Backward, Keep::All),
+            (&self.right, RIGHT, Direction::Backward, Keep::Last),
+        ]
+        .map(|(gru, input, direction, keep)| Reading {
+            gru,
+            sequences: column(batch, input),
+            direction,
+            keep,
+        });
+        let states = graph.read(&readings);
+        let source = Tensor::cat(vec![states[0].clone(), states[2].clone()], 1);
+        let target = Tensor::cat(vec![states[1].clone(), states[3].clone()], 1);
+
+        let lengths: Vec<_> = readings[0].sequences.iter().map(|sequence| sequence.len()).collect();
+        let mask = graph.mask(&lengths, readings[0].longest());
+        let weights = self.attention.weights(graph, source.clone(), target.clone(), mask);
+        let joined = Tensor::cat(vec![weighted_sum(weights.clone(), source), target], 1);
+        let hidden = self.maxout.apply(graph, joined);
+        Output { logits: self.output.apply(graph, hidden), focus: Some(weights) }
+    }
+}

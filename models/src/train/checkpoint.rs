@@ -1,0 +1,88 @@
+//! Saving all that training has reached, so that it can go on after a kill.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Check;
+use super::optimiser::Learner;
+use crate::Result;
+use crate::archive::{self, Archive};
+use crate::parameters::{Parameters, Shapes};
+
+/// Where and how often progress is saved.
+#[derive(Clone, Debug)]
+pub struct Checkpoints {
+    /// The file. It stays until [`Checkpoints::remove`] is called.
+    pub path: PathBuf,
+    /// The time spent training between two checkpoints.
+    pub interval: Duration,
+}
+
+/// How far a job has come, weights aside.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Position {
+    /// A hash of the settings and the examples, which tells whether this is the same job.
+    pub fingerprint: u64,
+    pub curve: Vec<Check>,
+    /// The current seed's best merit, and the checks since then.
+    pub best_merit: Option<f64>,
+    pub stale_checks: usize,
+    /// The sum of the losses since the last check, and their number.
+    pub loss: (f64, usize),
+}
+
+/// The weights of a job, besides those of its learner.
+#[derive(Default)]
+pub(super) struct Kept {
+    /// The current seed's best; there is one exactly when there is a best merit.
+    pub best: Option<Parameters>,
+    pub finished: Vec<Parameters>,
+}
+
+impl Checkpoints {
+    /// A fixed name, so that writes cut short by kills do not pile up.
+    fn unfinished(&self) -> PathBuf {
+        self.path.with_added_extension("unfinished")
+    }
+
+    /// Removes the checkpoint. Call this once the model is saved.
+    pub fn remove(&self) {
+        // A checkpoint that stays only takes up room, which is no reason to fail a finished job.
+        let _ = fs::remove_file(&self.path);
+        let _ = fs::remove_file(self.unfinished());
+    }
+
+    pub(super) fn save(
+        &self,
+        shapes: &Shapes,
+        position: &Position,
+        learner: &Learner,
+        kept: &Kept,
+    ) -> Result<()> {
+        let learning = [&learner.weights, &learner.means, &learner.squares];
+        let sets: Vec<_> = learning.into_iter().chain(&kept.best).chain(&kept.finished).collect();
+        let written = archive::write(&self.unfinished(), &(position, learner.steps), shapes, &sets);
+        written.inspect_err(|_| _ = fs::remove_file(self.unfinished()))?;
+        Ok(fs::rename(self.unfinished(), &self.path)
+            .map_err(pronomix_task::Error::writing(&self.path))?)
+    }
+
+    /// `None` if the file is damaged or belongs to another job.
+    pub(super) fn load(
+        &self,
+        shapes: &Shapes,
+        fingerprint: u64,
+    ) -> Option<(Position, Learner, Kept)> {
+        let archive = Archive::open(&self.path).ok()?;
+        let (position, steps): (Position, usize) = archive.description().ok()?;
+        let mut sets =
+            (position.fingerprint == fingerprint).then(|| archive.sets(shapes))?.ok()?.into_iter();
+        let learner =
+            Learner { weights: sets.next()?, means: sets.next()?, squares: sets.next()?, steps };
+        let best = position.best_merit.and_then(|_| sets.next());
+        Some((position, learner, Kept { best, finished: sets.collect() }))
+    }
+}

@@ -1,0 +1,89 @@
+//! Which examples each step sees, and what each class weighs.
+
+use pronomix_task::Class;
+use rand::SeedableRng;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand_chacha::ChaCha8Rng;
+
+use super::{Balance, Training};
+use crate::features::Example;
+
+/// Examples are sorted by length within pools of this many batches, so that batches still vary.
+const BATCHES_PER_POOL: usize = 50;
+
+/// What random numbers are for. Each use has its own stream.
+#[derive(Clone, Copy)]
+pub(super) enum Draw {
+    Weights,
+    Epoch(usize),
+    Noise(usize),
+}
+
+pub(super) fn generator(seed: u64, draw: Draw) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(match draw {
+        Draw::Weights => 0,
+        Draw::Epoch(epoch) => 2 * epoch as u64 + 1,
+        Draw::Noise(step) => 2 * step as u64 + 2,
+    });
+    rng
+}
+
+/// The batches of each epoch.
+pub struct Schedule<'a> {
+    training: &'a Training,
+    examples: &'a [Example],
+    /// The examples of each class that has any.
+    by_class: Vec<(Class, Vec<usize>)>,
+}
+
+impl<'a> Schedule<'a> {
+    /// A schedule over examples with gold classes.
+    pub fn new(training: &'a Training, examples: &'a [Example]) -> Self {
+        let mut by_class = std::collections::BTreeMap::<_, Vec<_>>::new();
+        for (class, index) in
+            examples.iter().zip(0..).filter_map(|(example, index)| Some((example.class?, index)))
+        {
+            by_class.entry(class).or_default().push(index);
+        }
+        Self { training, examples, by_class: by_class.into_iter().collect() }
+    }
+
+    /// The batches in every epoch.
+    pub fn steps_per_epoch(&self) -> usize {
+        self.examples.len().div_ceil(self.training.batch)
+    }
+
+    /// The weight of each class in the loss. The mean weight of an example is 1.
+    pub fn class_weights(&self, classes: usize) -> Vec<f32> {
+        let mut weights = vec![1.0; classes];
+        if self.training.balance == Balance::Loss {
+            for (class, members) in &self.by_class {
+                weights[class.0] =
+                    self.examples.len() as f32 / (self.by_class.len() * members.len()) as f32;
+            }
+        }
+        weights
+    }
+
+    /// One epoch's batches, as indices of examples.
+    pub fn epoch(&self, seed: u64, epoch: usize) -> Vec<Vec<usize>> {
+        let mut rng = generator(seed, Draw::Epoch(epoch));
+        let mut order: Vec<usize> = if self.training.balance == Balance::Sampling {
+            let classes = self.by_class.iter().cycle().take(self.examples.len());
+            classes.filter_map(|(_, members)| members.choose(&mut rng).copied()).collect()
+        } else {
+            (0..self.examples.len()).collect()
+        };
+        order.shuffle(&mut rng);
+        if self.training.bucket {
+            for pool in order.chunks_mut(self.training.batch * BATCHES_PER_POOL) {
+                pool.sort_by_key(|&index| self.examples[index].length);
+            }
+        }
+        let mut batches: Vec<_> =
+            order.chunks(self.training.batch).map(<[usize]>::to_vec).collect();
+        batches.shuffle(&mut rng);
+        batches
+    }
+}

@@ -1,0 +1,106 @@
+//! Vector code for the CPU. The instruction set is chosen at run time.
+
+/// Runs `work`, compiled for AVX2 where the processor has it. Only what is inlined into `work`
+/// gains, so closures and helpers used with this are `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn widely<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        return simd.vectorize(work);
+    }
+    work()
+}
+
+/// `sum += scale · values`
+#[inline(always)]
+pub(crate) fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
+    for (sum, value) in sum.iter_mut().zip(values) {
+        *sum += scale * value;
+    }
+}
+
+/// eˣ to about 2e-7, without a call or a branch, so that loops over it are vectorised.
+#[inline(always)]
+fn exp(x: f32) -> f32 {
+    // Adding 1.5 · 2²³ rounds to an integer, and leaves that integer in the low bits.
+    const ROUND: f32 = 12_582_912.0;
+    const LN_2_HIGH: f32 = 355.0 / 512.0;
+    const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
+    let x = x.clamp(-30.0, 30.0);
+    let shifted = x * std::f32::consts::LOG2_E + ROUND;
+    let power = shifted - ROUND;
+    let rest = x - power * LN_2_HIGH - power * LN_2_LOW;
+    let series = 1.0 / 24.0 + rest * (1.0 / 120.0 + rest * (1.0 / 720.0));
+    let series = 1.0 + rest * (1.0 + rest * (0.5 + rest * (1.0 / 6.0 + rest * series)));
+    series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
+}
+
+#[inline(always)]
+pub(crate) fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + exp(-x))
+}
+
+#[inline(always)]
+pub(crate) fn tanh(x: f32) -> f32 {
+    2.0 * sigmoid(2.0 * x) - 1.0
+}
+
+/// A row-major matrix or its transpose.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    values: &'a [f32],
+    size: (usize, usize),
+    strides: (isize, isize),
+}
+
+impl<'a> View<'a> {
+    pub fn new(values: &'a [f32], columns: usize) -> Self {
+        Self { values, size: (values.len() / columns, columns), strides: (columns as isize, 1) }
+    }
+
+    pub fn transposed(self) -> Self {
+        Self {
+            values: self.values,
+            size: (self.size.1, self.size.0),
+            strides: (self.strides.1, self.strides.0),
+        }
+    }
+}
+
+/// `sum += left · right`, on this thread.
+#[allow(unsafe_code)]
+pub(crate) fn add_product(sum: &mut [f32], left: View<'_>, right: View<'_>) {
+    let ((rows, depth), columns) = (left.size, right.size.1);
+    assert!(
+        depth == right.size.0 && sum.len() == rows * columns,
+        "the sizes of a product must agree"
+    );
+    // SAFETY: a view's size and strides never reach past its slice, and `sum` was just checked
+    // to hold the whole product. Being borrowed mutably, it overlaps neither factor.
+    unsafe {
+        #[rustfmt::skip]
+        gemm::gemm(
+            rows, columns, depth,
+            sum.as_mut_ptr(), 1, columns as isize, true,
+            left.values.as_ptr(), left.strides.1, left.strides.0,
+            right.values.as_ptr(), right.strides.1, right.strides.0,
+            1.0, 1.0, false, false, false, gemm::Parallelism::None,
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn activations_match_the_standard_library() {
+        for x in (-4000..4000).map(|step| step as f32 / 37.0) {
+            assert!(
+                (f64::from(sigmoid(x)) - 1.0 / (1.0 + f64::from(-x).exp())).abs() < 2e-7,
+                "{x}"
+            );
+            assert!((f64::from(tanh(x)) - f64::from(x).tanh()).abs() < 4e-7, "{x}");
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! A generated corpus in which only the antecedent's gender tells the class.
+#![allow(dead_code, reason = "each test crate uses a part")]
+
+use pronomix_models::networks::{Anaphora, Architecture, Attention, Recurrent};
+use pronomix_models::train::{self, Job, Start, Trained, Training};
+use pronomix_models::{Model, Processor};
+use pronomix_task::{Gaps, Pair, Posteriors, Scores, TaskFile};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use tempfile::TempDir;
+
+pub struct Corpus {
+    pub folder: TempDir,
+    pub pair: Pair,
+    pub train: [TaskFile; 1],
+    pub dev: TaskFile,
+    pub cpu: Processor,
+}
+
+/// Documents of two sentences. The first names two nouns in either order, and `it` in the second
+/// means the one with `the`. Even nouns are masculine. With `hint`, the verb tells the class too.
+fn documents(count: usize, seed: u64, hint: bool) -> String {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut text = String::new();
+    for id in 0..count {
+        let (meant, other) = (rng.random_range(0..20), rng.random_range(0..20));
+        let mut phrases = [("the", meant), ("a", other)];
+        phrases.rotate_left(rng.random_range(0..2));
+        let [(first, a), (second, b)] = phrases;
+        text += &format!(
+            "\t\t{first} thing hit {second} thing\tn{a}|NOM frapper|VER n{b}|NOM\t1-0 2-1 4-2\t{id}\n"
+        );
+        let class = ["il", "elle"][meant % 2];
+        let verb = if hint { meant } else { rng.random_range(0..20) };
+        let tail = " fort|ADV".repeat(rng.random_range(0..4));
+        text += &format!("{class}\t\tIt fell\tREPLACE_0 v{verb}|VER{tail}\t0-0 1-1\t{id}\n");
+    }
+    text
+}
+
+impl Corpus {
+    pub fn new(documents_in_train: usize, hint: bool) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let file = |name: &str, count, seed| {
+            let path = folder.path().join(name);
+            std::fs::write(&path, documents(count, seed, hint)).unwrap();
+            TaskFile::open(path).unwrap()
+        };
+        let (train, dev) = ([file("train", documents_in_train, 1)], file("dev", 400, 2));
+        Self { folder, pair: Pair::builtin("en-fr").unwrap(), train, dev, cpu: Processor::cpu() }
+    }
+
+    pub fn job<'a>(&'a self, architecture: &'a Architecture, training: &'a Training) -> Job<'a> {
+        let (start, dev) = (Start::Fresh(architecture), Some(&self.dev));
+        Job {
+            pair: &self.pair,
+            start,
+            training,
+            train: &self.train,
+            dev,
+            checkpoints: None,
+            processor: &self.cpu,
+        }
+    }
+
+    pub fn posteriors(&self, model: &Model, processor: &Processor) -> Posteriors {
+        model.predict(&self.dev, processor).unwrap().posteriors
+    }
+
+    pub fn accuracy(&self, model: &Model) -> f64 {
+        let gaps = Gaps::read(&self.dev, &self.pair).unwrap();
+        Scores::new(&self.pair, gaps.gold().unwrap(), &self.posteriors(model, &self.cpu).decide())
+            .accuracy
+    }
+
+    pub fn saved(&self, model: &Model) -> Vec<u8> {
+        let path = self.folder.path().join("model");
+        model.save(&path).unwrap();
+        std::fs::read(path).unwrap()
+    }
+
+    pub fn loaded(&self, bytes: &[u8]) -> pronomix_models::Result<Model> {
+        let path = self.folder.path().join("copy");
+        std::fs::write(&path, bytes).unwrap();
+        Model::load(&path)
+    }
+}
+
+pub fn run(job: Job<'_>) -> Trained {
+    train::run(job, &mut |_| {}).unwrap()
+}
+
+pub fn small_architectures() -> [Architecture; 3] {
+    [
+        Architecture::Anaphora(Anaphora::default()),
+        Architecture::Attention(Attention {
+            embedding: 8,
+            gru: 8,
+            attention: 8,
+            maxout: 8,
+            ..Attention::default()
+        }),
+        Architecture::Recurrent(Recurrent {
+            embedding: 8,
+            gru: 8,
+            hidden: 16,
+            ..Recurrent::default()
+        }),
+    ]
+}
+
+pub fn largest_difference(a: &Posteriors, b: &Posteriors) -> f64 {
+    assert_eq!(a.ids(), b.ids());
+    a.rows().flatten().zip(b.rows().flatten()).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
+}

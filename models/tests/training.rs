@@ -1,0 +1,177 @@
+//! The training loop, with every network.
+
+mod common;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::Duration;
+
+use common::{Corpus, largest_difference, run, small_architectures};
+use pronomix_models::train::{
+    self, Balance, Checkpoints, Event, Job, Schedule, Selection, Start, Training,
+};
+use pronomix_task::{Class, TaskFile};
+
+fn quick() -> Training {
+    Training {
+        learning_rate: 0.02,
+        batch: 16,
+        epochs: 3,
+        check_every: 5,
+        patience: 0,
+        ..Training::default()
+    }
+}
+
+#[test]
+fn every_network_learns_and_the_seed_decides_its_bytes() {
+    let corpus = Corpus::new(300, true);
+    for architecture in small_architectures() {
+        let [first, again, other] = [1, 1, 2]
+            .map(|seed| run(corpus.job(&architecture, &Training { seed, ..quick() })).model);
+        assert!(corpus.accuracy(&first) > 0.95, "{architecture:?}");
+        assert!(corpus.saved(&first) == corpus.saved(&again));
+        assert_ne!(corpus.posteriors(&first, &corpus.cpu), corpus.posteriors(&other, &corpus.cpu));
+
+        let loaded = corpus.loaded(&corpus.saved(&first)).unwrap();
+        assert_eq!((loaded.architecture(), loaded.training()), (&architecture, &quick()));
+        assert_eq!(corpus.posteriors(&loaded, &corpus.cpu), corpus.posteriors(&first, &corpus.cpu));
+    }
+}
+
+#[test]
+fn a_run_that_is_cut_short_again_and_again_reaches_the_same_model() {
+    let corpus = Corpus::new(100, false);
+    let training =
+        Training { seeds: 2, patience: 3, epochs: 9, balance: Balance::Sampling, ..quick() };
+    for architecture in small_architectures() {
+        let unbroken = run(corpus.job(&architecture, &training));
+        let checkpoints =
+            Checkpoints { path: corpus.folder.path().join("checkpoint"), interval: Duration::ZERO };
+        let job = Job { checkpoints: Some(&checkpoints), ..corpus.job(&architecture, &training) };
+        let mut resumptions = 0;
+        let resumed = (0..200).find_map(|_| {
+            let mut steps = 0;
+            let mut stop_soon = |event: Event<'_>| match event {
+                Event::Note(note) => resumptions += usize::from(note.starts_with("resuming")),
+                Event::Step { .. } if steps == 5 => resume_unwind(Box::new(())),
+                Event::Step { .. } => steps += 1,
+                Event::Checked(_) => {}
+            };
+            catch_unwind(AssertUnwindSafe(|| train::run(job, &mut stop_soon).unwrap())).ok()
+        });
+        let resumed = resumed.unwrap();
+        assert!(resumptions > 4);
+        assert_eq!(resumed.curve, unbroken.curve);
+        assert!(corpus.saved(&resumed.model) == corpus.saved(&unbroken.model));
+
+        // A checkpoint of other settings is not resumed.
+        let other = Training { learning_rate: 0.01, ..training.clone() };
+        assert_eq!(
+            run(Job { training: &other, ..job }).curve,
+            run(corpus.job(&architecture, &other)).curve
+        );
+        checkpoints.remove();
+    }
+}
+
+#[test]
+fn the_best_check_is_kept_and_patience_ends_the_run() {
+    let corpus = Corpus::new(200, false);
+    let [_, architecture, _] = small_architectures();
+    for select in [Selection::MacroRecall, Selection::Accuracy, Selection::Mean] {
+        let trained =
+            run(corpus
+                .job(&architecture, &Training { select, epochs: 100, patience: 4, ..quick() }));
+        let merit = |recall: f64, accuracy: f64| match select {
+            Selection::MacroRecall => recall,
+            Selection::Accuracy => accuracy,
+            _ => recall + accuracy,
+        };
+        let merits: Vec<_> = trained
+            .curve
+            .iter()
+            .flat_map(|check| check.dev)
+            .map(|dev| merit(dev.macro_recall, dev.accuracy))
+            .collect();
+        let kept = merit(trained.member_scores[0].macro_recall, trained.member_scores[0].accuracy);
+        assert_eq!(kept, merits.iter().copied().fold(0.0, f64::max));
+        assert_eq!(merits.iter().position(|&merit| merit == kept), Some(merits.len() - 5));
+    }
+}
+
+#[test]
+fn several_seeds_are_averaged() {
+    let corpus = Corpus::new(100, false);
+    let [architecture, ..] = small_architectures();
+    let train = |seed, seeds| run(corpus.job(&architecture, &Training { seed, seeds, ..quick() }));
+    let (first, second, both) = (train(4, 1), train(5, 1), train(4, 2));
+    assert_eq!(
+        both.member_scores,
+        [first.member_scores[0].clone(), second.member_scores[0].clone()]
+    );
+    let [first, second, both] =
+        [first, second, both].map(|trained| corpus.posteriors(&trained.model, &corpus.cpu));
+    assert!(largest_difference(&first, &second) > 0.01);
+    let means = first.rows().flatten().zip(second.rows().flatten()).map(|(a, b)| (a + b) / 2.0);
+    assert!(means.zip(both.rows().flatten()).all(|(mean, found)| (mean - found).abs() < 1e-6));
+}
+
+#[test]
+fn training_continues_from_a_model() {
+    let (general, in_domain) = (Corpus::new(100, false), Corpus::new(300, true));
+    let [.., architecture] = small_architectures();
+    let (training, base) = (quick(), run(general.job(&architecture, &quick())).model);
+    let continued =
+        run(Job { start: Start::From(&base), ..in_domain.job(&architecture, &training) });
+    assert_eq!(
+        (continued.curve[0].step, continued.curve[0].dev.unwrap().accuracy),
+        (0, in_domain.accuracy(&base))
+    );
+    assert!(in_domain.accuracy(&base) < 0.8 && in_domain.accuracy(&continued.model) > 0.95);
+}
+
+#[test]
+fn balancing_makes_each_class_count_alike() {
+    let corpus = Corpus::new(10, false);
+    let [architecture, ..] = small_architectures();
+    let path = corpus.folder.path().join("skewed");
+    std::fs::write(
+        &path,
+        "il\t\tit\tREPLACE_0\t\n".repeat(90) + &"on\t\tit\tREPLACE_0\t\n".repeat(10),
+    )
+    .unwrap();
+    let examples = run(corpus.job(&architecture, &quick()))
+        .model
+        .examples(&[TaskFile::open(path).unwrap()])
+        .unwrap();
+    let (il, on) = (corpus.pair.class("il").unwrap(), corpus.pair.class("on").unwrap());
+    for (balance, expected) in [
+        (Balance::None, [90.0, 10.0]),
+        (Balance::Loss, [50.0, 50.0]),
+        (Balance::Sampling, [50.0, 50.0]),
+    ] {
+        let training = Training { balance, ..quick() };
+        let schedule = Schedule::new(&training, &examples);
+        let drawn = schedule.epoch(1, 0).concat();
+        let mass = |class: Class| {
+            let count = drawn.iter().filter(|&&index| examples[index].class == Some(class)).count();
+            (count as f32 * schedule.class_weights(8)[class.0]).round()
+        };
+        assert_eq!([mass(il), mass(on)], expected);
+    }
+}
+
+#[test]
+fn a_cut_or_changed_model_is_an_error() {
+    let corpus = Corpus::new(20, false);
+    let [_, architecture, _] = small_architectures();
+    let bytes = corpus.saved(&run(corpus.job(&architecture, &quick())).model);
+    for at in (0..bytes.len()).step_by(41) {
+        let mut changed = bytes.clone();
+        changed[at] ^= 1;
+        assert!(
+            corpus.loaded(&changed).is_err() && corpus.loaded(&bytes[..at]).is_err(),
+            "byte {at}"
+        );
+    }
+}
