@@ -107,6 +107,11 @@ impl MappedModel {
         Ok(Self { bytes, vocabulary, levels, counts })
     }
 
+    /// The model as its file holds it.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// The words.
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary

@@ -1,0 +1,96 @@
+//! The command line: one module for each command.
+
+mod combine;
+mod disambig;
+mod estimate;
+mod lm;
+mod options;
+mod predict;
+mod rewrite;
+mod run;
+mod score;
+mod train;
+mod tune;
+
+use std::num::NonZeroU16;
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+use clap::{Parser, Subcommand};
+use pronomix::Progress;
+
+/// Cross-lingual pronoun prediction, as in the WMT16 shared task
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  pronomix demo
+  pronomix run --pair en-fr --data wmt16 --out exp
+  pronomix predict --model exp talk.en-fr.data --out predictions.txt
+
+Results go to standard output and progress to standard error. A file may be gzipped, and `-` is \
+standard input or output. Each command has its own --help."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The most threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Global options")]
+    threads: Option<NonZeroU16>,
+    /// Print no progress, only warnings and errors
+    #[arg(long, short, global = true, help_heading = "Global options")]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(run::Demo),
+    Run(run::Run),
+    /// Train one system
+    #[command(subcommand)]
+    Train(train::Train),
+    Predict(predict::Predict),
+    Tune(tune::Tune),
+    Combine(combine::Combine),
+    Score(score::Score),
+    Rewrite(rewrite::Rewrite),
+    /// Estimate, query and convert n-gram models, as KenLM's tools do
+    #[command(subcommand)]
+    Lm(lm::Lm),
+    Disambig(disambig::Disambig),
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        if let Some(threads) = self.threads {
+            use_threads(threads)?;
+        }
+        let progress = Progress::standard_error(self.quiet);
+        match self.command {
+            Command::Demo(command) => command.run(progress),
+            Command::Run(command) => command.run(progress),
+            Command::Train(command) => command.run(progress),
+            Command::Predict(command) => command.run(progress),
+            Command::Tune(command) => command.run(),
+            Command::Combine(command) => command.run(progress),
+            Command::Score(command) => command.run(),
+            Command::Rewrite(command) => command.run(),
+            Command::Lm(command) => command.run(progress),
+            Command::Disambig(command) => command.run(progress),
+        }
+    }
+}
+
+fn use_threads(threads: NonZeroU16) -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.get().into())
+        .build_global()
+        .context("cannot start the threads")
+}
+
+/// Prints a result. Unlike `print!`, this does not panic when the reader has gone.
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    Ok(pronomix::task::output::write(Path::new("-"), text.to_string())?)
+}

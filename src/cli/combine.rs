@@ -1,0 +1,56 @@
+//! `combine`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use pronomix::Progress;
+use pronomix::combine::Weights;
+use pronomix::task::{Gaps, Posteriors, TaskFile};
+
+use super::options::PredictionOutputs;
+use super::tune::system_name;
+
+/// Mix posterior tables with tuned weights, and predict
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  pronomix combine --weights weights.toml --input test.en-fr.data.gz \\
+      test.anaphora.csv test.lm.csv --out predictions.txt")]
+pub struct Combine {
+    /// The file that `tune` wrote
+    #[arg(long)]
+    weights: PathBuf,
+    /// The task file that the tables were made from
+    #[arg(long, value_name = "FILE")]
+    input: PathBuf,
+    /// The posterior tables, in the order that `tune` had them
+    #[arg(value_name = "CSV", required = true)]
+    tables: Vec<PathBuf>,
+    #[command(flatten)]
+    outputs: PredictionOutputs,
+}
+
+impl Combine {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        self.outputs.check(self.tables.iter().chain([&self.weights, &self.input]))?;
+        let weights = Weights::load(&self.weights)?;
+        for (table, expected) in self.tables.iter().zip(weights.names()) {
+            let name = system_name(table);
+            if name != expected && weights.names().any(|other| other == name) {
+                progress.warn(format!(
+                    "{} stands where the weights expect `{expected}`: are the tables swapped?",
+                    table.display()
+                ));
+            }
+        }
+        let pair = weights.pair();
+        let gaps = Gaps::read(&TaskFile::with_ids(&self.input, None)?, pair)?;
+        let tables = self
+            .tables
+            .iter()
+            .map(|path| Posteriors::read(path, pair, &gaps))
+            .collect::<Result<Vec<_>, _>>()?;
+        self.outputs.write(pair, &gaps, &weights.apply(&tables)?)
+    }
+}

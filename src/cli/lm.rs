@@ -1,0 +1,121 @@
+//! `lm query` and `lm convert`, beside `lm estimate`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{Args, Subcommand, ValueEnum};
+use pronomix::lm::query::{self, Detail, Options};
+use pronomix::ngram::{self, Format};
+use pronomix::task::input;
+use pronomix::task::output::{self, Output};
+use pronomix::{Error, Progress};
+
+use super::estimate::Estimate;
+
+#[derive(Subcommand)]
+pub enum Lm {
+    Estimate(Estimate),
+    Query(Query),
+    Convert(Convert),
+}
+
+impl Lm {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        match self {
+            Self::Estimate(command) => command.run(progress),
+            Self::Query(command) => command.run(progress),
+            Self::Convert(command) => command.run(progress),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Level {
+    /// Each word's id, matched order and log10 probability, before its sentence's total
+    Word,
+    /// Each sentence's log10 probability and unknown words
+    Sentence,
+    /// The perplexity, and the counts of unknown words and tokens
+    Summary,
+}
+
+/// Score text with a model, as KenLM's query does
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pronomix lm query model.bin test.txt -v summary
+  pronomix lm query model.arpa.gz -v sentence < test.txt")]
+pub struct Query {
+    /// Our model, an ARPA file or a KenLM binary
+    model: PathBuf,
+    /// Text with one sentence a line
+    #[arg(default_value = "-")]
+    text: PathBuf,
+    /// What to print; may be repeated [default: all]
+    #[arg(short = 'v', long = "show", value_name = "LEVEL")]
+    levels: Vec<Level>,
+    /// Do not put each line between the sentence marks
+    #[arg(short = 'n', long)]
+    no_sentence_marks: bool,
+}
+
+impl Query {
+    fn run(self, progress: Progress) -> Result<()> {
+        let shows = |level| self.levels.is_empty() || self.levels.contains(&level);
+        let detail = match (shows(Level::Word), shows(Level::Sentence)) {
+            (true, _) => Detail::Words,
+            (false, true) => Detail::Sentences,
+            (false, false) => Detail::Summary,
+        };
+        let model = ngram::load(&self.model, &progress)?;
+        let (text, name) = (input::open(&self.text)?, self.text.display().to_string());
+        let mut out = Output::create(Path::new("-"))?;
+        let options = Options { detail, sentence_marks: !self.no_sentence_marks };
+        let summary = query::score_text(&*model, text, &name, options, &mut out)
+            .map_err(Error::writing(Path::new("-")))?;
+        out.finish()?;
+        match summary.tokens {
+            0 => anyhow::bail!("{name}: there is no text to score; give one sentence a line"),
+            _ if shows(Level::Summary) => super::print(summary),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Convert a model between our format, ARPA and KenLM's binaries
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pronomix lm convert model.arpa.gz model.bin
+  pronomix lm convert model.bin model.trie.kenlm
+
+Unless --to is given, OUT's name tells the format: .arpa[.gz] is ARPA; .kenlm, .klm, .binary, \
+.probing and .trie are KenLM's; any other is pronomix's.")]
+pub struct Convert {
+    /// A model in any of the formats
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// The file to write
+    out: PathBuf,
+    /// The format to write
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+}
+
+impl Convert {
+    fn run(self, progress: Progress) -> Result<()> {
+        output::check(&self.out, [self.input.as_path()])?;
+        let format = self.to.unwrap_or_else(|| Format::from_name(&self.out));
+        let trie = ngram::read(&self.input, &progress)?;
+        ngram::save(&trie, &[(&self.out, format)])?;
+        if let Some(format) = format.to_possible_value() {
+            let count: usize = trie.counts().iter().sum();
+            progress.note(format!(
+                "wrote {count} n-grams to {} in the format {}",
+                self.out.display(),
+                format.get_name()
+            ));
+        }
+        Ok(())
+    }
+}

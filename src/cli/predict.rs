@@ -1,0 +1,57 @@
+//! `predict`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use pronomix::task::{Gaps, Pair, TaskFile};
+use pronomix::{Progress, systems};
+
+use super::options::{DeviceOption, PredictionOutputs};
+
+/// Predict the gaps of a task file with a trained system or a run folder
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pronomix predict --model exp test.en-fr.data.gz --out predictions.txt
+  pronomix predict --model exp/models/lm dev.en-fr.data.gz --posteriors - > dev.lm.csv")]
+pub struct Predict {
+    /// The folder that `train` or `run` made
+    #[arg(long)]
+    model: PathBuf,
+    /// The task file, which may be blind
+    file: PathBuf,
+    /// Its document ids [default: found beside it by name]
+    #[arg(long, value_name = "FILE")]
+    doc_ids: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: PredictionOutputs,
+    #[command(flatten)]
+    device: DeviceOption,
+}
+
+impl Predict {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        self.outputs.check([&self.file].into_iter().chain(&self.doc_ids))?;
+        let file = match &self.doc_ids {
+            Some(ids) => TaskFile::with_ids(&self.file, Some(ids))?,
+            None => TaskFile::open(&self.file)?,
+        };
+        let context = self.device.context(progress);
+        let system = systems::load(&self.model, &context)?;
+        let pair = system.pair();
+        if let Some(named) = Pair::from_file_name(&self.file)
+            .filter(|named| named.name() != pair.name() && Pair::builtin(pair.name()).is_some())
+        {
+            bail!(
+                "{} is for {}, but {} is named for {}; check the model, or rename the file",
+                self.model.display(),
+                pair.name(),
+                self.file.display(),
+                named.name()
+            );
+        }
+        let gaps = Gaps::read(&file, pair)?;
+        self.outputs.write(pair, &gaps, &system.predict(&file, &context)?.posteriors)
+    }
+}

@@ -1,0 +1,156 @@
+//! `run` and `demo`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, bail};
+use clap::Args;
+use pronomix::experiment::{Experiment, OfficialFiles, Recipe};
+use pronomix::{Progress, demo};
+
+use super::options::{
+    DeviceOption, DocumentOption, MemoryOptions, NetworkMeans, PairOption, toml_value,
+};
+use super::print;
+
+/// Run the whole job on a small built-in sample
+#[derive(Args)]
+#[command(after_help = "Example:\n  pronomix demo --out /tmp/demo")]
+pub struct Demo {
+    /// The run folder, which gets the sample's files too
+    #[arg(long, value_name = "DIR", default_value = "pronomix-demo")]
+    out: PathBuf,
+    #[command(flatten)]
+    device: DeviceOption,
+}
+
+impl Demo {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        let outcome =
+            demo::experiment(&self.out)?.run(&self.out, &self.device.context(progress))?;
+        let folder = self.out.display();
+        print(format!(
+            "{outcome}\nThe sample is model-written, so these scores are only illustrative. Its files and the run are in {folder}.\n"
+        ))
+    }
+}
+
+/// Train a recipe's systems, tune their mix on dev, and score dev and test
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  pronomix run --pair en-fr --data wmt16 --out exp
+  pronomix run --train {ted,news}.en-fr.data.gz --nn-train ted.en-fr.data.gz \\
+      --dev dev.en-fr.data.gz --test test.en-fr.data.gz --out exp
+  pronomix run --pair de-en --data wmt16 --recipe kyoto --set balance=loss --out kyoto
+
+Run again, it keeps the systems that are up to date and resumes an interrupted one.")]
+pub struct Run {
+    #[command(flatten)]
+    pair: PairOption,
+    /// A folder with the official files, for any of the next four flags that is left out
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// The task files to learn from
+    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "data")]
+    train: Vec<PathBuf>,
+    /// The task files that networks learn from instead
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    nn_train: Vec<PathBuf>,
+    /// The task file on which everything is chosen
+    #[arg(long, value_name = "FILE", required_unless_present = "data")]
+    dev: Option<PathBuf>,
+    /// The task file to predict; it is scored too, unless it is blind
+    #[arg(long, value_name = "FILE", required_unless_present = "data")]
+    test: Option<PathBuf>,
+    #[command(flatten)]
+    documents: DocumentOption,
+    /// The run folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// hardmeier, kyoto or a recipe's TOML file
+    #[arg(long, default_value = "hardmeier")]
+    recipe: PathBuf,
+    /// Change a setting of the recipe, such as epochs=5 or lm.order=4; see `train <system> --help`
+    #[arg(long, value_name = "[SYSTEM.]SETTING=VALUE")]
+    set: Vec<String>,
+    /// The weight of the recipe's first system, instead of tuning it
+    #[arg(long, allow_negative_numbers = true)]
+    lambda: Option<f64>,
+    /// The seed of the networks [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// Train each network so many times, and average them [default: 1]
+    #[arg(long, value_name = "N")]
+    seeds: Option<u32>,
+    #[command(flatten)]
+    network: NetworkMeans,
+    #[command(flatten)]
+    memory: MemoryOptions,
+}
+
+impl Run {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        let pair = self
+            .pair
+            .require(self.train.iter().chain(&self.nn_train).chain(&self.dev).chain(&self.test))?;
+        let recipe = self.recipe()?;
+        let context = self.memory.apply(self.network.context(progress))?;
+
+        let found = self
+            .data
+            .as_deref()
+            .map(|folder| OfficialFiles::find(folder, &pair))
+            .transpose()?
+            .unwrap_or_default();
+        let nn_train = if self.train.is_empty() && self.nn_train.is_empty() {
+            found.nn_train
+        } else {
+            self.nn_train
+        };
+        let train = if self.train.is_empty() { found.train } else { self.train };
+        let dev = self
+            .dev
+            .or(found.dev)
+            .context("--data holds no TEDdev file for this pair; give --dev")?;
+        let test = self
+            .test
+            .or(found.test)
+            .context("--data holds no WMT2016 file for this pair; give --test")?;
+        let [train, nn_train, mut dev, mut test] =
+            self.documents.open([&train, &nn_train, &[dev], &[test]])?;
+
+        let experiment = Experiment {
+            pair,
+            recipe,
+            train,
+            nn_train,
+            dev: dev.remove(0),
+            test: test.remove(0),
+            lambda: self.lambda,
+        };
+        let outcome = experiment.run(&self.out, &context)?;
+        progress.note(format!("the run is in {}", self.out.display()));
+        print(outcome)
+    }
+
+    fn recipe(&self) -> Result<Recipe> {
+        let mut recipe = Recipe::load(&self.recipe)?;
+        for (setting, value) in [("seed", self.seed), ("seeds", self.seeds)] {
+            value.map(|value| recipe.set(setting, value.into())).transpose()?;
+        }
+        for change in &self.set {
+            let (key, value) = change
+                .split_once('=')
+                .with_context(|| format!("--set {change}: write it as SETTING=VALUE"))?;
+            if !recipe.set(key, toml_value(value))? {
+                let names: Vec<_> =
+                    recipe.members.iter().map(|member| member.name.as_str()).collect();
+                bail!(
+                    "--set {change}: none of the systems ({}) has `{key}`; see `pronomix train <system> --help`",
+                    names.join(", ")
+                );
+            }
+        }
+        Ok(recipe)
+    }
+}

@@ -1,0 +1,201 @@
+//! `train`, with one subcommand for each kind of system and one flag for each of its settings.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand, ValueEnum};
+use pronomix::systems::{self, Kind, Setting, Spec, TrainingData};
+use pronomix::task::input;
+use pronomix::{Context, Progress};
+use toml::{Table, Value};
+
+use super::options::{
+    DeviceOption, DocumentOption, MemoryOptions, NetworkMeans, PairOption, toml_value,
+};
+
+#[derive(Args)]
+struct Common {
+    #[command(flatten)]
+    pair: PairOption,
+    /// The task files to learn from
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    train: Vec<PathBuf>,
+    /// The task file on which a network's weights or the baseline's NONE penalty are chosen
+    #[arg(long, value_name = "FILE")]
+    dev: Option<PathBuf>,
+    #[command(flatten)]
+    documents: DocumentOption,
+    /// The folder for the trained system
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+    /// A TOML file of settings, such as `order = 4` or `epochs = 5`; flags override it
+    #[arg(long, alias = "config", value_name = "FILE")]
+    settings: Option<PathBuf>,
+}
+
+#[derive(Args)]
+struct NgramFlags {
+    /// More target lemmas to learn from, as plain text with one sentence a line
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    text: Vec<PathBuf>,
+    /// Use this n-gram model (ours, ARPA or a KenLM binary) instead of estimating one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["text", "order", "prune"])]
+    lm: Option<PathBuf>,
+    #[command(flatten)]
+    memory: MemoryOptions,
+}
+
+#[derive(Args)]
+struct NetworkFlags {
+    /// Continue from this trained network, on in-domain files for instance. Its sizes and words
+    /// stay, and its settings become the defaults
+    #[arg(long, value_name = "MODEL")]
+    init: Option<PathBuf>,
+    #[command(flatten)]
+    means: NetworkMeans,
+}
+
+enum Family {
+    Ngram(NgramFlags),
+    Network(NetworkFlags),
+}
+
+pub struct Train {
+    kind: Kind,
+    common: Common,
+    family: Family,
+    changes: Table,
+}
+
+impl Train {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        let Common { pair, train, dev, documents, out, settings } = &self.common;
+        let (context, text, model): (Context, &[PathBuf], _) = match &self.family {
+            Family::Ngram(flags) => (
+                flags.memory.apply(DeviceOption::default().context(progress))?,
+                &flags.text,
+                flags.lm.as_deref(),
+            ),
+            Family::Network(flags) => (flags.means.context(progress), &[], flags.init.as_deref()),
+        };
+        let mut spec = match (&self.family, model) {
+            (Family::Network(_), Some(base)) => systems::network_spec(base)?,
+            _ => Spec::default_for(self.kind),
+        };
+        anyhow::ensure!(
+            spec.kind() == self.kind,
+            "--init names another kind of network; use `train {}`",
+            spec.kind()
+        );
+        if let Some(path) = settings {
+            let table = input::parse_toml(path, &input::read_text(path)?, "settings")?;
+            spec = spec.with(&table).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+        }
+        let spec = spec.with(&self.changes)?;
+
+        let pair = pair.require(train.iter().chain(dev))?;
+        let [train, dev] = documents.open([train, dev.as_slice()])?;
+        systems::train(
+            &spec,
+            TrainingData { pair: &pair, train: &train, dev: dev.first(), text, model },
+            out,
+            &context,
+        )?;
+        progress.note(format!("the system is in {}", out.display()));
+        Ok(())
+    }
+}
+
+fn flag(setting: Setting) -> Arg {
+    let flag = Arg::new(setting.name)
+        .long(setting.name.replace('_', "-"))
+        .help_heading("Settings")
+        .allow_negative_numbers(true);
+    let default = setting.value.as_str().map_or_else(|| setting.value.to_string(), str::to_owned);
+    let flag = flag.help(format!("{} [default: {default}]", setting.help));
+    match setting.value {
+        Value::Boolean(_) => {
+            flag.value_name("true|false").num_args(0..=1).default_missing_value("true")
+        }
+        Value::Array(_) => flag.value_name("N").num_args(1..),
+        Value::String(_) => flag.value_name("CHOICE"),
+        _ => flag.value_name("N"),
+    }
+}
+
+fn examples(kind: Kind) -> String {
+    let more = match kind {
+        Kind::Lm => "--pair en-fr --lm source-aware.arpa.gz",
+        Kind::Baseline => "--lm mono+para.5.fr.lemma.trie.kenlm --dev dev.en-fr.data.gz",
+        _ => "--train news.en-fr.data.gz --dev dev.en-fr.data.gz --balance loss --seeds 3",
+    };
+    format!(
+        "Examples:\n  pronomix train {kind} --train ted.en-fr.data.gz --dev dev.en-fr.data.gz --out {kind}\n  pronomix train {kind} {more} --out {kind}"
+    )
+}
+
+fn is_network(kind: Kind) -> bool {
+    matches!(Spec::default_for(kind), Spec::Network(..))
+}
+
+impl Subcommand for Train {
+    fn augment_subcommands(command: Command) -> Command {
+        command.subcommands(Kind::value_variants().iter().map(|&kind| {
+            let command = Common::augment_args(Command::new(kind.to_string()));
+            let command = if is_network(kind) {
+                NetworkFlags::augment_args(command)
+            } else {
+                NgramFlags::augment_args(command)
+            };
+            let about = kind
+                .to_possible_value()
+                .and_then(|value| value.get_help().cloned())
+                .unwrap_or_default();
+            command
+                .about(about)
+                .after_help(examples(kind))
+                .args(Spec::default_for(kind).settings().into_iter().map(flag))
+        }))
+    }
+
+    fn augment_subcommands_for_update(command: Command) -> Command {
+        Self::augment_subcommands(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Kind::from_str(name, false).is_ok()
+    }
+}
+
+impl FromArgMatches for Train {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        let chosen = matches
+            .subcommand()
+            .and_then(|(name, matches)| Some((Kind::from_str(name, false).ok()?, matches)));
+        let (kind, matches) =
+            chosen.ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
+        let change = |setting: Setting| {
+            let mut values = matches.get_many::<String>(setting.name)?.map(|text| toml_value(text));
+            let value = if setting.value.is_array() {
+                Value::Array(values.collect())
+            } else {
+                values.next()?
+            };
+            Some((setting.name.to_owned(), value))
+        };
+        let family = match is_network(kind) {
+            true => Family::Network(NetworkFlags::from_arg_matches(matches)?),
+            false => Family::Ngram(NgramFlags::from_arg_matches(matches)?),
+        };
+        let changes = Spec::default_for(kind).settings().into_iter().filter_map(change).collect();
+        Ok(Self { kind, common: Common::from_arg_matches(matches)?, family, changes })
+    }
+
+    fn update_from_arg_matches(
+        &mut self,
+        matches: &ArgMatches,
+    ) -> std::result::Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|new| *self = new)
+    }
+}

@@ -1,0 +1,38 @@
+//! One error for the whole toolkit.
+
+use std::path::Path;
+
+/// The result of any stage.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a stage failed. Each message names the cause and, where there is one, the mend.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file is at fault.
+    #[error(transparent)]
+    File(#[from] pronomix_task::Error),
+    /// An n-gram model could not be built or read.
+    #[error(transparent)]
+    Lm(#[from] pronomix_lm::Error),
+    /// A network could not be trained, loaded or run.
+    #[error(transparent)]
+    Network(#[from] pronomix_models::Error),
+    /// What was asked for cannot be done.
+    #[error("{0}")]
+    Request(String),
+}
+
+impl Error {
+    /// Blames a whole file or folder.
+    pub(crate) fn in_file(path: &Path, cause: impl Into<String>, mend: impl Into<String>) -> Self {
+        pronomix_task::Fault::new(cause, mend).in_file(path).into()
+    }
+
+    /// Names the output in an error of the n-gram engine, which writes to any stream.
+    pub fn writing(path: &Path) -> impl Fn(pronomix_lm::Error) -> Self + '_ {
+        move |error| match error {
+            pronomix_lm::Error::Write(source) => pronomix_task::Error::writing(path)(source).into(),
+            other => other.into(),
+        }
+    }
+}

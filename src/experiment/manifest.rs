@@ -1,0 +1,103 @@
+//! What a run was made from.
+
+use std::path::Path;
+
+use pronomix_task::{Error as FileError, TaskFile};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::Experiment;
+use crate::systems::{Kind, Spec, TrainingData};
+use crate::{Context, Result};
+
+#[derive(Serialize)]
+struct Input {
+    role: &'static str,
+    path: String,
+    sha256: String,
+}
+
+#[derive(Serialize)]
+struct Member {
+    name: String,
+    kind: Kind,
+    settings: toml::Table,
+}
+
+/// `manifest.toml`
+#[derive(Serialize)]
+pub(super) struct Manifest {
+    version: &'static str,
+    pair: String,
+    recipe: String,
+    fixed_lambda: Option<f64>,
+    threads: usize,
+    /// Where the networks ran, if there are any.
+    device: Option<String>,
+    /// The posterior tables in the folder.
+    pub tables: Vec<String>,
+    system: Vec<Member>,
+    input: Vec<Input>,
+}
+
+fn hex(hasher: Sha256) -> String {
+    format!("{:x}", hasher.finalize())
+}
+
+impl Manifest {
+    pub fn new(experiment: &Experiment, context: &Context) -> Result<Self> {
+        let Experiment { pair, recipe, train, nn_train, dev, test, lambda } = experiment;
+        let mut input = Vec::new();
+        let single = std::slice::from_ref;
+        for (role, files) in [
+            ("train", &train[..]),
+            ("nn-train", nn_train),
+            ("dev", single(dev)),
+            ("test", single(test)),
+        ] {
+            for (path, bytes) in files.iter().flat_map(TaskFile::raw_parts) {
+                let mut hasher = Sha256::new();
+                std::io::copy(&mut bytes?, &mut hasher).map_err(FileError::reading(path))?;
+                input.push(Input { role, path: path.display().to_string(), sha256: hex(hasher) });
+            }
+        }
+        let has_network =
+            recipe.members.iter().any(|member| matches!(member.spec, Spec::Network(..)));
+        let describe = |member: &super::Member| Member {
+            name: member.name.clone(),
+            kind: member.spec.kind(),
+            settings: member.spec.to_table(),
+        };
+        Ok(Self {
+            version: env!("CARGO_PKG_VERSION"),
+            pair: pair.name().to_owned(),
+            recipe: recipe.name.clone(),
+            fixed_lambda: *lambda,
+            threads: rayon::current_num_threads(),
+            device: has_network.then(|| context.processor()).transpose()?.map(ToString::to_string),
+            tables: Vec::new(),
+            system: recipe.members.iter().map(describe).collect(),
+            input,
+        })
+    }
+
+    /// A hash of everything that a system is made from. The files' names are not part of that.
+    pub fn fingerprint(&self, spec: &Spec, data: TrainingData<'_>) -> String {
+        let mut hasher =
+            Sha256::new_with_prefix(format!("{} {spec:?} {:?}", self.version, data.pair));
+        let checksum = |path: &Path| {
+            self.input
+                .iter()
+                .find(|input| input.path == path.display().to_string())
+                .map(|input| &input.sha256)
+        };
+        for file in data.train.iter().chain(data.dev) {
+            hasher.update(format!(
+                "{:?} {:?}",
+                checksum(file.path()),
+                file.ids_path().map(checksum)
+            ));
+        }
+        hex(hasher)
+    }
+}

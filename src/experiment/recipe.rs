@@ -1,0 +1,132 @@
+//! Recipes: which systems to train, with what settings.
+
+use std::path::Path;
+
+use pronomix_task::input;
+use serde::Deserialize;
+
+use super::COMBINED;
+use crate::systems::{Kind, Spec};
+use crate::{Error, Result};
+
+const BUILTIN: [(&str, &str); 2] = [
+    ("hardmeier", include_str!("../../recipes/hardmeier.toml")),
+    ("kyoto", include_str!("../../recipes/kyoto.toml")),
+];
+
+/// One system of a recipe.
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// What it is called in file names.
+    pub name: String,
+    /// What it is called in tables.
+    pub label: String,
+    /// Its kind and settings.
+    pub spec: Spec,
+}
+
+/// One system, or two to interpolate.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    /// A built-in recipe's name, or the file's.
+    pub name: String,
+    /// The systems, in order.
+    pub members: Vec<Member>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    system: Vec<WrittenMember>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenMember {
+    kind: Kind,
+    name: Option<String>,
+    label: Option<String>,
+    #[serde(default)]
+    settings: toml::Table,
+}
+
+impl Recipe {
+    /// A built-in recipe by name, or else the one in a TOML file.
+    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
+        let path = name_or_path.as_ref();
+        let text = match BUILTIN.iter().find(|(name, _)| path == Path::new(name)) {
+            Some((_, text)) => (*text).to_owned(),
+            None if path.is_file() => input::read_text(path)?,
+            None => {
+                let names = BUILTIN.map(|(name, _)| name).join(", ");
+                return Err(Error::in_file(
+                    path,
+                    "no such recipe",
+                    format!("use one of {names}, or a recipe's TOML file"),
+                ));
+            }
+        };
+        let written: Written = input::parse_toml(path, &text, "recipes")?;
+        let member = |WrittenMember { kind, name, label, settings }| {
+            let name: String = name.unwrap_or_else(|| kind.to_string());
+            let spec = Spec::default_for(kind)
+                .with(&settings)
+                .map_err(|error| Error::Request(format!("{}: {error}", path.display())))?;
+            Ok(Member { label: label.unwrap_or_else(|| name.clone()), name, spec })
+        };
+        Ok(Self {
+            name: path.display().to_string(),
+            members: written.system.into_iter().map(member).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Changes a setting: that of one system for `system.setting`, and otherwise that of every
+    /// system which has it. Returns whether any system changed.
+    pub fn set(&mut self, key: &str, value: toml::Value) -> Result<bool> {
+        let (system, setting) =
+            key.split_once('.').map_or((None, key), |(system, setting)| (Some(system), setting));
+        let changes = toml::Table::from_iter([(setting.to_owned(), value)]);
+        let mut changed = false;
+        for member in &mut self.members {
+            if system.map_or_else(
+                || member.spec.to_table().contains_key(&setting.replace('-', "_")),
+                |name| name == member.name,
+            ) {
+                member.spec = member.spec.clone().with(&changes)?;
+                changed = true;
+            }
+        }
+        Ok(changed)
+    }
+
+    pub(super) fn combined_label(&self) -> String {
+        self.members.iter().map(|member| member.label.as_str()).collect::<Vec<_>>().join("+")
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let refuse = |cause: String, mend| Err(Error::in_file(Path::new(&self.name), cause, mend));
+        if !(1..=2).contains(&self.members.len()) {
+            return refuse(
+                format!("the recipe has {} systems", self.members.len()),
+                "give one, or two to interpolate",
+            );
+        }
+        for (index, Member { name, spec, .. }) in self.members.iter().enumerate() {
+            let is_plain = name.starts_with(char::is_alphanumeric)
+                && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+            if !is_plain
+                || name == COMBINED
+                || self.members[..index]
+                    .iter()
+                    .any(|earlier| earlier.name.eq_ignore_ascii_case(name))
+            {
+                return refuse(
+                    format!("`{name}` cannot name a system"),
+                    "give each a `name` of its own, of letters, digits, - and _",
+                );
+            }
+            spec.check()?;
+        }
+        Ok(())
+    }
+}

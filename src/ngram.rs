@@ -1,0 +1,138 @@
+//! N-gram models in files: ours, ARPA and KenLM's binaries, told apart by content.
+
+#[cfg(feature = "kenlm")]
+mod kenlm;
+mod source;
+
+use std::path::Path;
+
+#[cfg(feature = "kenlm")]
+pub use kenlm::KenLm;
+use pronomix_lm::estimate::Corpus;
+use pronomix_lm::{LanguageModel, MappedModel, Trie, arpa};
+use pronomix_task::output::Output;
+use source::Source;
+
+use crate::{Error, Progress, Result};
+
+/// A format to write a model in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// pronomix's mapped model
+    Pronomix,
+    /// ARPA text, gzipped if the name ends in .gz
+    Arpa,
+    /// KenLM's binary with hash tables
+    KenlmProbing,
+    /// KenLM's smaller and slower binary
+    KenlmTrie,
+}
+
+impl Format {
+    /// The format that a file's name suggests: `.arpa` and `-` are ARPA; `.kenlm`, `.klm`,
+    /// `.binary`, `.probing` and `.trie` are KenLM's; any other is ours.
+    pub fn from_name(path: &Path) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let parts: Vec<_> = name.trim_end_matches(".gz").split('.').skip(1).collect();
+        match parts.last() {
+            _ if name == "-" => Self::Arpa,
+            Some(&"arpa") => Self::Arpa,
+            Some(&("kenlm" | "klm" | "binary" | "trie")) if parts.contains(&"trie") => {
+                Self::KenlmTrie
+            }
+            Some(&("kenlm" | "klm" | "binary" | "probing")) => Self::KenlmProbing,
+            _ => Self::Pronomix,
+        }
+    }
+}
+
+/// Loads a model of any format, plain or gzipped, or the one inside a trained system's folder.
+pub fn load(path: &Path, progress: &Progress) -> Result<Box<dyn LanguageModel>> {
+    Ok(match Source::open(path, progress)? {
+        Source::Mapped(model) => Box::new(model),
+        Source::Arpa(trie) => Box::new(MappedModel::from_trie(&trie)?),
+        #[cfg(feature = "kenlm")]
+        Source::KenLm(file) => Box::new(KenLm::open(file.path(), path)?),
+    })
+}
+
+/// Reads all the n-grams of a model of any format, for [`save`].
+pub fn read(path: &Path, progress: &Progress) -> Result<Trie> {
+    Ok(match Source::open(path, progress)? {
+        Source::Mapped(model) => model.to_trie()?,
+        Source::Arpa(trie) => trie,
+        #[cfg(feature = "kenlm")]
+        Source::KenLm(file) => {
+            let (model, vocabulary) = KenLm::open_with_vocabulary(file.path(), path)?;
+            progress.note(format!(
+                "a KenLM binary cannot list its n-grams: asking it for all pairs of {} words",
+                vocabulary.size()
+            ));
+            Trie::from_queries(&model, vocabulary, &path.display().to_string())?
+        }
+    })
+}
+
+/// Copies a model to `to` in a form that loads quickly: a KenLM binary as it is, others as ours.
+pub(crate) fn import(from: &Path, to: &Path, progress: &Progress) -> Result<()> {
+    match Source::open(from, progress)? {
+        Source::Mapped(model) => Ok(pronomix_task::output::write(to, model.as_bytes())?),
+        Source::Arpa(trie) => save(&trie, &[(to, Format::Pronomix)]),
+        #[cfg(feature = "kenlm")]
+        Source::KenLm(file) => {
+            KenLm::open(file.path(), from)?;
+            Ok(std::fs::copy(file.path(), to)
+                .map(drop)
+                .map_err(pronomix_task::Error::writing(to))?)
+        }
+    }
+}
+
+/// Writes a model to each of some files. None of them appears before all are written.
+pub fn save(trie: &Trie, files: &[(&Path, Format)]) -> Result<()> {
+    let write = |&(path, format): &(&Path, Format)| {
+        let mut out = Output::create(path)?;
+        match format {
+            Format::Pronomix => MappedModel::write(trie, &mut out).map_err(Error::writing(path))?,
+            Format::Arpa => arpa::write(trie, &mut out).map_err(Error::writing(path))?,
+            #[cfg(feature = "kenlm")]
+            Format::KenlmProbing | Format::KenlmTrie => {
+                kenlm::write(trie, format == Format::KenlmTrie, &mut out)?
+            }
+            #[cfg(not(feature = "kenlm"))]
+            Format::KenlmProbing | Format::KenlmTrie => return Err(without_kenlm(path)),
+        }
+        Ok(out)
+    };
+    let outputs: Vec<_> = files.iter().map(write).collect::<Result<_>>()?;
+    Ok(outputs.into_iter().try_for_each(Output::finish)?)
+}
+
+#[cfg(not(feature = "kenlm"))]
+fn without_kenlm(path: &Path) -> Error {
+    Error::in_file(
+        path,
+        "this pronomix was built without KenLM",
+        "use ARPA, or build with the feature `kenlm`",
+    )
+}
+
+/// Estimates a model, and reports its size and any fallback discounts.
+pub fn estimate(corpus: Corpus, progress: &Progress) -> Result<Trie> {
+    let spinner = progress.spinner("estimating the n-gram model");
+    let estimate = corpus.estimate()?;
+    drop(spinner);
+    estimate.warnings.iter().for_each(|warning| progress.warn(warning));
+    for ((count, discounts), order) in
+        estimate.trie.counts().iter().zip(&estimate.discounts).zip(1..)
+    {
+        progress.note(format!("{count:>10} {order}-grams  {discounts}"));
+    }
+    if estimate.spilled_bytes > 0 {
+        progress.note(format!(
+            "spilled {} MB to disk to stay within --memory",
+            estimate.spilled_bytes.div_ceil(1 << 20)
+        ));
+    }
+    Ok(estimate.trie)
+}

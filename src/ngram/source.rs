@@ -1,0 +1,69 @@
+//! Telling a model's format from its first bytes.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use pronomix_lm::{MappedModel, Trie, arpa};
+use pronomix_task::{Error, input};
+
+use crate::systems::NGRAMS_FILE;
+use crate::{Progress, Result};
+
+const KENLM_MAGIC: &[u8] = b"mmap lm http://k";
+
+pub(super) enum Source {
+    Mapped(MappedModel),
+    Arpa(Trie),
+    #[cfg(feature = "kenlm")]
+    KenLm(super::kenlm::OnDisk),
+}
+
+fn first_bytes(reader: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(KENLM_MAGIC.len() as u64).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+impl Source {
+    pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
+        if path.join(NGRAMS_FILE).is_file() {
+            return Self::open(&path.join(NGRAMS_FILE), progress);
+        }
+        let name = path.display().to_string();
+        // A binary that lies on disk as it is gets mapped. Any other is unpacked first.
+        if path.is_file() && !input::is_standard_stream(path) {
+            let mut file = File::open(path).map_err(Error::reading(path))?;
+            match &first_bytes(&mut file).map_err(Error::reading(path))?[..] {
+                MappedModel::MAGIC => return Ok(Self::Mapped(MappedModel::map(&file, &name)?)),
+                #[cfg(feature = "kenlm")]
+                KENLM_MAGIC => {
+                    return Ok(Self::KenLm(super::kenlm::OnDisk::InPlace(path.to_owned())));
+                }
+                _ => {}
+            }
+        }
+        let mut reader = input::open(path)?;
+        let magic = first_bytes(&mut reader).map_err(Error::reading(path))?;
+        let mut reader = Cursor::new(&magic).chain(reader);
+        match &magic[..] {
+            MappedModel::MAGIC => {
+                let mut bytes = Vec::new();
+                reader.read_to_end(&mut bytes).map_err(Error::reading(path))?;
+                Ok(Self::Mapped(MappedModel::from_bytes(&bytes, &name)?))
+            }
+            #[cfg(feature = "kenlm")]
+            KENLM_MAGIC => {
+                Ok(Self::KenLm(super::kenlm::OnDisk::unpack(reader).map_err(Error::reading(path))?))
+            }
+            #[cfg(not(feature = "kenlm"))]
+            KENLM_MAGIC => Err(super::without_kenlm(path)),
+            _ => {
+                let spinner = progress.spinner(&format!("reading {name}"));
+                let (trie, warnings) = arpa::read(reader, &name)?;
+                drop(spinner);
+                warnings.iter().for_each(|warning| progress.warn(warning));
+                Ok(Self::Arpa(trie))
+            }
+        }
+    }
+}

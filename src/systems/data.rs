@@ -1,0 +1,109 @@
+//! What a system learns from, and the checks that come before any training.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use pronomix_task::{Gaps, Pair, TaskFile};
+
+use super::Spec;
+use crate::{Context, Error, Result};
+
+/// The inputs of training.
+#[derive(Clone, Copy)]
+pub struct TrainingData<'a> {
+    /// The language pair of all the files.
+    pub pair: &'a Pair,
+    /// Task files with gold classes.
+    pub train: &'a [TaskFile],
+    /// The task file to choose a network's weights or the baseline's NONE penalty on.
+    pub dev: Option<&'a TaskFile>,
+    /// For n-gram systems: more target lemmas as plain text, one sentence a line.
+    pub text: &'a [PathBuf],
+    /// For n-gram systems, a model to use instead of estimating one. For networks, the folder of
+    /// a trained one to continue from.
+    pub model: Option<&'a Path>,
+}
+
+impl<'a> TrainingData<'a> {
+    /// Task files alone.
+    pub fn new(pair: &'a Pair, train: &'a [TaskFile]) -> Self {
+        Self { pair, train, dev: None, text: &[], model: None }
+    }
+
+    pub(super) fn check_fits(&self, spec: &Spec) -> Result<()> {
+        let is_network = matches!(spec, Spec::Network(..));
+        let complaint = match self {
+            Self { train: [], model, .. } if is_network || model.is_none() => {
+                "there is nothing to learn from; give --train"
+            }
+            Self { text: [_, ..], model, .. } if is_network || model.is_some() => {
+                "plain text helps only an n-gram model that is estimated here; leave out --text"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Request(complaint.to_owned()))
+    }
+}
+
+/// Reads each file once, so that a bad line is found before any work is done.
+pub(crate) struct Checked<'a> {
+    pair: &'a Pair,
+    context: &'a Context,
+    files: BTreeMap<PathBuf, Gaps>,
+}
+
+impl<'a> Checked<'a> {
+    pub fn new(pair: &'a Pair, context: &'a Context) -> Self {
+        Self { pair, context, files: BTreeMap::new() }
+    }
+
+    /// Checks a file that may be blind.
+    pub fn any(&mut self, file: &TaskFile) -> Result<&Gaps> {
+        let (path, progress) = (file.path(), self.context.progress);
+        if !self.files.contains_key(path) {
+            let spinner = progress.spinner(&format!("checking {}", path.display()));
+            let gaps = Gaps::read(file, self.pair)?;
+            drop(spinner);
+            progress.note(format!(
+                "{}: {} sentences, {} gaps",
+                path.display(),
+                gaps.lines(),
+                gaps.ids().len()
+            ));
+            self.files.insert(path.to_owned(), gaps);
+        }
+        Ok(&self.files[path])
+    }
+
+    /// Checks a file whose gaps need gold classes.
+    pub fn labelled(&mut self, file: &TaskFile) -> Result<&Gaps> {
+        let gaps = self.any(file)?;
+        if gaps.is_blind() {
+            gaps.gold()?;
+        }
+        Ok(gaps)
+    }
+
+    /// Refuses training files among which there is not one gap.
+    pub fn require_gaps(&self, files: &[TaskFile]) -> Result<()> {
+        let mut all = files.iter().filter_map(|file| self.files.get(file.path()));
+        if let Some(gaps) = all.clone().find(|gaps| !gaps.ids().is_empty()).or(all.next()) {
+            gaps.gold()?;
+        }
+        Ok(())
+    }
+
+    /// Says which of the files so far lack the document ids that one of the systems would use.
+    pub fn note_missing_documents<'s>(&self, specs: impl IntoIterator<Item = &'s Spec>) {
+        if specs.into_iter().any(
+            |spec| matches!(spec, Spec::Network(architecture, _) if architecture.uses_documents()),
+        ) {
+            for (path, _) in self.files.iter().filter(|(_, gaps)| !gaps.has_document_ids()) {
+                self.context.progress.note(format!(
+                    "{} has no document ids (--doc-ids): it counts as one document",
+                    path.display()
+                ));
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! What the two n-gram systems share: getting a model, and decoding a file with it.
+
+use std::path::PathBuf;
+
+use pronomix_lm::estimate::{self, Corpus};
+use pronomix_lm::lattice::{Choice, Lattice, Posterior, Scoring, Token};
+use pronomix_lm::{LanguageModel, WordId};
+use pronomix_task::{Class, Pair, Posteriors, Sentence, TaskFile, input};
+use rayon::prelude::*;
+
+use super::folder::Staging;
+use super::{NGRAMS_FILE, Prediction, TrainingData};
+use crate::ngram::{self, Format};
+use crate::{Context, Result};
+
+const SENTENCES_PER_ROUND: usize = 4096;
+
+/// A lemma that spells `<s>` is skipped, here and in [`Decoder`].
+pub(super) fn estimator(order: usize, prune: &[u32]) -> estimate::Settings {
+    estimate::Settings {
+        order,
+        prune: prune.to_vec(),
+        skip_symbols: true,
+        ..estimate::Settings::default()
+    }
+}
+
+/// Puts the user's model into `staging`, or else estimates one from each sentence's `line`.
+/// Returns its path.
+pub(super) fn provide_model(
+    settings: estimate::Settings,
+    data: TrainingData<'_>,
+    line: impl Fn(&Sentence) -> String,
+    staging: &Staging<'_>,
+    context: &Context,
+) -> Result<PathBuf> {
+    let path = || staging.path().map(|folder| folder.join(NGRAMS_FILE));
+    if let Some(given) = data.model {
+        return ngram::import(given, &path()?, &context.progress).and_then(|()| path());
+    }
+    let mut corpus = Corpus::new(estimate::Settings {
+        memory: context.memory,
+        spill_folder: context.spill_folder.clone(),
+        ..settings
+    })?;
+    let spinner = context.progress.spinner("reading the training text");
+    for file in data.train {
+        let name = file.path().display().to_string();
+        for sentence in file.sentences(data.pair)? {
+            let sentence = sentence?;
+            corpus.add_line(line(&sentence).as_bytes(), &name, sentence.line)?;
+        }
+    }
+    for text in data.text {
+        corpus.read(input::open(text)?, &text.display().to_string())?;
+    }
+    drop(spinner);
+    let trie = ngram::estimate(corpus, &context.progress)?;
+    ngram::save(&trie, &[(&path()?, Format::Pronomix)]).and_then(|()| path())
+}
+
+/// Fills each gap of a sentence's lemmas with one of the same few choices.
+pub(super) struct Decoder<'a> {
+    pub model: &'a dyn LanguageModel,
+    pub pair: &'a Pair,
+    /// What may stand in a gap, and the class that it stands for.
+    pub choices: Vec<(Choice, Class)>,
+    /// Whether the source pronoun stands before each gap.
+    pub with_pronouns: bool,
+    pub posterior: Posterior,
+}
+
+impl Decoder<'_> {
+    pub fn predict(&self, file: &TaskFile) -> Result<Prediction> {
+        let mut posteriors = Posteriors::new(self.pair.class_count());
+        let mut sentences = file
+            .sentences(self.pair)?
+            .filter(|sentence| !sentence.as_ref().is_ok_and(|sentence| sentence.gaps().is_empty()));
+        loop {
+            let round: Vec<_> = sentences
+                .by_ref()
+                .take(SENTENCES_PER_ROUND)
+                .collect::<pronomix_task::Result<_>>()?;
+            let decoded: Vec<_> = round.par_iter().map(|sentence| self.decode(sentence)).collect();
+            for (id, row) in round.iter().flat_map(Sentence::gap_ids).zip(decoded.iter().flatten())
+            {
+                posteriors.push(id, row);
+            }
+            if round.len() < SENTENCES_PER_ROUND {
+                return Ok(Prediction {
+                    focus: vec![Vec::new(); posteriors.ids().len()],
+                    posteriors,
+                });
+            }
+        }
+    }
+
+    /// For each gap, the weight of each class: that of its best choice.
+    fn decode(&self, sentence: &Sentence) -> Vec<Vec<f64>> {
+        let mut lattice = Lattice::sentence(self.model);
+        let mut gaps = Vec::new();
+        for token in sentence.target() {
+            match token {
+                pronomix_task::Token::Word { lemma, .. } => self.push_word(&mut lattice, lemma),
+                pronomix_task::Token::Gap(gap) => {
+                    if self.with_pronouns {
+                        self.push_word(&mut lattice, sentence.pronoun(gap));
+                    }
+                    gaps.push(lattice.push(self.choices.iter().map(|(choice, _)| *choice)));
+                }
+            }
+        }
+        lattice.push([Token::Word(self.model.end()).into()]);
+        let posteriors = lattice.expand(self.model, Scoring::default()).posteriors(self.posterior);
+        let by_class = |position: usize| {
+            let mut row = vec![0.0f64; self.pair.class_count()];
+            for ((_, class), &probability) in self.choices.iter().zip(&posteriors[position]) {
+                row[class.0] = row[class.0].max(probability);
+            }
+            row
+        };
+        gaps.into_iter().map(by_class).collect()
+    }
+
+    fn push_word(&self, lattice: &mut Lattice, word: &str) {
+        if !["<s>", "</s>", "<unk>"].contains(&word) {
+            lattice.push([Token::Word(self.model.word(word.as_bytes())).into()]);
+        }
+    }
+}
+
+/// The choice of a word, if the model knows it.
+pub(super) fn known(model: &dyn LanguageModel, word: &str) -> Option<Choice> {
+    Some(model.word(word.as_bytes()))
+        .filter(|&id| id != WordId::UNKNOWN)
+        .map(|id| Token::Word(id).into())
+}
