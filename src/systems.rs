@@ -68,7 +68,7 @@ pub(crate) fn train_checked(
 ) -> Result<Box<dyn System>> {
     let destination = Destination::new(out)?;
     let card = |contents| Card {
-        fingerprint,
+        fingerprint: fingerprint.clone(),
         contents,
         settings: spec.to_table(),
         pair: data.pair.clone(),
@@ -86,7 +86,7 @@ pub(crate) fn train_checked(
             training,
             data,
             &destination,
-            card(Contents::Network),
+            fingerprint.clone(),
             context,
         )?,
     }
@@ -108,6 +108,11 @@ pub fn load(folder: &Path, context: &Context) -> Result<Box<dyn System>> {
             Box::new(combined::Combined::load(folder, &members, context)?)
         }
     })
+}
+
+/// Writes a network that was made through [`pronomix_models`] as a system's folder.
+pub fn save_network(model: &pronomix_models::Model, out: &Path) -> Result<()> {
+    network::save(model, &[], &Destination::new(out)?, String::new())
 }
 
 /// The settings of the network in `folder`, from which continued training starts.

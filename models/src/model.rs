@@ -13,7 +13,7 @@ use crate::features::{self, Example, Lexicon, Place};
 use crate::graph::{self, Graph};
 use crate::networks::{Architecture, Network};
 use crate::parameters::{Parameters, Shapes};
-use crate::train::Training;
+use crate::train::{Draw, Training, generator};
 use crate::{Processor, Result};
 
 const FORMAT: u32 = 1;
@@ -77,6 +77,25 @@ impl Model {
             network,
             members: Vec::new(),
         }
+    }
+
+    /// A network with its first random weights and the lexicons of some training files, and the
+    /// examples of those files.
+    pub fn untrained(
+        pair: &Pair,
+        architecture: &Architecture,
+        training: &Training,
+        files: &[TaskFile],
+    ) -> Result<(Self, Vec<Example>)> {
+        architecture.check()?;
+        let (lexicons, examples) = features::learn(architecture.design(), pair, files)?;
+        let mut model = Self::new(pair, architecture, training, lexicons);
+        model.members.push(model.first_weights(training.seed));
+        Ok((model, examples))
+    }
+
+    pub(crate) fn first_weights(&self, seed: u64) -> Parameters {
+        self.shapes.initialise(&mut generator(seed, Draw::Weights))
     }
 
     /// The language pair that it was trained for.

@@ -9,7 +9,7 @@ use pronomix_models::train::{self, Check, Checkpoints, Event, Job, Selection, St
 use pronomix_task::{Pair, Scores, TaskFile, output};
 
 use super::folder::{CURVE_FILE, Card, Contents, Destination, NETWORK_FILE};
-use super::{Prediction, System, TrainingData};
+use super::{Prediction, Spec, System, TrainingData};
 use crate::{Context, Error, Progress, Result};
 
 impl System for Model {
@@ -33,12 +33,27 @@ pub(super) fn load(folder: &Path) -> Result<Model> {
     Ok(Model::load(&folder.join(NETWORK_FILE))?)
 }
 
+pub(super) fn save(
+    model: &Model,
+    curve: &[Check],
+    destination: &Destination,
+    fingerprint: String,
+) -> Result<()> {
+    destination.fill(|staging| {
+        model.save(&staging.path()?.join(NETWORK_FILE))?;
+        output::write(&staging.path()?.join(CURVE_FILE), train::curve_to_csv(curve))?;
+        let settings =
+            Spec::Network(model.architecture().clone(), model.training().clone()).to_table();
+        Ok(Card { fingerprint, contents: Contents::Network, settings, pair: model.pair().clone() })
+    })
+}
+
 pub(super) fn train(
     architecture: &Architecture,
     training: &Training,
     data: TrainingData<'_>,
     destination: &Destination,
-    card: Card,
+    fingerprint: String,
     context: &Context,
 ) -> Result<()> {
     let (progress, processor) = (&context.progress, context.processor()?);
@@ -69,11 +84,7 @@ pub(super) fn train(
     drop(display);
 
     report_members(&trained.member_scores, training, progress);
-    destination.fill(|staging| {
-        trained.model.save(&staging.path()?.join(NETWORK_FILE))?;
-        output::write(&staging.path()?.join(CURVE_FILE), train::curve_to_csv(&trained.curve))?;
-        Ok(card)
-    })?;
+    save(&trained.model, &trained.curve, destination, fingerprint)?;
     checkpoints.remove();
     Ok(())
 }

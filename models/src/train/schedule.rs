@@ -13,13 +13,13 @@ const BATCHES_PER_POOL: usize = 50;
 
 /// What random numbers are for. Each use has its own stream.
 #[derive(Clone, Copy)]
-pub(super) enum Draw {
+pub(crate) enum Draw {
     Weights,
     Epoch(usize),
     Noise(usize),
 }
 
-pub(super) fn generator(seed: u64, draw: Draw) -> ChaCha8Rng {
+pub(crate) fn generator(seed: u64, draw: Draw) -> ChaCha8Rng {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     rng.set_stream(match draw {
         Draw::Weights => 0,

@@ -8,7 +8,6 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::checkpoint::{Kept, Position};
 use super::optimiser::Learner;
-use super::schedule::{Draw, generator};
 use super::{Check, DevScore, Event, Job, Schedule, Start, Stepper};
 use crate::features::Example;
 use crate::parameters::Parameters;
@@ -98,7 +97,7 @@ impl<'a> Session<'a> {
 
     fn first_weights(&self, member: usize, seed: u64) -> Parameters {
         match self.job.start {
-            Start::Fresh(_) => self.model.shapes.initialise(&mut generator(seed, Draw::Weights)),
+            Start::Fresh(_) => self.model.first_weights(seed),
             Start::From(base) => base.members[member % base.members.len()].clone(),
         }
     }
