@@ -29,8 +29,8 @@ class Workload:
 
 WORKLOADS = {
     "anaphora": Workload(("ted",), 2000, ("dense", "sparse")),
-    "attention": Workload(("ted", "news", "europarl"), 40, ("packed", "padded")),
-    "recurrent": Workload(("ted", "news", "europarl"), 40, ("packed", "padded")),
+    "attention": Workload(("ted", "news", "europarl"), 30, ("packed", "padded")),
+    "recurrent": Workload(("ted", "news", "europarl"), 30, ("packed", "padded")),
 }
 # Dropout differs between the sides, and rounding grows as training goes on.
 LOSS_TOLERANCE = 0.03

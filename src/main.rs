@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
-    report_oversized_files();
+    prepare_process();
     let Err(error) = cli::Cli::parse().run() else { return ExitCode::SUCCESS };
     // Whoever reads our output has seen enough, as `head` has.
     if error
@@ -22,13 +22,18 @@ fn main() -> ExitCode {
     ExitCode::from(2)
 }
 
-/// Makes a write past `ulimit -f` an error like a full disk, rather than a signal that would
-/// leave temporary files behind.
 #[allow(unsafe_code)]
-fn report_oversized_files() {
+fn prepare_process() {
+    // A write past `ulimit -f` becomes an error like a full disk, rather than a signal that would
+    // leave temporary files behind.
     #[cfg(unix)]
     // SAFETY: ignoring a signal installs no handler, and no other thread exists yet.
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+    // Without a desktop session, Mesa prints errors while it asks the display for its GPU.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread exists yet that could read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }

@@ -3,7 +3,7 @@
 pub(crate) mod gru;
 
 use burn::tensor::Tensor;
-use burn::tensor::activation::softmax;
+use burn::tensor::activation::{sigmoid, softmax};
 
 use crate::graph::Graph;
 use crate::parameters::{Id, Shapes};
@@ -83,12 +83,16 @@ impl Attention {
         mask: Tensor<2>,
     ) -> Tensor<2> {
         let [batch, places] = mask.dims();
-        let query = self.query.apply(graph, query);
+        // tanh(x) = 2σ(2x) − 1, and the softmax ignores the constant. On the CPU, σ is much faster.
+        let query = self.query.apply(graph, query) * 2.0;
         let hidden = query.dims()[1];
-        let keys = states.matmul(graph.weights(self.key)).reshape([batch, places, hidden]);
+        let keys = states.matmul(graph.weights(self.key) * 2.0).reshape([batch, places, hidden]);
         let joined =
-            (keys + query.reshape([batch, 1, hidden])).tanh().reshape([batch * places, hidden]);
-        masked_softmax(joined.matmul(graph.weights(self.score)).reshape([batch, places]), mask)
+            sigmoid(keys + query.reshape([batch, 1, hidden])).reshape([batch * places, hidden]);
+        masked_softmax(
+            joined.matmul(graph.weights(self.score) * 2.0).reshape([batch, places]),
+            mask,
+        )
     }
 }
 

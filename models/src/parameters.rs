@@ -87,8 +87,12 @@ impl Matrix {
 pub(crate) struct Parameters(pub Vec<Matrix>);
 
 impl Parameters {
+    /// The zeros are really written. Left to the system, a large table's pages would be mapped
+    /// one by one, during the steps that first use them.
     pub fn zeros_like(&self) -> Self {
-        Self(self.0.iter().map(|matrix| Matrix::zeros(matrix.rows(), matrix.columns)).collect())
+        let mut zeros = self.clone();
+        zeros.0.iter_mut().for_each(|matrix| matrix.values.fill(0.0));
+        zeros
     }
 }
 

@@ -63,9 +63,11 @@ fn posteriors(sentence: &[Position<'_>], rows: &[Vec<f64>]) -> Vec<u8> {
         out.extend_from_slice(if position.is_mapped { &position.observed } else { b"<unk>" });
         out.push(b'\t');
         for (alternative, &probability) in position.alternatives.iter().zip(row) {
-            out.extend(
-                [b" ", &*alternative.word, b" ", six_digits(probability).as_bytes()].concat(),
-            );
+            // Most tokens are certain, and formatting is most of their cost.
+            let digits = if probability == 1.0 { "1" } else { &six_digits(probability) };
+            [b" ", &*alternative.word, b" ", digits.as_bytes()]
+                .iter()
+                .for_each(|part| out.extend_from_slice(part));
         }
         out.push(b'\n');
     }

@@ -86,7 +86,7 @@ impl Case {
 fn gradients_match_finite_differences() {
     const STEP: f32 = 4e-3;
     for case in cases() {
-        let (_, gradients) = case.differentiate(&case.parameters, true);
+        let (loss, gradients) = case.differentiate(&case.parameters, true);
         let mut largest = 0.0f32;
         for (index, gradient) in gradients.0.iter().enumerate() {
             for (at, &expected) in gradient.values.iter().enumerate() {
@@ -95,10 +95,15 @@ fn gradients_match_finite_differences() {
                     moved.0[index].values[at] += offset;
                     case.differentiate(&moved, true).0
                 };
+                // Where a step crosses the kink of a ReLU or a maxout, only its other side is smooth.
+                let one_sided = |step: f32| {
+                    (4.0 * loss_at(step) - loss_at(2.0 * step) - 3.0 * loss) / (2.0 * step)
+                };
                 let measured = (loss_at(STEP) - loss_at(-STEP)) / (2.0 * STEP);
+                let agrees = |slope: f32| (slope - expected).abs() < 2e-4 + 0.01 * expected.abs();
                 let name = &case.model.shapes.0[index].name;
                 assert!(
-                    (measured - expected).abs() < 2e-4 + 0.01 * expected.abs(),
+                    agrees(measured) || agrees(one_sided(STEP)) || agrees(one_sided(-STEP)),
                     "{name}[{at}]: {measured}, not {expected}"
                 );
                 largest = largest.max(expected.abs());
