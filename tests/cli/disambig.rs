@@ -1,0 +1,66 @@
+//! `disambig` on a model small enough to score by hand.
+
+use crate::harness::Scratch;
+
+const MODEL: &str = "\\data\\\nngram 1=5\nngram 2=2\nngram 3=1\n\n\\1-grams:\n-2 <unk>\n-99 <s>\n-1 </s>\n-1 a\n-1.5 b\n\n\
+                     \\2-grams:\n-0.5 <s> a\n-0.25 a a\n\n\\3-grams:\n-0.125 <s> a b\n\n\\end\\\n";
+const CALL: &str = "disambig -lm m -map map -text text";
+
+fn scratch() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.put("m", MODEL);
+    scratch.put("map", "x a b\r\n## a comment\r\n\r\ny a 0.1\r\ny gone\r\n");
+    scratch.put("text", "x x\n");
+    scratch
+}
+
+#[test]
+fn scores_are_sums_of_the_models_entries() {
+    let scratch = scratch();
+    assert_eq!(
+        scratch.ok(&format!("{CALL} -order 3 -nbest 2")),
+        "NBEST_0 -1.625 <s> a b </s>\nNBEST_1 -1.75 <s> a a </s>\n"
+    );
+    assert_eq!(scratch.ok(&format!("{CALL} -totals -no-eos -lmw 2")), "-1.5\n");
+    let all_paths: f64 = [-1.625, -1.75, -3.5, -4.0].map(|log10| 10f64.powf(log10)).iter().sum();
+    assert_eq!(
+        scratch.ok(&format!("{CALL} -order 3 -totals -fb")),
+        format!("{:.5}\n", all_paths.log10())
+    );
+    assert_eq!(scratch.ok(&format!("{CALL} -order 3 -fb")), "<s> a b </s>\n");
+
+    scratch.put("text", "y new\n");
+    assert_eq!(
+        scratch.ok(&format!("{CALL} -nbest 9 -keep-unk")),
+        "NBEST_0 -4.5 <s> a new </s>\nNBEST_1 -103 <s> gone new </s>\n"
+    );
+    assert_eq!(scratch.ok(CALL), "<s> a <unk> </s>\n");
+}
+
+#[test]
+fn the_default_order_and_skipped_lines_are_warned_of() {
+    let scratch = scratch();
+    let (printed, notes) = scratch.sh(&format!("pronomix {CALL}"));
+    assert!(printed == "<s> a a </s>\n" && notes.contains("pass -order 3"), "{printed}{notes}");
+    assert_eq!(scratch.notes(&format!("{CALL} -order 2")), "");
+    scratch.put("text", "x\n\n## x\nx");
+    assert!(scratch.notes(&format!("{CALL} -order 2")).contains("(2 in all)"));
+}
+
+#[test]
+fn bad_flags_and_maps_are_refused_by_name() {
+    let scratch = scratch();
+    for (more, expected) in [
+        ("-continuous", "does not support `-continuous`"),
+        ("-write-counts c", "does not support `-write-counts`"),
+        ("-order", "-order needs a value"),
+        ("-order 0", "-order takes a whole number"),
+        ("-lmw nan", "-lmw takes a number"),
+        ("-posteriors -nbest 2", "only one of"),
+    ] {
+        scratch.refuses(&format!("{CALL} {more}"), expected);
+    }
+    scratch.refuses("disambig -lm m -text text", "-text needs -map");
+    scratch.put("map", "x a\nx b -0.3\n");
+    scratch.refuses(CALL, "map:2: the weight -0.3 is negative; pass -logmap");
+}

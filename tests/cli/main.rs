@@ -1,0 +1,9 @@
+//! The real binary, driven in scratch folders.
+
+mod baseline;
+mod disambig;
+mod harness;
+mod ngram_tools;
+mod reference;
+mod run;
+mod train;
