@@ -1,6 +1,7 @@
 //! The command line: one module for each command.
 
 mod combine;
+mod compare;
 mod disambig;
 mod estimate;
 mod lm;
@@ -55,6 +56,7 @@ enum Command {
     Tune(tune::Tune),
     Combine(combine::Combine),
     Score(score::Score),
+    Compare(compare::Compare),
     Rewrite(rewrite::Rewrite),
     /// Estimate, query and convert n-gram models, as KenLM's tools do
     #[command(subcommand)]
@@ -76,6 +78,7 @@ impl Cli {
             Command::Tune(command) => command.run(),
             Command::Combine(command) => command.run(progress),
             Command::Score(command) => command.run(),
+            Command::Compare(command) => command.run(progress),
             Command::Rewrite(command) => command.run(),
             Command::Lm(command) => command.run(progress),
             Command::Disambig(command) => command.run(progress),

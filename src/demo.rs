@@ -52,7 +52,6 @@ pub fn experiment(out: &Path) -> Result<Experiment> {
         nn_train: Vec::new(),
         dev: file("dev", 50)?,
         test: file("test", 50)?,
-        lambda: None,
     })
 }
 

@@ -9,11 +9,12 @@ mod recipe;
 use std::path::Path;
 
 pub use official::OfficialFiles;
-pub use outcome::{Outcome, SetScores};
-use pronomix_task::{Gaps, Pair, Posteriors, Scores, TaskFile, output, predictions};
+pub use outcome::{Outcome, ScoredSet};
+use pronomix_task::{Gaps, Pair, TaskFile, output, predictions};
 pub use recipe::{Member, Recipe};
 
-use crate::combine::{self, Weights};
+use crate::combine::{self, Dev, Weights};
+use crate::compare::{Comparison, Entry, Resampling};
 use crate::systems::{self, Card, Checked, Spec, System, TrainingData};
 use crate::{Context, Error, Result};
 pub(crate) use folder::RunFolder;
@@ -21,6 +22,7 @@ use manifest::Manifest;
 
 /// What the mix is called in file names and in `scores.json`.
 const COMBINED: &str = "combined";
+const PLOTS_FOLDER: &str = "plots";
 
 /// A recipe and the files to run it on.
 pub struct Experiment {
@@ -36,15 +38,20 @@ pub struct Experiment {
     pub dev: TaskFile,
     /// The file to predict. It is scored too, unless it is blind.
     pub test: TaskFile,
-    /// The weight of the first of two systems, if it is not to be tuned.
-    pub lambda: Option<f64>,
 }
 
-/// Dev or test, with each system's table.
-struct Set {
+/// Dev or test, with each system's answers.
+struct Set<'a> {
     name: &'static str,
+    file: &'a TaskFile,
     gaps: Gaps,
-    tables: Vec<Posteriors>,
+    entries: Vec<Entry>,
+}
+
+impl Set<'_> {
+    fn tables(&self) -> Vec<pronomix_task::Posteriors> {
+        self.entries.iter().map(|entry| entry.table.clone()).collect()
+    }
 }
 
 impl Experiment {
@@ -55,95 +62,85 @@ impl Experiment {
     pub fn run(&self, out: &Path, context: &Context) -> Result<Outcome> {
         self.check_settings(context)?;
         RunFolder::check(out)?;
-        let (dev, test) = self.check_files(context)?;
+        let (mut sets, class_counts) = self.check_files(context)?;
         let folder = RunFolder::claim(out)?;
         let manifest = Manifest::new(self, context)?;
-
-        let mut sets = [("dev", dev), ("test", test)].map(|(name, gaps)| Set {
-            name,
-            gaps,
-            tables: Vec::new(),
-        });
         for member in &self.recipe.members {
             let system = self.provide(member, &manifest, out, context)?;
-            for (set, file) in sets.iter_mut().zip([&self.dev, &self.test]) {
-                set.tables.push(system.predict(file, context)?.posteriors);
+            for set in &mut sets {
+                let prediction = system.predict(set.file, context)?;
+                set.entries.push(Entry::trained(
+                    &member.label,
+                    &systems::member_folder(out, &member.name),
+                    prediction,
+                ));
             }
         }
 
-        let names: Vec<_> = self.recipe.members.iter().map(|member| member.name.as_str()).collect();
-        let (weights, lambda) =
-            match (<&[Posteriors; 2]>::try_from(&sets[0].tables[..]), self.lambda) {
-                (Ok(tables), fixed) => {
-                    let lambda = fixed.map_or_else(
-                        || {
-                            Ok::<_, Error>(
-                                combine::tune(&self.pair, sets[0].gaps.gold()?, tables)?.0,
-                            )
-                        },
-                        Ok,
-                    )?;
-                    (Weights::interpolate(&self.pair, [names[0], names[1]], lambda)?, Some(lambda))
-                }
-                (Err(_), _) => (Weights::alone(&self.pair, names[0]), None),
-            };
-
-        let mut written = Vec::new();
-        let mut outcome = Outcome {
-            pair: self.pair.name().to_owned(),
-            lambda,
-            lambda_is_tuned: self.lambda.is_none(),
-            sets: Vec::new(),
+        let mut names: Vec<_> =
+            self.recipe.members.iter().map(|member| member.name.clone()).collect();
+        let dev = Dev {
+            pair: &self.pair,
+            gaps: &sets[0].gaps,
+            names: &names,
+            tables: &sets[0].tables(),
+            class_counts: Some(&class_counts),
         };
-        for set in &sets {
-            let mixed = weights.apply(&set.tables)?;
-            let mut systems: Vec<_> = self
-                .recipe
-                .members
-                .iter()
-                .map(|member| (member.name.as_str(), member.label.clone()))
-                .zip(&set.tables)
-                .collect();
-            if systems.len() > 1 {
-                systems.push(((COMBINED, self.recipe.combined_label()), &mixed));
-            }
-            for ((name, _), table) in &systems {
-                written.push(format!("{}.{name}.csv", set.name));
-                output::write(&out.join(&written[written.len() - 1]), table.to_csv(&self.pair))?;
-            }
+        let tuned = combine::tune(dev, &self.recipe.tuning)?;
+        let mix = Some(&tuned.weights).filter(|weights| !weights.changes_nothing());
+        names.extend(mix.map(|_| COMBINED.to_owned()));
+
+        let (mut written, mut scored) = (Vec::new(), Vec::new());
+        for mut set in sets {
+            let mixed = tuned.weights.apply(&set.tables())?;
             if set.name == "test" {
                 output::write(
                     &out.join("predictions.txt"),
                     predictions::format(&self.pair, &set.gaps, &mixed.decide()),
                 )?;
             }
-            if let Ok(gold) = set.gaps.gold() {
-                let score = |((name, label), table): ((&str, String), &Posteriors)| {
-                    (name.to_owned(), label, Scores::new(&self.pair, gold, &table.decide()))
-                };
-                let curve = <&[Posteriors; 2]>::try_from(&set.tables[..])
-                    .map_or(Ok(Vec::new()), |tables| combine::curve(&self.pair, gold, tables))?;
-                outcome.sets.push(SetScores {
-                    name: set.name,
-                    systems: systems.into_iter().map(score).collect(),
-                    curve,
-                });
+            set.entries.extend(mix.map(|_| Entry::new(self.recipe.combined_label(), mixed)));
+            for (name, entry) in names.iter().zip(&set.entries) {
+                let file = format!("{}.{name}.csv", set.name);
+                output::write(&out.join(&file), entry.table.to_csv(&self.pair))?;
+                written.push(file);
             }
+            scored.extend(self.score(set, mix)?);
         }
+
+        let outcome = Outcome { pair: self.pair.clone(), names, tuned, sets: scored };
+        let page = outcome.to_page()?;
         output::write(&out.join("scores.json"), outcome.to_json())?;
-        systems::save_combined(out, &weights)?;
+        output::write(&out.join("report.html"), &page.html)?;
+        page.save_plots(&out.join(PLOTS_FOLDER))?;
+        written.extend(page.plots.iter().map(|(name, _)| format!("{PLOTS_FOLDER}/{name}")));
+        systems::save_combined(out, &outcome.tuned.weights)?;
         folder.finish(manifest, written)?;
         Ok(outcome)
     }
 
+    /// `None` for a blind file.
+    fn score(&self, set: Set<'_>, mix: Option<&Weights>) -> Result<Option<ScoredSet>> {
+        let Ok(gold) = set.gaps.gold() else { return Ok(None) };
+        let tuning = &self.recipe.tuning;
+        let curve = match set.tables().first_chunk().filter(|_| self.recipe.members.len() == 2) {
+            Some(two) => combine::curve(&self.pair, gold, two, tuning.objective, tuning.step)?,
+            None => Vec::new(),
+        };
+        let comparison =
+            Comparison::new(&self.pair, &set.gaps, &set.entries, mix, Resampling::default())?;
+        Ok(Some(ScoredSet {
+            name: set.name,
+            file: set.file.clone(),
+            gaps: set.gaps,
+            entries: set.entries,
+            comparison,
+            curve,
+        }))
+    }
+
     fn check_settings(&self, context: &Context) -> Result<()> {
         self.recipe.check()?;
-        if let Some(lambda) = self.lambda {
-            if self.recipe.members.len() != 2 {
-                return Err(Error::Request("λ weighs the first of two systems, but this recipe does not have two; leave out --lambda".into()));
-            }
-            Weights::interpolate(&self.pair, ["", ""], lambda)?;
-        }
         if self.train.is_empty() {
             return Err(Error::Request("there is nothing to learn from; give --train".into()));
         }
@@ -153,8 +150,9 @@ impl Experiment {
         Ok(())
     }
 
-    /// Reads every line of every file, the short ones first. Returns the gaps of dev and test.
-    fn check_files(&self, context: &Context) -> Result<(Gaps, Gaps)> {
+    /// Reads every line of every file, the short ones first. Returns dev and test, and the count
+    /// of each class in the training files.
+    fn check_files(&self, context: &Context) -> Result<([Set<'_>; 2], Vec<usize>)> {
         let mut checked = Checked::new(&self.pair, context);
         let dev = checked.any(&self.dev)?.clone();
         dev.gold()?;
@@ -165,7 +163,11 @@ impl Experiment {
         checked.require_gaps(&self.train)?;
         checked.require_gaps(&self.nn_train)?;
         checked.note_missing_documents(self.recipe.members.iter().map(|member| &member.spec));
-        Ok((dev, test))
+        let set = |name, file, gaps| Set { name, file, gaps, entries: Vec::new() };
+        Ok((
+            [set("dev", &self.dev, dev), set("test", &self.test, test)],
+            checked.class_counts(&self.train),
+        ))
     }
 
     fn training_data(&self, spec: &Spec) -> TrainingData<'_> {

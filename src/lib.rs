@@ -11,6 +11,7 @@
 //! | `predict` | [`systems::load`], [`systems::System::predict`] |
 //! | `tune`, `combine` | [`combine::tune`], [`combine::Weights::apply`] |
 //! | `score` | [`task::Scores::new`] |
+//! | `compare` | [`compare::Comparison::new`], [`report::Report::render`] |
 //! | `lm estimate` | [`lm::estimate::Corpus::estimate`] |
 //! | `lm query`, `lm convert` | [`ngram::load`], [`lm::query::score_text`], [`ngram::save`] |
 //! | `disambig` | [`lm::disambig::Decoder`] |
@@ -34,12 +35,14 @@
 //! ```
 
 pub mod combine;
+pub mod compare;
 mod context;
 pub mod demo;
 mod error;
 pub mod experiment;
 pub mod ngram;
 mod progress;
+pub mod report;
 pub mod rewrite;
 pub mod systems;
 pub mod tables;

@@ -120,3 +120,9 @@ pub fn network_spec(folder: &Path) -> Result<Spec> {
     let model = network::load(folder)?;
     Ok(Spec::Network(model.architecture().clone(), model.training().clone()))
 }
+
+/// The learning curve in a trained system's folder; empty if it has none.
+pub fn learning_curve(folder: &Path) -> Vec<pronomix_models::train::Check> {
+    let text = pronomix_task::input::read_text(&folder.join(folder::CURVE_FILE));
+    pronomix_models::train::curve_from_csv(&text.unwrap_or_default())
+}

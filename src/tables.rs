@@ -1,92 +1,175 @@
-//! Scores as plain text.
+//! Tables of figures, and the ones that several commands print.
+
+mod render;
 
 use pronomix_task::Scores;
+pub(crate) use render::escape_html;
+pub use render::{Style, render};
 
-use crate::combine::Point;
+use crate::combine::{Objective, Point, Tuned};
 
-/// Lines rows up: the first column to the left, and the others to the right.
-pub fn align(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().enumerate().map(|(column, cell)| match column {
-            0 => format!("{cell:<0$}", width(0)),
-            _ => format!("  {cell:>0$}", width(column)),
-        });
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+/// One cell of a [`Table`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    /// Text, which stays text in every style.
+    Text(String),
+    /// A number and its decimals.
+    Number(f64, usize),
+    /// Nothing.
+    Empty,
 }
 
-fn row(name: &str, cells: impl IntoIterator<Item = String>) -> Vec<String> {
-    std::iter::once(name.to_owned()).chain(cells).collect()
+impl Cell {
+    /// A fraction as a percentage.
+    pub fn percent(fraction: f64) -> Self {
+        Self::Number(100.0 * fraction, 2)
+    }
+
+    /// A whole number.
+    pub fn count(count: usize) -> Self {
+        Self::Number(count as f64, 0)
+    }
+
+    fn star(is_chosen: bool) -> Self {
+        if is_chosen { Self::Text("*".to_owned()) } else { Self::Empty }
+    }
 }
 
-fn percent(fraction: f64) -> String {
-    format!("{:.2}", 100.0 * fraction)
+/// Named rows under a header, with notes below them.
+#[derive(Clone, Debug)]
+pub struct Table {
+    title: String,
+    /// The header, and then the rows, all of one length.
+    rows: Vec<Vec<Cell>>,
+    notes: Vec<String>,
+}
+
+impl Table {
+    /// A table without rows. The title may be empty.
+    pub fn new(title: &str, header: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            title: title.to_owned(),
+            rows: vec![header.into_iter().map(|name| Cell::Text(name.into())).collect()],
+            notes: Vec::new(),
+        }
+    }
+
+    /// Adds a row. Cells that it lacks at its end are empty.
+    pub fn push(&mut self, name: &str, cells: impl IntoIterator<Item = Cell>) {
+        let mut row: Vec<_> = [Cell::Text(name.to_owned())].into_iter().chain(cells).collect();
+        row.resize(self.rows[0].len(), Cell::Empty);
+        self.rows.push(row);
+    }
+
+    /// Adds a sentence below the rows.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// Whether it has only its header.
+    pub fn is_empty(&self) -> bool {
+        self.rows.len() == 1
+    }
+}
+
+/// Counts of gaps, with gold classes down the side and predicted ones along the top.
+pub fn confusion(title: &str, scores: &Scores) -> Table {
+    let names = || scores.classes.iter().map(|class| class.class.as_str());
+    let mut table = Table::new(title, ["gold \\ predicted"].into_iter().chain(names()));
+    names().zip(&scores.confusion).for_each(|(name, counts)| {
+        table.push(name, counts.iter().map(|&count| Cell::count(count)))
+    });
+    table
 }
 
 /// All the official scorer's figures for one system, in percent.
-pub fn scores(scores: &Scores) -> String {
-    let names = || scores.classes.iter().map(|class| class.class.clone());
-    let mut confusion = vec![row("gold \\ predicted", names())];
-    confusion.extend(
-        names()
-            .zip(&scores.confusion)
-            .map(|(name, counts)| row(&name, counts.iter().map(usize::to_string))),
-    );
-
-    let mut figures = vec![row("Class", ["P", "R", "F", "gaps"].map(String::from))];
+pub fn scores(scores: &Scores) -> [Table; 2] {
+    let mut table = Table::new("", ["Class", "P", "R", "F", "gaps"]);
     for class in &scores.classes {
-        let fractions = [class.precision, class.recall, class.f1].map(percent);
-        figures.push(row(&class.class, fractions.into_iter().chain([class.support.to_string()])));
+        table.push(
+            &class.class,
+            [class.precision, class.recall, class.f1]
+                .map(Cell::percent)
+                .into_iter()
+                .chain([Cell::count(class.support)]),
+        );
     }
-    figures.push(row(
+    table.push(
         "Macro",
-        [scores.macro_precision, scores.macro_recall, scores.macro_f1].map(percent),
-    ));
-    format!(
-        "{}\n{}\nAccuracy: {}% ({}/{})\nMacro-R (the official score): {}%\n",
-        align(&confusion),
-        align(&figures),
-        percent(scores.accuracy),
+        [scores.macro_precision, scores.macro_recall, scores.macro_f1].map(Cell::percent),
+    );
+    table.note(format!(
+        "Accuracy: {:.2}% ({}/{})",
+        100.0 * scores.accuracy,
         scores.correct,
-        scores.gaps,
-        percent(scores.macro_recall)
-    )
+        scores.gaps
+    ));
+    table.note(format!("Macro-R (the official score): {:.2}%", 100.0 * scores.macro_recall));
+    [confusion("", scores), table]
 }
 
 /// Table 1 of Hardmeier (2016): each class's F-score, macro-F and macro-R, for each system.
-pub fn f_scores(title: &str, systems: &[(&str, &Scores)]) -> String {
-    let figures = |name: &str, figure: &dyn Fn(&Scores) -> f64| {
-        row(name, systems.iter().map(|(_, scores)| format!("{:.3}", figure(scores))))
+pub fn f_scores(corner: &str, systems: &[(&str, &Scores)]) -> Table {
+    let mut table =
+        Table::new("", [corner].into_iter().chain(systems.iter().map(|(label, _)| *label)));
+    let mut push = |name: &str, figure: &dyn Fn(&Scores) -> f64| {
+        table.push(name, systems.iter().map(|(_, scores)| Cell::Number(figure(scores), 3)))
     };
-    let mut rows = vec![row(title, systems.iter().map(|(label, _)| (*label).to_owned()))];
     for (index, class) in
         systems.first().into_iter().flat_map(|(_, scores)| scores.classes.iter().enumerate())
     {
-        rows.push(figures(&class.class, &|scores| scores.classes[index].f1));
+        push(&class.class, &|scores| scores.classes[index].f1);
     }
-    rows.push(figures("Macro-F", &|scores| scores.macro_f1));
-    rows.push(figures("Macro-R", &|scores| scores.macro_recall));
-    align(&rows)
+    push("Macro-F", &|scores| scores.macro_f1);
+    push("Macro-R", &|scores| scores.macro_recall);
+    table
 }
 
-/// Macro-recall along λ for one or more files, with a star at the chosen λ.
-pub fn curves(curves: &[(&str, &[Point])], chosen: f64) -> String {
-    let mut rows = vec![row("λ", curves.iter().map(|(name, _)| format!("{name} macro-R")))];
+/// The objective along λ for one or more files, with a star at the chosen λ.
+pub fn curves(curves: &[(&str, &[Point])], objective: Objective, chosen: Option<f64>) -> Table {
+    let names = curves.iter().map(|(name, _)| format!("{name} {objective}"));
+    let mut table =
+        Table::new("", ["λ".to_owned()].into_iter().chain(names).chain([String::new()]));
     for (index, point) in curves.first().into_iter().flat_map(|(_, curve)| curve.iter().enumerate())
     {
-        let cells = curves.iter().map(|(_, curve)| format!("{:.4}", curve[index].macro_recall));
-        rows.push(row(
-            &format!("{:.1}", point.lambda),
-            cells.chain((point.lambda == chosen).then(|| "*".to_owned())),
+        let cells = curves.iter().map(|(_, curve)| Cell::Number(curve[index].score, 4));
+        table.push(
+            &format!("{:?}", point.lambda),
+            cells.chain([Cell::star(Some(point.lambda) == chosen)]),
+        );
+    }
+    table
+}
+
+/// Each method's tuned figure beside its held-out one, and what was chosen.
+pub fn trials(tuned: &Tuned) -> Table {
+    let mut table = Table::new(
+        "",
+        [
+            "method".to_owned(),
+            format!("tuned {}", tuned.objective),
+            "held out".to_owned(),
+            String::new(),
+        ],
+    );
+    for (index, trial) in tuned.trials.iter().enumerate() {
+        let held_out = trial.held_out.map_or(Cell::Empty, |figure| Cell::Number(figure, 4));
+        table.push(
+            &trial.method,
+            [
+                Cell::Number(trial.tuned, 4),
+                held_out,
+                Cell::star(tuned.trials.len() > 1 && index == tuned.chosen),
+            ],
+        );
+    }
+    if let Some(folds) = &tuned.validation {
+        table.note(format!(
+            "Expect the held-out figure on new text, not the tuned one. It is from {folds}."
         ));
     }
-    align(&rows)
+    if let (Some(lambda), Some(first)) = (tuned.weights.lambda(), tuned.weights.names().next()) {
+        table.note(format!("λ = {} (the weight of {first})", (lambda * 1e6).round() / 1e6));
+    }
+    table
 }

@@ -14,7 +14,7 @@ mod step;
 use pronomix_task::{Fault, Pair, Scores, TaskFile};
 
 pub use checkpoint::Checkpoints;
-pub use curve::{Check, DevScore, curve_to_csv};
+pub use curve::{Check, DevScore, curve_from_csv, curve_to_csv};
 pub use schedule::Schedule;
 pub(crate) use schedule::{Draw, generator};
 pub use settings::{Balance, Optimiser, Selection, Training};

@@ -6,10 +6,10 @@ use anyhow::Result;
 use clap::Args;
 use pronomix::Progress;
 use pronomix::combine::Weights;
+use pronomix::compare::system_names;
 use pronomix::task::{Gaps, Posteriors, TaskFile};
 
 use super::options::PredictionOutputs;
-use super::tune::system_name;
 
 /// Mix posterior tables with tuned weights, and predict
 #[derive(Args)]
@@ -31,25 +31,29 @@ pub struct Combine {
     outputs: PredictionOutputs,
 }
 
+pub fn warn_if_swapped(systems: &[(String, PathBuf)], weights: &Weights, progress: Progress) {
+    for ((name, path), expected) in systems.iter().zip(weights.names()) {
+        if name != expected && weights.names().any(|other| other == name) {
+            progress.warn(format!(
+                "{} stands where the weights expect `{expected}`: are the tables swapped?",
+                path.display()
+            ));
+        }
+    }
+}
+
 impl Combine {
     pub fn run(self, progress: Progress) -> Result<()> {
-        self.outputs.check(self.tables.iter().chain([&self.weights, &self.input]))?;
+        let systems = system_names(&self.tables);
+        self.outputs
+            .check(systems.iter().map(|(_, path)| path).chain([&self.weights, &self.input]))?;
         let weights = Weights::load(&self.weights)?;
-        for (table, expected) in self.tables.iter().zip(weights.names()) {
-            let name = system_name(table);
-            if name != expected && weights.names().any(|other| other == name) {
-                progress.warn(format!(
-                    "{} stands where the weights expect `{expected}`: are the tables swapped?",
-                    table.display()
-                ));
-            }
-        }
+        warn_if_swapped(&systems, &weights, progress);
         let pair = weights.pair();
         let gaps = Gaps::read(&TaskFile::with_ids(&self.input, None)?, pair)?;
-        let tables = self
-            .tables
+        let tables = systems
             .iter()
-            .map(|path| Posteriors::read(path, pair, &gaps))
+            .map(|(_, path)| Posteriors::read(path, pair, &gaps))
             .collect::<Result<Vec<_>, _>>()?;
         self.outputs.write(pair, &gaps, &weights.apply(&tables)?)
     }

@@ -67,10 +67,7 @@ impl DocumentOption {
             .flat_map(|(group, paths)| paths.iter().map(move |path| (group, path)))
         {
             if !opened.iter().any(|file| file.path() == path) {
-                opened.push(ids.next().map_or_else(
-                    || TaskFile::open(path),
-                    |ids| TaskFile::with_ids(path, Some(ids)),
-                )?);
+                opened.push(open_task_file(path, ids.next())?);
             }
             files[group].extend(opened.iter().find(|file| file.path() == path).cloned());
         }
@@ -83,6 +80,35 @@ impl DocumentOption {
         }
         Ok(files)
     }
+}
+
+#[derive(Args)]
+pub struct GoldOptions {
+    /// The task file with the gold classes
+    #[arg(long, value_name = "FILE")]
+    gold: PathBuf,
+    /// Its document ids [default: found beside it by name]
+    #[arg(long, value_name = "FILE")]
+    doc_ids: Option<PathBuf>,
+}
+
+impl GoldOptions {
+    /// The task file, and then the id file if one was given.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.gold].into_iter().chain(&self.doc_ids)
+    }
+
+    pub fn read(&self, pair: &Pair) -> Result<(TaskFile, Gaps)> {
+        let file = open_task_file(&self.gold, self.doc_ids.as_ref())?;
+        let gaps = Gaps::read(&file, pair)?;
+        gaps.gold()?;
+        Ok((file, gaps))
+    }
+}
+
+/// Opens a task file with the given ids, or else with those beside it.
+pub fn open_task_file(path: &Path, ids: Option<&PathBuf>) -> Result<TaskFile> {
+    Ok(ids.map_or_else(|| TaskFile::open(path), |ids| TaskFile::with_ids(path, Some(ids)))?)
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

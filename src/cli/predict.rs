@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use pronomix::task::{Gaps, Pair, TaskFile};
+use pronomix::task::{Gaps, Pair};
 use pronomix::{Progress, systems};
 
-use super::options::{DeviceOption, PredictionOutputs};
+use super::options::{DeviceOption, PredictionOutputs, open_task_file};
 
 /// Predict the gaps of a task file with a trained system or a run folder
 #[derive(Args)]
@@ -33,10 +33,7 @@ pub struct Predict {
 impl Predict {
     pub fn run(self, progress: Progress) -> Result<()> {
         self.outputs.check([&self.file].into_iter().chain(&self.doc_ids))?;
-        let file = match &self.doc_ids {
-            Some(ids) => TaskFile::with_ids(&self.file, Some(ids))?,
-            None => TaskFile::open(&self.file)?,
-        };
+        let file = open_task_file(&self.file, self.doc_ids.as_ref())?;
         let context = self.device.context(progress);
         let system = systems::load(&self.model, &context)?;
         let pair = system.pair();

@@ -29,7 +29,7 @@ impl Demo {
             demo::experiment(&self.out)?.run(&self.out, &self.device.context(progress))?;
         let folder = self.out.display();
         print(format!(
-            "{outcome}\nThe sample is model-written, so these scores are only illustrative. Its files and the run are in {folder}.\n"
+            "{outcome}\nThe sample is model-written, so these scores are only illustrative. Open {folder}/report.html for more.\n"
         ))
     }
 }
@@ -70,7 +70,8 @@ pub struct Run {
     /// hardmeier, kyoto or a recipe's TOML file
     #[arg(long, default_value = "hardmeier")]
     recipe: PathBuf,
-    /// Change a setting of the recipe, such as epochs=5 or lm.order=4; see `train <system> --help`
+    /// Change a setting of the recipe, such as epochs=5, lm.order=4 or combine.method=auto; see
+    /// the help of `train <system>` and of `tune`
     #[arg(long, value_name = "[SYSTEM.]SETTING=VALUE")]
     set: Vec<String>,
     /// The weight of the recipe's first system, instead of tuning it
@@ -119,22 +120,16 @@ impl Run {
         let [train, nn_train, mut dev, mut test] =
             self.documents.open([&train, &nn_train, &[dev], &[test]])?;
 
-        let experiment = Experiment {
-            pair,
-            recipe,
-            train,
-            nn_train,
-            dev: dev.remove(0),
-            test: test.remove(0),
-            lambda: self.lambda,
-        };
+        let experiment =
+            Experiment { pair, recipe, train, nn_train, dev: dev.remove(0), test: test.remove(0) };
         let outcome = experiment.run(&self.out, &context)?;
-        progress.note(format!("the run is in {}", self.out.display()));
+        progress.note(format!("the run is in {0}; open {0}/report.html", self.out.display()));
         print(outcome)
     }
 
     fn recipe(&self) -> Result<Recipe> {
         let mut recipe = Recipe::load(&self.recipe)?;
+        recipe.tuning.lambda = self.lambda.or(recipe.tuning.lambda);
         for (setting, value) in [("seed", self.seed), ("seeds", self.seeds)] {
             value.map(|value| recipe.set(setting, value.into())).transpose()?;
         }

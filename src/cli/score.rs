@@ -36,7 +36,7 @@ impl Score {
         print(if self.json {
             serde_json::to_string_pretty(&scores)? + "\n"
         } else {
-            tables::scores(&scores)
+            tables::render(&tables::scores(&scores), tables::Style::Text)
         })
     }
 }

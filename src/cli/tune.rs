@@ -1,70 +1,84 @@
 //! `tune`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pronomix::combine::{self, Weights};
-use pronomix::tables;
-use pronomix::task::{Gaps, Posteriors, TaskFile, output};
+use pronomix::combine::{self, Dev, Tuning};
+use pronomix::compare::system_names;
+use pronomix::tables::{self, Style};
+use pronomix::task::{Gaps, Posteriors, TaskFile, input, output};
 
-use super::options::PairOption;
+use super::options::{GoldOptions, PairOption};
 use super::print;
 
-/// Find the λ for which λ·FIRST + (1−λ)·SECOND has the best macro-recall
+/// Find the mix of some systems' posterior tables that does best on dev
 #[derive(Args)]
 #[command(after_help = "\
-Example:
+Examples:
   pronomix tune --gold dev.en-fr.data.gz dev.anaphora.csv dev.lm.csv --out weights.toml
+  pronomix tune --gold dev.en-fr.data.gz dev.*.csv --method auto --out weights.toml
+  pronomix tune --gold dev.en-fr.data.gz dev.lm.csv --correction prior --out weights.toml
 
-λ is tried in steps of 0.1. Of tied values the one nearest 0.5 wins, and then the smaller.")]
+Two tables get the paper's λ·first + (1−λ)·second, with λ in steps of 0.1. Of tied values the one \
+nearest 0.5 wins, and then the smaller.")]
 pub struct Tune {
     #[command(flatten)]
     pair: PairOption,
-    /// The task file that the tables were made from
-    #[arg(long, value_name = "DEV")]
-    gold: PathBuf,
-    /// The first system's posterior table
-    first: PathBuf,
-    /// The second system's
-    second: PathBuf,
+    #[command(flatten)]
+    gold: GoldOptions,
+    /// The systems' posterior tables for the gold file; NAME=CSV names one
+    #[arg(value_name = "CSV", required = true)]
+    tables: Vec<PathBuf>,
     /// Where to write the weights
     #[arg(long, value_name = "WEIGHTS")]
     out: PathBuf,
-    /// Take this λ, whatever the curve says
-    #[arg(long, allow_negative_numbers = true)]
-    lambda: Option<f64>,
-}
-
-/// `dev.en-fr.lm.csv` holds the system `lm`.
-pub fn system_name(table: &Path) -> String {
-    let name = table.file_name().unwrap_or_default().to_string_lossy();
-    name.trim_end_matches(".gz")
-        .trim_end_matches(".csv")
-        .rsplit('.')
-        .next()
-        .unwrap_or_default()
-        .to_owned()
+    /// A training file whose classes give the prior; may be repeated [default: the gold file]
+    #[arg(long, value_name = "FILE")]
+    prior_from: Vec<PathBuf>,
+    #[command(flatten)]
+    tuning: Tuning,
 }
 
 impl Tune {
     pub fn run(self) -> Result<()> {
-        let inputs = [&self.gold, &self.first, &self.second];
-        output::check(&self.out, inputs.map(PathBuf::as_path))?;
-        let pair = self.pair.require(inputs)?;
-        let gaps = Gaps::read(&TaskFile::with_ids(&self.gold, None)?, &pair)?;
-        let gold = gaps.gold()?;
-        let tables = [
-            Posteriors::read(&self.first, &pair, &gaps)?,
-            Posteriors::read(&self.second, &pair, &gaps)?,
-        ];
-        let (best, curve) = combine::tune(&pair, gold, &tables)?;
-        let (lambda, first) = (self.lambda.unwrap_or(best), system_name(&self.first));
-        Weights::interpolate(&pair, [&first, &system_name(&self.second)], lambda)?
-            .save(&self.out)?;
-        print(format!(
-            "{}\nλ = {lambda} (the weight of {first})\n",
-            tables::curves(&[("dev", &curve)], lambda)
-        ))
+        let (names, paths): (Vec<_>, Vec<_>) = system_names(&self.tables).into_iter().unzip();
+        output::check(
+            &self.out,
+            self.gold.paths().chain(&paths).chain(&self.prior_from).map(PathBuf::as_path),
+        )?;
+        self.tuning.check(paths.len())?;
+        let pair = self.pair.require(self.gold.paths().take(1).chain(&paths))?;
+        let (_, gaps) = self.gold.read(&pair)?;
+        let tables = paths
+            .iter()
+            .map(|path| Posteriors::read(path, &pair, &gaps))
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut counts = vec![0; pair.class_count()];
+        for path in &self.prior_from {
+            Gaps::read(&TaskFile::with_ids(path, None)?, &pair)?
+                .gold()?
+                .iter()
+                .for_each(|class| counts[class.0] += 1);
+        }
+
+        let class_counts = (!self.prior_from.is_empty()).then_some(&counts[..]);
+        let tuned = combine::tune(
+            Dev { pair: &pair, gaps: &gaps, names: &names, tables: &tables, class_counts },
+            &self.tuning,
+        )?;
+        tuned.weights.save(&self.out)?;
+        let mut shown = Vec::new();
+        if let (Some(lambda), Ok(two)) = (tuned.weights.lambda(), tables[..].try_into()) {
+            let curve =
+                combine::curve(&pair, gaps.gold()?, two, tuned.objective, self.tuning.step)?;
+            shown.push(tables::curves(&[("dev", &curve)], tuned.objective, Some(lambda)));
+        }
+        shown.push(tables::trials(&tuned));
+        if input::is_standard_stream(&self.out) {
+            Ok(())
+        } else {
+            print(tables::render(&shown, Style::Text))
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Owning a run folder.
 
 use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use pronomix_task::Error as FileError;
 use serde::Deserialize;
@@ -48,21 +48,23 @@ impl RunFolder {
         Ok(Self { path: path.to_owned(), _lock: lock })
     }
 
-    /// Removes the tables of systems that an earlier recipe had, and writes the manifest.
-    pub(super) fn finish(self, mut manifest: Manifest, tables: Vec<String>) -> Result<()> {
+    /// Removes the tables and plots that only an earlier run had, and writes the manifest.
+    pub(super) fn finish(self, mut manifest: Manifest, outputs: Vec<String>) -> Result<()> {
         #[derive(Default, Deserialize)]
         struct Earlier {
-            tables: Vec<String>,
+            outputs: Vec<String>,
         }
         let path = self.path.join(MANIFEST_FILE);
         let earlier: Earlier = versioned::read(&path, "run folders").unwrap_or_default();
-        for entry in fs::read_dir(&self.path).map_err(FileError::reading(&self.path))?.flatten() {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if earlier.tables.contains(&name) && !tables.contains(&name) {
-                fs::remove_file(entry.path()).map_err(FileError::writing(&entry.path()))?;
-            }
+        let is_inside = |name: &str| {
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        let stale =
+            earlier.outputs.iter().filter(|name| !outputs.contains(name) && is_inside(name));
+        for file in stale.map(|name| self.path.join(name)).filter(|file| file.is_file()) {
+            fs::remove_file(&file).map_err(FileError::writing(&file))?;
         }
-        manifest.tables = tables;
+        manifest.outputs = outputs;
         versioned::write(&path, &manifest)
     }
 }

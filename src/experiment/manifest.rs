@@ -30,12 +30,12 @@ pub(super) struct Manifest {
     version: &'static str,
     pair: String,
     recipe: String,
-    fixed_lambda: Option<f64>,
     threads: usize,
     /// Where the networks ran, if there are any.
     device: Option<String>,
-    /// The posterior tables in the folder.
-    pub tables: Vec<String>,
+    /// The posterior tables and the plots in the folder.
+    pub outputs: Vec<String>,
+    combine: crate::combine::Tuning,
     system: Vec<Member>,
     input: Vec<Input>,
 }
@@ -46,7 +46,7 @@ fn hex(hasher: Sha256) -> String {
 
 impl Manifest {
     pub fn new(experiment: &Experiment, context: &Context) -> Result<Self> {
-        let Experiment { pair, recipe, train, nn_train, dev, test, lambda } = experiment;
+        let Experiment { pair, recipe, train, nn_train, dev, test } = experiment;
         let mut input = Vec::new();
         let single = std::slice::from_ref;
         for (role, files) in [
@@ -72,10 +72,10 @@ impl Manifest {
             version: env!("CARGO_PKG_VERSION"),
             pair: pair.name().to_owned(),
             recipe: recipe.name.clone(),
-            fixed_lambda: *lambda,
+            combine: recipe.tuning.clone(),
             threads: rayon::current_num_threads(),
             device: has_network.then(|| context.processor()).transpose()?.map(ToString::to_string),
-            tables: Vec::new(),
+            outputs: Vec::new(),
             system: recipe.members.iter().map(describe).collect(),
             input,
         })

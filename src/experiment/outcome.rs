@@ -1,73 +1,117 @@
-//! The scores of a run, as text and as JSON.
+//! The results of a run: as text, as JSON and as a page.
 
 use std::fmt;
 
-use pronomix_task::Scores;
+use pronomix_task::{Gaps, Pair, TaskFile};
 use serde_json::{Map, Value, json};
 
-use crate::combine::Point;
-use crate::tables;
+use crate::Result;
+use crate::combine::{Point, Tuned};
+use crate::compare::{Comparison, Entry};
+use crate::report::{Page, Report, Section};
+use crate::tables::{self, Style};
 
-/// Every system's scores on one file.
+/// Every system's answers and scores on one file.
 #[derive(Clone, Debug)]
-pub struct SetScores {
+pub struct ScoredSet {
     /// `dev` or `test`.
     pub name: &'static str,
-    /// Each system's name, label and scores; their mix comes last.
-    pub systems: Vec<(String, String, Scores)>,
-    /// Macro-recall along λ, if there are two systems.
+    /// The file.
+    pub file: TaskFile,
+    /// Its gaps.
+    pub gaps: Gaps,
+    /// Each system under its label, and last their mix if there is one.
+    pub entries: Vec<Entry>,
+    /// Their scores, intervals and differences.
+    pub comparison: Comparison,
+    /// The objective along λ, if two systems are interpolated.
     pub curve: Vec<Point>,
 }
 
-/// The result of a run. Displayed, it is the paper's Table 1 and the λ curve.
+/// The result of a run. Displayed, it is the λ curve and the paper's Table 1.
 #[derive(Clone, Debug)]
 pub struct Outcome {
-    /// The language pair's name.
-    pub pair: String,
-    /// The weight of the first system, if there are two.
-    pub lambda: Option<f64>,
-    /// Whether λ was tuned on dev, rather than given.
-    pub lambda_is_tuned: bool,
+    /// The language pair.
+    pub pair: Pair,
+    /// The name of each entry in files.
+    pub names: Vec<String>,
+    /// The mix, and how it was chosen.
+    pub tuned: Tuned,
     /// Dev, and then test unless it is blind.
-    pub sets: Vec<SetScores>,
+    pub sets: Vec<ScoredSet>,
 }
 
 impl Outcome {
     /// The contents of `scores.json`.
     pub fn to_json(&self) -> String {
-        let mut all = json!({ "pair": self.pair, "lambda": self.lambda });
+        let mut all = json!({ "pair": self.pair.name(), "lambda": self.tuned.weights.lambda(), "tuning": self.tuned });
         for set in &self.sets {
-            let systems: Map<_, _> =
-                set.systems.iter().map(|(name, _, scores)| (name.clone(), json!(scores))).collect();
-            all[set.name] = Value::Object(systems);
-            if !set.curve.is_empty() {
-                all["curve"][set.name] = json!(set.curve);
-            }
+            let systems = || self.names.iter().cloned().zip(&set.comparison.systems);
+            all[set.name] = Value::Object(
+                systems().map(|(name, system)| (name, json!(system.scores))).collect(),
+            );
+            all["intervals"][set.name] = systems()
+                .map(|(name, system)| (name, json!(system.intervals)))
+                .collect::<Map<_, _>>()
+                .into();
+            all["differences"][set.name] = json!(set.comparison.differences);
+            all["curve"][set.name] = json!(set.curve);
         }
         format!("{all:#}\n")
+    }
+
+    /// The contents of `report.html`, and its plots.
+    pub fn to_page(&self) -> Result<Page> {
+        let sections =
+            self.sets.iter().map(|ScoredSet { name, file, gaps, entries, comparison, curve }| {
+                Section { name, file, gaps, entries, comparison, curve }
+            });
+        let (objective, lambda) = (self.tuned.objective, self.tuned.weights.lambda());
+        Report {
+            pair: &self.pair,
+            sections: sections.collect(),
+            objective,
+            lambda,
+            tuning: self.tuning_table(),
+        }
+        .render()
+    }
+
+    fn tuning_table(&self) -> Option<tables::Table> {
+        (!self.tuned.weights.changes_nothing()).then(|| tables::trials(&self.tuned))
     }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut parts = Vec::new();
-        if let Some(lambda) = self.lambda {
-            parts.push(tables::curves(
-                &self.sets.iter().map(|set| (set.name, &set.curve[..])).collect::<Vec<_>>(),
-                lambda,
-            ));
+        let mut shown = Vec::new();
+        if let Some(lambda) = self.tuned.weights.lambda() {
+            let curves: Vec<_> = self.sets.iter().map(|set| (set.name, &set.curve[..])).collect();
+            shown.push(tables::curves(&curves, self.tuned.objective, Some(lambda)));
         }
-        for set in &self.sets {
-            let systems: Vec<_> =
-                set.systems.iter().map(|(_, label, scores)| (label.as_str(), scores)).collect();
-            parts.push(tables::f_scores(&format!("F on {} {}", self.pair, set.name), &systems));
+        for ScoredSet { name, comparison, .. } in &self.sets {
+            let systems: Vec<_> = comparison
+                .systems
+                .iter()
+                .map(|system| (system.name.as_str(), &system.scores))
+                .collect();
+            let mut table =
+                tables::f_scores(&format!("F on {} {name}", self.pair.name()), &systems);
+            let supported: Option<Vec<_>> =
+                comparison.systems.iter().map(|system| system.supported_macro_recall).collect();
+            if let Some(recalls) = supported.filter(|_| !comparison.warnings.is_empty()) {
+                table.push(
+                    "Macro-R, well-supported",
+                    recalls.into_iter().map(|recall| tables::Cell::Number(recall, 3)),
+                );
+            }
+            comparison
+                .warnings
+                .iter()
+                .for_each(|warning| table.note(format!("Warning: {warning}.")));
+            shown.push(table);
         }
-        if let (Some(lambda), Some([(_, first, _), ..])) =
-            (self.lambda, self.sets.first().map(|set| &set.systems[..]))
-        {
-            let how = if self.lambda_is_tuned { "tuned on dev" } else { "fixed" };
-            parts.push(format!("λ = {lambda} (the weight of {first}, {how})\n"));
-        }
-        formatter.write_str(&parts.join("\n"))
+        shown.extend(self.tuning_table());
+        formatter.write_str(&tables::render(&shown, Style::Text))
     }
 }

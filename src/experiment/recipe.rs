@@ -6,6 +6,7 @@ use pronomix_task::input;
 use serde::Deserialize;
 
 use super::COMBINED;
+use crate::combine::Tuning;
 use crate::systems::{Kind, Spec};
 use crate::{Error, Result};
 
@@ -25,19 +26,23 @@ pub struct Member {
     pub spec: Spec,
 }
 
-/// One system, or two to interpolate.
+/// Some systems, and how to mix them.
 #[derive(Clone, Debug)]
 pub struct Recipe {
     /// A built-in recipe's name, or the file's.
     pub name: String,
     /// The systems, in order.
     pub members: Vec<Member>,
+    /// How their mix is tuned.
+    pub tuning: Tuning,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
     system: Vec<WrittenMember>,
+    #[serde(default)]
+    combine: Tuning,
 }
 
 #[derive(Deserialize)]
@@ -76,16 +81,25 @@ impl Recipe {
         };
         Ok(Self {
             name: path.display().to_string(),
+            tuning: written.combine,
             members: written.system.into_iter().map(member).collect::<Result<_>>()?,
         })
     }
 
-    /// Changes a setting: that of one system for `system.setting`, and otherwise that of every
-    /// system which has it. Returns whether any system changed.
+    /// Changes a setting: that of the mix for `combine.setting`, that of one system for
+    /// `system.setting`, and otherwise that of every system which has it. Returns whether any has.
     pub fn set(&mut self, key: &str, value: toml::Value) -> Result<bool> {
         let (system, setting) =
             key.split_once('.').map_or((None, key), |(system, setting)| (Some(system), setting));
         let changes = toml::Table::from_iter([(setting.to_owned(), value)]);
+        if system == Some("combine") {
+            let mut table = toml::Table::try_from(&self.tuning).unwrap_or_default();
+            table.extend(changes);
+            self.tuning = table
+                .try_into()
+                .map_err(|error| Error::Request(format!("{key}: {}", error.message())))?;
+            return Ok(true);
+        }
         let mut changed = false;
         for member in &mut self.members {
             if system.map_or_else(
@@ -100,22 +114,23 @@ impl Recipe {
     }
 
     pub(super) fn combined_label(&self) -> String {
-        self.members.iter().map(|member| member.label.as_str()).collect::<Vec<_>>().join("+")
+        match &self.members[..] {
+            [first, second] => format!("{}+{}", first.label, second.label),
+            _ => "mix".to_owned(),
+        }
     }
 
     pub(super) fn check(&self) -> Result<()> {
         let refuse = |cause: String, mend| Err(Error::in_file(Path::new(&self.name), cause, mend));
-        if !(1..=2).contains(&self.members.len()) {
-            return refuse(
-                format!("the recipe has {} systems", self.members.len()),
-                "give one, or two to interpolate",
-            );
+        if self.members.is_empty() {
+            return refuse("the recipe has no system".to_owned(), "add a [[system]]");
         }
+        self.tuning.check(self.members.len())?;
         for (index, Member { name, spec, .. }) in self.members.iter().enumerate() {
             let is_plain = name.starts_with(char::is_alphanumeric)
                 && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
             if !is_plain
-                || name == COMBINED
+                || [COMBINED, "combine"].contains(&name.as_str())
                 || self.members[..index]
                     .iter()
                     .any(|earlier| earlier.name.eq_ignore_ascii_case(name))

@@ -93,6 +93,12 @@ impl<'a> Checked<'a> {
         Ok(())
     }
 
+    /// How often each class is the gold one in some files that were checked.
+    pub fn class_counts(&self, files: &[TaskFile]) -> Vec<usize> {
+        let gold = files.iter().filter_map(|file| self.files.get(file.path())?.gold().ok());
+        self.pair.count_classes(gold.flatten())
+    }
+
     /// Says which of the files so far lack the document ids that one of the systems would use.
     pub fn note_missing_documents<'s>(&self, specs: impl IntoIterator<Item = &'s Spec>) {
         if specs.into_iter().any(

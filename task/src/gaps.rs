@@ -28,6 +28,7 @@ pub struct Gaps {
     has_document_ids: bool,
     ids: Vec<GapId>,
     classes: Vec<Class>,
+    documents: Vec<usize>,
 }
 
 impl Gaps {
@@ -35,11 +36,14 @@ impl Gaps {
     pub fn read(file: &TaskFile, pair: &Pair) -> Result<Self> {
         let path = file.path();
         let (mut lines, mut ids, mut classes) = (0, Vec::new(), Vec::new());
+        let (mut document, mut documents) = (0, Vec::new());
         let mut sentences = file.sentences(pair)?;
         for sentence in &mut sentences {
             let sentence = sentence?;
             lines = sentence.line;
             ids.extend(sentence.gap_ids());
+            document += usize::from(sentence.starts_document);
+            documents.resize(ids.len(), document);
             classes.extend(sentence.gaps().iter().filter_map(|gap| gap.class));
             if !classes.is_empty() && classes.len() != ids.len() {
                 let cause =
@@ -49,7 +53,7 @@ impl Gaps {
             }
         }
         let has_document_ids = sentences.has_document_ids();
-        Ok(Self { path: path.to_owned(), lines, has_document_ids, ids, classes })
+        Ok(Self { path: path.to_owned(), lines, has_document_ids, ids, classes, documents })
     }
 
     /// The task file's name.
@@ -70,6 +74,11 @@ impl Gaps {
     /// The gaps, in order.
     pub fn ids(&self) -> &[GapId] {
         &self.ids
+    }
+
+    /// The number of each gap's document.
+    pub(crate) fn documents(&self) -> &[usize] {
+        &self.documents
     }
 
     /// Whether the file has gaps but no gold classes.

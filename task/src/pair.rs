@@ -21,6 +21,17 @@ const OTHER: &str = "OTHER";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Class(pub usize);
 
+impl Class {
+    /// The class with the highest of some scores; of tied classes, the first.
+    #[inline]
+    pub fn most_probable(scores: &[f64]) -> Self {
+        let better = |best: (usize, f64), (at, &score): (usize, &f64)| {
+            if score > best.1 { (at, score) } else { best }
+        };
+        Self(scores.iter().enumerate().fold((0, f64::NEG_INFINITY), better).0)
+    }
+}
+
 /// A translation direction and its classes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Definition", into = "Definition")]
@@ -128,6 +139,12 @@ impl Pair {
     /// The classes, in the official scorer's order.
     pub fn classes(&self) -> impl Iterator<Item = Class> + use<> {
         (0..self.class_count()).map(Class)
+    }
+
+    /// How often each class is among `classes`.
+    pub fn count_classes<'a>(&self, classes: impl IntoIterator<Item = &'a Class>) -> Vec<usize> {
+        crate::Tally::new(self.class_count(), classes.into_iter().map(|&class| (class, class)))
+            .support
     }
 
     /// The name of a class.

@@ -49,9 +49,6 @@ impl Posteriors {
 
     /// The most probable class of each row; of tied classes, the first in the pair's order.
     pub fn decide(&self) -> Vec<Class> {
-        let best = |row: &[f64]| {
-            (1..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best })
-        };
-        self.rows().map(|row| Class(best(row))).collect()
+        self.rows().map(Class::most_probable).collect()
     }
 }

@@ -24,9 +24,13 @@ pub fn format(pair: &Pair, gaps: &Gaps, classes: &[Class]) -> String {
 
 /// Reads one class for each of `gaps`. Empty lines at the end may be missing or surplus.
 pub fn read(path: &Path, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
+    parse(Lines::open(path)?, pair, gaps)
+}
+
+/// Like [`read`], for a file that is open.
+pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
     let gold = gaps.path().display();
     let mend = "give one line for each line of the gold file, empty where that has no gap";
-    let mut lines = Lines::open(path)?;
     let mut counts = gaps.per_line().into_iter();
     let mut classes = Vec::new();
     while let Some(line) = lines.next_line()? {
@@ -47,7 +51,7 @@ pub fn read(path: &Path, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
     if let Some(missing) = gaps.ids().get(classes.len()) {
         let cause =
             format!("the file ends after {} lines, before {missing} of {gold}", lines.number());
-        return Err(Fault::new(cause, mend).in_file(path));
+        return Err(Fault::new(cause, mend).in_file(lines.path()));
     }
     Ok(classes)
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Class, Pair};
+use crate::{Class, Pair, Tally};
 
 /// The figures of one class, as fractions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -55,38 +55,26 @@ impl Scores {
         for (gold, predicted) in gold.iter().zip(predicted) {
             confusion[gold.0][predicted.0] += 1;
         }
-        let score_class = |class: Class| {
-            let support = confusion[class.0].iter().sum();
-            let predicted = confusion.iter().map(|row| row[class.0]).sum();
-            let correct = confusion[class.0][class.0];
-            ClassScore {
-                class: pair.class_name(class).to_owned(),
-                precision: share(correct, predicted),
-                recall: share(correct, support),
-                f1: share(2 * correct, support + predicted),
-                support,
-                predicted,
-                correct,
-            }
+        let tally =
+            Tally::new(pair.class_count(), gold.iter().copied().zip(predicted.iter().copied()));
+        let score_class = |class: Class| ClassScore {
+            class: pair.class_name(class).to_owned(),
+            precision: tally.precision(class),
+            recall: tally.recall(class),
+            f1: tally.f1(class),
+            support: tally.support[class.0],
+            predicted: tally.predicted[class.0],
+            correct: tally.correct[class.0],
         };
-        let classes: Vec<_> = pair.classes().map(score_class).collect();
-        let mean = |figure: fn(&ClassScore) -> f64| {
-            classes.iter().map(figure).sum::<f64>() / classes.len() as f64
-        };
-        let correct = classes.iter().map(|class| class.correct).sum();
         Self {
-            macro_recall: mean(|class| class.recall),
-            macro_precision: mean(|class| class.precision),
-            macro_f1: mean(|class| class.f1),
-            accuracy: share(correct, gold.len()),
+            macro_recall: tally.mean(Tally::recall),
+            macro_precision: tally.mean(Tally::precision),
+            macro_f1: tally.mean(Tally::f1),
+            accuracy: tally.accuracy(),
             gaps: gold.len(),
-            correct,
-            classes,
+            correct: tally.correct.iter().sum(),
+            classes: pair.classes().map(score_class).collect(),
             confusion,
         }
     }
-}
-
-fn share(part: usize, whole: usize) -> f64 {
-    if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
 }

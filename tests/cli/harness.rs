@@ -10,6 +10,13 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_pronomix");
 
+/// Says that a test is skipped, past the test harness, which would hide it. CI never skips.
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{reason}");
+    writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap())
+        .unwrap();
+}
+
 /// A folder in which commands run, so that they can name files by short names.
 pub struct Scratch(TempDir);
 
@@ -38,15 +45,7 @@ impl Scratch {
         let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
         let shared = std::env::var_os("PRONOMIX_SHARED").map_or_else(beside, PathBuf::from);
         if !shared.join("reference").is_dir() {
-            let reason = format!("no reference data in {} (set PRONOMIX_SHARED)", shared.display());
-            assert!(std::env::var_os("CI").is_none(), "{reason}");
-            // Written past the test harness, which would hide it.
-            writeln!(
-                std::io::stderr(),
-                "skipped {}: {reason}",
-                std::thread::current().name().unwrap()
-            )
-            .unwrap();
+            skip(&format!("no reference data in {} (set PRONOMIX_SHARED)", shared.display()));
             return None;
         }
         let scratch = Self::new();

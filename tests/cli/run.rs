@@ -198,7 +198,7 @@ fn null_subjects_and_a_users_own_pair_and_recipe_run_end_to_end() {
 #[test]
 fn every_command_has_examples_in_its_help() {
     let scratch = Scratch::new();
-    let commands = "demo,run,train lm,train baseline,train anaphora,train attention,train recurrent,predict,tune,combine,score,rewrite,lm estimate,lm query,lm convert,disambig";
+    let commands = "demo,run,train lm,train baseline,train anaphora,train attention,train recurrent,predict,tune,combine,score,compare,rewrite,lm estimate,lm query,lm convert,disambig";
     for command in commands.split(',') {
         let help = scratch.ok(&format!("{command} --help"));
         assert!(

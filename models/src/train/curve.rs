@@ -45,3 +45,27 @@ pub fn curve_to_csv(curve: &[Check]) -> String {
     "seed,step,epoch,loss,dev_macro_recall,dev_accuracy,best\n".to_owned()
         + &curve.iter().map(row).collect::<String>()
 }
+
+/// Reads what [`curve_to_csv`] wrote, and passes over any other line.
+pub fn curve_from_csv(text: &str) -> Vec<Check> {
+    let check = |line: &str| {
+        let [seed, step, epoch, loss, recall, accuracy, best] =
+            line.split(',').collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let number = |cell: &str| cell.parse().ok().filter(|value: &f64| value.is_finite());
+        let dev = number(recall)
+            .zip(number(accuracy))
+            .map(|(macro_recall, accuracy)| DevScore { macro_recall, accuracy });
+        Some(Check {
+            seed: seed.parse().ok()?,
+            step: step.parse().ok()?,
+            epoch: number(epoch)?,
+            loss: number(loss),
+            dev,
+            is_best: best == "1",
+        })
+    };
+    text.lines().filter_map(check).collect()
+}

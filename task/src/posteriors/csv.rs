@@ -29,7 +29,11 @@ impl Posteriors {
     /// Rows and columns may come in any order, and rounded rows are scaled to sum to one. Where
     /// semicolons or tabs separate the cells, decimal commas are read too.
     pub fn read(path: &Path, pair: &Pair, gaps: &Gaps) -> Result<Self> {
-        let text = input::read_text(path)?;
+        Self::parse(path, &input::read_text(path)?, pair, gaps)
+    }
+
+    /// Like [`Posteriors::read`], for text that came from `path`.
+    pub fn parse(path: &Path, text: &str, pair: &Pair, gaps: &Gaps) -> Result<Self> {
         let header = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
         let delimiter = header.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
         let mut reader = ReaderBuilder::new()

@@ -1,0 +1,118 @@
+//! The arithmetic of a mix.
+
+use serde::{Deserialize, Serialize};
+
+/// Logarithms are taken of no less than this, so that one system's zero is no veto.
+const FLOOR: f64 = 1e-7;
+
+pub(super) fn floored_ln(probability: f64) -> f64 {
+    probability.max(FLOOR).ln()
+}
+
+/// What is summed over the systems.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Mixing {
+    /// Probabilities.
+    #[default]
+    Linear,
+    /// Their logarithms.
+    LogLinear,
+}
+
+/// One system's part in a mix.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Part {
+    /// One weight for each class. Only stacking makes them differ.
+    pub weights: Vec<f64>,
+    pub temperature: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Mix {
+    pub mixing: Mixing,
+    pub parts: Vec<Part>,
+    /// Added to each class's natural log probability.
+    pub bias: Vec<f64>,
+}
+
+impl Mix {
+    /// Without temperatures or bias.
+    pub fn plain(mixing: Mixing, weights: &[f64], classes: usize) -> Self {
+        let parts =
+            weights.iter().map(|&weight| Part { weights: vec![weight; classes], temperature: 1.0 });
+        Self { mixing, parts: parts.collect(), bias: vec![0.0; classes] }
+    }
+
+    /// `λ · first + (1 − λ) · second`, without the last digits that subtraction leaves.
+    pub fn interpolation(lambda: f64, classes: usize) -> Self {
+        Self::plain(Mixing::Linear, &[lambda, ((1.0 - lambda) * 1e12).round() / 1e12], classes)
+    }
+
+    /// What a table adds to the sum at weight 1.
+    pub fn term(&self, table: &[f64], temperature: f64) -> Vec<f64> {
+        let mut term = table.to_vec();
+        match self.mixing {
+            Mixing::LogLinear => {
+                term.iter_mut().for_each(|value| *value = floored_ln(*value) / temperature)
+            }
+            Mixing::Linear if temperature != 1.0 => {
+                term.iter_mut().for_each(|value| *value = value.ln() / temperature);
+                term.chunks_exact_mut(self.bias.len()).for_each(softmax);
+            }
+            Mixing::Linear => {}
+        }
+        term
+    }
+
+    /// The weighted sum of each system's term, leaving out one of them if asked.
+    pub fn sum(&self, terms: &[Vec<f64>], without: Option<usize>) -> Vec<f64> {
+        let mut sums = vec![0.0; terms[0].len()];
+        for (_, (term, part)) in
+            terms.iter().zip(&self.parts).enumerate().filter(|(system, _)| Some(*system) != without)
+        {
+            for (sums, row) in
+                sums.chunks_exact_mut(self.bias.len()).zip(term.chunks_exact(self.bias.len()))
+            {
+                sums.iter_mut()
+                    .zip(row)
+                    .zip(&part.weights)
+                    .for_each(|((sum, value), weight)| *sum += weight * value);
+            }
+        }
+        sums
+    }
+
+    pub fn terms(&self, tables: &[Vec<f64>]) -> Vec<Vec<f64>> {
+        tables
+            .iter()
+            .zip(&self.parts)
+            .map(|(table, part)| self.term(table, part.temperature))
+            .collect()
+    }
+
+    /// The mixed rows, one after another, each in proportion to its probabilities.
+    pub fn apply(&self, tables: &[Vec<f64>]) -> Vec<f64> {
+        let mut rows = self.sum(&self.terms(tables), None);
+        let factors: Vec<_> = self.bias.iter().map(|bias| bias.exp()).collect();
+        for row in rows.chunks_exact_mut(self.bias.len()) {
+            match self.mixing {
+                Mixing::Linear => {
+                    row.iter_mut().zip(&factors).for_each(|(value, factor)| *value *= factor)
+                }
+                Mixing::LogLinear => {
+                    row.iter_mut().zip(&self.bias).for_each(|(value, bias)| *value += bias);
+                    softmax(row);
+                }
+            }
+        }
+        rows
+    }
+}
+
+pub(super) fn softmax(row: &mut [f64]) {
+    let highest = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    row.iter_mut().for_each(|value| *value = (*value - highest).exp());
+    let total: f64 = row.iter().sum();
+    row.iter_mut().for_each(|value| *value /= total);
+}

@@ -1,0 +1,80 @@
+//! What tuning aims at.
+
+use pronomix_task::{Class, Tally};
+use serde::{Deserialize, Serialize};
+
+use super::mix::floored_ln;
+
+/// The figure to optimise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Objective {
+    /// The official score
+    #[default]
+    #[value(alias = "macro-r")]
+    MacroRecall,
+    /// The mean of the classes' F-scores
+    #[value(alias = "macro-f1")]
+    MacroF,
+    /// The share of gaps that are right
+    Accuracy,
+    /// The mean of −ln p(gold class); lower is better
+    LogLoss,
+}
+
+impl std::fmt::Display for Objective {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::MacroRecall => "macro-R",
+            Self::MacroF => "macro-F",
+            Self::Accuracy => "accuracy",
+            Self::LogLoss => "log-loss",
+        })
+    }
+}
+
+impl Objective {
+    /// Turns a figure into a merit, of which more is better, or back.
+    pub(super) fn oriented(self, value: f64) -> f64 {
+        if self == Self::LogLoss { -value } else { value }
+    }
+
+    /// The merit of some decisions; `None` for log-loss, which needs probabilities.
+    pub(super) fn of_tally(self, tally: &Tally) -> Option<f64> {
+        match self {
+            Self::MacroRecall => Some(tally.mean(Tally::recall)),
+            Self::MacroF => Some(tally.mean(Tally::f1)),
+            Self::Accuracy => Some(tally.accuracy()),
+            Self::LogLoss => None,
+        }
+    }
+
+    /// The merit of the rows that `fill` writes for each gap. For log-loss they must be in
+    /// proportion to the probabilities; for the others, any scores in the same order will do.
+    #[inline]
+    pub(super) fn merit(
+        self,
+        gold: &[Class],
+        classes: usize,
+        mut fill: impl FnMut(usize, &mut [f64]),
+    ) -> f64 {
+        let (mut row, mut tally, mut log_likelihood) =
+            (vec![0.0; classes], Tally::new(classes, []), 0.0);
+        for (gap, &class) in gold.iter().enumerate() {
+            fill(gap, &mut row);
+            match self {
+                Self::LogLoss => {
+                    log_likelihood += floored_ln(row[class.0] / row.iter().sum::<f64>())
+                }
+                _ => tally.add(class, Class::most_probable(&row), 1),
+            }
+        }
+        self.of_tally(&tally).unwrap_or(log_likelihood / gold.len() as f64)
+    }
+
+    /// The merit of rows that lie one after another.
+    pub(super) fn of_rows(self, gold: &[Class], rows: &[f64]) -> f64 {
+        let classes = rows.len() / gold.len();
+        self.merit(gold, classes, |gap, row| row.copy_from_slice(&rows[gap * classes..][..classes]))
+    }
+}

@@ -1,0 +1,178 @@
+//! How to tune: the flags of `tune`, and the `[combine]` table of a recipe.
+
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+
+use super::Objective;
+use crate::{Error, Result};
+
+/// How the weights are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// Linear weights on a grid, as in the paper
+    Grid,
+    /// The best linear weight for two systems, from all the points where a prediction changes
+    Exact,
+    /// A weighted sum of probabilities, by coordinate search
+    Linear,
+    /// A weighted sum of log probabilities, by coordinate search
+    LogLinear,
+    /// Regularised logistic regression, with a weight for each system and class
+    Stacking,
+    /// Whichever of several methods does best on held-out documents
+    Auto,
+}
+
+/// How the mix is shifted towards rare classes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Correction {
+    /// Not at all
+    #[default]
+    None,
+    /// Divide by the class prior, raised to a tuned power
+    Prior,
+    /// That, and then a tuned bias for each class
+    Bias,
+}
+
+/// The settings of tuning. By default, two systems get the paper's grid.
+#[derive(Clone, Debug, PartialEq, Args, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tuning {
+    /// How the weights are found [default: grid for two plain tables, otherwise linear]
+    #[arg(long)]
+    pub method: Option<Method>,
+    /// The figure to optimise
+    #[arg(long, value_enum, default_value_t)]
+    pub objective: Objective,
+    /// The step of the grid
+    #[arg(long, default_value_t = Self::default().step)]
+    pub step: f64,
+    /// Tune a temperature for each system; in a log-linear mix the weights are that already
+    #[arg(long)]
+    pub temperature: bool,
+    /// How the mix is shifted towards rare classes
+    #[arg(long, value_enum, default_value_t)]
+    pub correction: Correction,
+    /// How strongly stacking draws a system's class weights to their common value
+    #[arg(long, default_value_t = Self::default().l2)]
+    pub l2: f64,
+    /// The folds of cross-validation by document; 0 skips it
+    #[arg(long, default_value_t = Self::default().folds)]
+    pub folds: usize,
+    /// The weight of the first of two systems, instead of tuning it
+    #[arg(long, allow_negative_numbers = true)]
+    pub lambda: Option<f64>,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        let (objective, correction) = Default::default();
+        Self {
+            method: None,
+            objective,
+            step: 0.1,
+            temperature: false,
+            correction,
+            l2: 100.0,
+            folds: 5,
+            lambda: None,
+        }
+    }
+}
+
+impl Tuning {
+    fn is_plain(&self) -> bool {
+        !self.temperature && self.correction == Correction::None
+    }
+
+    pub(super) fn method_for(&self, systems: usize) -> Method {
+        self.method.unwrap_or(if systems == 2 && self.is_plain() {
+            Method::Grid
+        } else {
+            Method::Linear
+        })
+    }
+
+    /// Refuses settings that do not fit each other or so many systems.
+    pub fn check(&self, systems: usize) -> Result<()> {
+        let method = self.method_for(systems);
+        let complaint = match self.lambda {
+            Some(lambda) if !(0.0..=1.0).contains(&lambda) => {
+                "λ is out of range; choose a value from 0 to 1"
+            }
+            Some(_) if systems != 2 || method != Method::Grid => {
+                "λ is the weight of the first of two plainly mixed systems; leave out --lambda"
+            }
+            _ if !(1e-5..=1.0).contains(&self.step) => {
+                "the step is out of range; choose one from 0.00001 to 1"
+            }
+            _ if !(0.0..=1e9).contains(&self.l2) => "l2 is out of range; choose a value from 0 up",
+            _ if self.folds == 1 || self.folds > 1000 => {
+                "choose from 2 to 1000 folds, or 0 for none"
+            }
+            _ if method == Method::Auto && self.folds == 0 => {
+                "the method auto chooses by cross-validation; give it 2 folds or more"
+            }
+            _ if method == Method::Exact && systems != 2 => {
+                "the method exact needs two systems; use linear"
+            }
+            _ if method == Method::Grid && super::grid::size(self.step, systems) > 1e6 => {
+                "that grid has over a million points; use a larger step, or the method linear"
+            }
+            _ if !self.is_plain() && ![Method::Linear, Method::LogLinear].contains(&method) => {
+                "a temperature or a correction needs the method linear or log-linear"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Request(complaint.to_owned()))
+    }
+
+    /// The settings to try: these, or for `auto` several, the simplest first.
+    pub(super) fn candidates(&self, systems: usize) -> Vec<Self> {
+        let with = |method, correction, temperature| Self {
+            method: Some(method),
+            correction,
+            temperature,
+            ..self.clone()
+        };
+        match self.method_for(systems) {
+            Method::Auto => vec![
+                with(
+                    if systems == 2 { Method::Grid } else { Method::Linear },
+                    Correction::None,
+                    false,
+                ),
+                with(Method::LogLinear, Correction::None, false),
+                with(Method::Linear, Correction::Prior, false),
+                with(Method::LogLinear, Correction::Prior, false),
+                with(Method::Stacking, Correction::None, false),
+                with(Method::Linear, Correction::Prior, true),
+                with(Method::LogLinear, Correction::Bias, false),
+            ],
+            method => vec![with(method, self.correction, self.temperature)],
+        }
+    }
+
+    /// The method and its extras, in words.
+    pub(super) fn describe(&self) -> String {
+        let method = self.method.and_then(|method| method.to_possible_value());
+        let extras = [
+            (self.temperature, "temperature"),
+            (self.correction == Correction::Prior, "prior"),
+            (self.correction == Correction::Bias, "bias"),
+        ];
+        let extras = extras.into_iter().filter(|(is_on, _)| *is_on).map(|(_, name)| name);
+        match self.lambda {
+            Some(_) => "fixed".to_owned(),
+            None => method
+                .iter()
+                .map(|method| method.get_name())
+                .chain(extras)
+                .collect::<Vec<_>>()
+                .join(" + "),
+        }
+    }
+}

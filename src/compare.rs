@@ -1,0 +1,248 @@
+//! Comparing systems on one file: their scores, and which differences are real.
+
+mod bootstrap;
+mod entry;
+mod significance;
+mod summary;
+
+pub use bootstrap::{Interval, Intervals};
+pub use entry::{Entry, system_names};
+use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors, Scores};
+use serde::Serialize;
+
+use crate::combine::Weights;
+use crate::{Error, Result};
+
+/// What is resampled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum By {
+    /// Whole documents, as the gaps of one talk are alike
+    #[default]
+    Document,
+    /// Single gaps
+    Gap,
+}
+
+/// The settings of the intervals and the test.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct Resampling {
+    /// What is resampled
+    #[arg(long, value_enum, default_value_t)]
+    pub by: By,
+    /// The resamples for the intervals, and the shuffles for the test
+    #[arg(long, value_name = "N", default_value_t = Self::default().resamples, value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
+    pub resamples: u32,
+    /// The seed of both
+    #[arg(long, value_name = "N", default_value_t = Self::default().seed)]
+    pub seed: u64,
+}
+
+impl Default for Resampling {
+    fn default() -> Self {
+        Self { by: By::Document, resamples: 10_000, seed: 1 }
+    }
+}
+
+/// One system's figures, as fractions.
+#[derive(Clone, Debug, Serialize)]
+pub struct Standing {
+    /// Its name.
+    pub name: String,
+    /// The official scorer's figures.
+    pub scores: Scores,
+    /// Their 95% intervals.
+    pub intervals: Intervals,
+    /// Macro-recall over the classes in which one gap moves the official score by a point at most.
+    pub supported_macro_recall: Option<f64>,
+}
+
+/// How far one system's macro-recall is above another's.
+#[derive(Clone, Debug, Serialize)]
+pub struct Difference {
+    /// The one system.
+    pub first: String,
+    /// The other.
+    pub second: String,
+    /// The first's less the second's.
+    pub macro_recall: f64,
+    /// Its 95% interval, with both systems on the same resamples.
+    pub interval: Interval,
+    /// How often swapping the two systems' answers at random gives as large a difference.
+    pub p: f64,
+    /// The same after Holm's correction for testing all pairs.
+    pub p_holm: f64,
+}
+
+/// What one system adds to the mix.
+#[derive(Clone, Debug, Serialize)]
+pub struct Contribution {
+    /// The system.
+    pub name: String,
+    /// The mix's macro-recall without it, the other weights as they are.
+    pub without: f64,
+    /// The whole mix's less that.
+    pub adds: f64,
+}
+
+/// Several systems on one file.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    /// The language pair's name.
+    pub pair: String,
+    /// What was resampled, how often and with what seed, in words.
+    pub method: String,
+    /// Each system, and last their mix if there is one.
+    pub systems: Vec<Standing>,
+    /// Each pair of systems.
+    pub differences: Vec<Difference>,
+    /// The scores if each gap that any system gets right were right: the most that choosing
+    /// among their answers could give. `None` for one system.
+    pub oracle: Option<Scores>,
+    /// Whether the contributions are to a tuned mix, rather than to the plain mean.
+    pub mix_is_tuned: bool,
+    /// Each system's.
+    pub contributions: Vec<Contribution>,
+    /// One for each class with too few gaps.
+    pub warnings: Vec<String>,
+}
+
+impl Comparison {
+    /// Compares systems. With `weights`, the last entry is their mix, and the others its parts.
+    pub fn new(
+        pair: &Pair,
+        gaps: &Gaps,
+        entries: &[Entry],
+        weights: Option<&Weights>,
+        resampling: Resampling,
+    ) -> Result<Self> {
+        let gold = gaps.gold()?;
+        if entries.is_empty()
+            || entries.iter().any(|entry| {
+                entry.table.ids() != gaps.ids() || entry.table.class_count() != pair.class_count()
+            })
+        {
+            return Err(Error::Request(
+                "give systems that have one row for each gap of the gold file".into(),
+            ));
+        }
+        let groups =
+            if resampling.by == By::Gap { Groups::by_gap(gaps) } else { Groups::by_document(gaps) };
+        let decisions: Vec<_> = entries.iter().map(|entry| entry.table.decide()).collect();
+        let resampled =
+            bootstrap::Resampled::new(pair.class_count(), gold, &decisions, &groups, resampling);
+
+        let stand = |(system, entry): (usize, &Entry)| {
+            let scores = Scores::new(pair, gold, &decisions[system]);
+            let supported =
+                scores.classes.iter().filter(|class| is_well_supported(pair, class.support));
+            let recalls: Vec<_> = supported.map(|class| class.recall).collect();
+            let supported_macro_recall =
+                (!recalls.is_empty()).then(|| recalls.iter().sum::<f64>() / recalls.len() as f64);
+            Standing {
+                name: entry.name.clone(),
+                intervals: resampled.intervals(system),
+                scores,
+                supported_macro_recall,
+            }
+        };
+        let systems: Vec<_> = entries.iter().enumerate().map(stand).collect();
+
+        let pairs: Vec<_> = (0..entries.len())
+            .flat_map(|second| (second + 1..entries.len()).map(move |first| (first, second)))
+            .collect();
+        let test = |&(a, b): &(usize, usize)| {
+            significance::p_value(
+                pair.class_count(),
+                gold,
+                [&decisions[a], &decisions[b]],
+                &groups,
+                resampling,
+            )
+        };
+        let p_values: Vec<_> = pairs.iter().map(test).collect();
+        let differences = pairs.iter().zip(&p_values).zip(significance::holm(&p_values)).map(
+            |((&(a, b), &p), p_holm)| Difference {
+                first: entries[a].name.clone(),
+                second: entries[b].name.clone(),
+                macro_recall: systems[a].scores.macro_recall - systems[b].scores.macro_recall,
+                interval: resampled.difference(a, b),
+                p,
+                p_holm,
+            },
+        );
+
+        let parts = &entries[..entries.len() - usize::from(weights.is_some())];
+        let best = |(gap, &gold): (usize, &Class)| {
+            if decisions[..parts.len()].iter().any(|system| system[gap] == gold) {
+                gold
+            } else {
+                decisions[0][gap]
+            }
+        };
+        Ok(Self {
+            pair: pair.name().to_owned(),
+            method: format!(
+                "{} resamples of {groups}; seed {}",
+                resampling.resamples, resampling.seed
+            ),
+            differences: differences.collect(),
+            oracle: (parts.len() > 1).then(|| {
+                Scores::new(pair, gold, &gold.iter().enumerate().map(best).collect::<Vec<_>>())
+            }),
+            mix_is_tuned: weights.is_some(),
+            contributions: contributions(pair, gold, parts, weights)?,
+            warnings: warnings(pair, &systems[0].scores),
+            systems,
+        })
+    }
+}
+
+/// One gap moves macro-recall by 100 / (classes · support) points.
+fn is_well_supported(pair: &Pair, support: usize) -> bool {
+    pair.class_count() * support >= 100
+}
+
+fn warnings(pair: &Pair, scores: &Scores) -> Vec<String> {
+    let thin = scores.classes.iter().filter(|class| !is_well_supported(pair, class.support));
+    let points = |support: usize| 100.0 / (pair.class_count() * support) as f64;
+    thin.map(|class| match class.support {
+        0 => format!(
+            "the class `{}` has no gap, so it adds 0 and macro-R cannot pass {:.1}",
+            class.class,
+            100.0 - points(1)
+        ),
+        support => format!(
+            "the class `{}` has few gaps ({support}): each moves macro-R by {:.1} points",
+            class.class,
+            points(support)
+        ),
+    })
+    .collect()
+}
+
+fn contributions(
+    pair: &Pair,
+    gold: &[Class],
+    parts: &[Entry],
+    weights: Option<&Weights>,
+) -> Result<Vec<Contribution>> {
+    if parts.len() < 2 {
+        return Ok(Vec::new());
+    }
+    let weights = weights.cloned().unwrap_or_else(|| {
+        Weights::equal(pair, parts.iter().map(|part| part.name.clone()).collect())
+    });
+    let tables: Vec<Posteriors> = parts.iter().map(|part| part.table.clone()).collect();
+    let recall = |weights: &Weights| {
+        Ok::<_, Error>(Scores::new(pair, gold, &weights.apply(&tables)?.decide()).macro_recall)
+    };
+    let whole = recall(&weights)?;
+    let contribution = |(system, part): (usize, &Entry)| {
+        recall(&weights.without(system)).map(|without| Contribution {
+            name: part.name.clone(),
+            without,
+            adds: whole - without,
+        })
+    };
+    parts.iter().enumerate().map(contribution).collect()
+}

@@ -1,0 +1,348 @@
+//! Tuning and comparing, against fine grids, enumeration and simulation.
+
+use pronomix::combine::{self, Correction, Dev, Method, Objective, Tuned, Tuning, Weights};
+use pronomix::compare::{By, Comparison, Entry, Resampling};
+use pronomix::task::{Class, Gaps, Pair, Posteriors, Scores, TaskFile};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+const CLASSES: usize = 5;
+
+struct File {
+    pair: Pair,
+    gaps: Gaps,
+    gold: Vec<Class>,
+    per_document: usize,
+    rng: ChaCha8Rng,
+}
+
+impl File {
+    /// One gap a line. The classes have the shares 9:7:5:3:1, in expectation.
+    fn new(seed: u64, documents: usize, per_document: usize) -> Self {
+        let (pair, mut rng) = (Pair::builtin("en-de").unwrap(), ChaCha8Rng::seed_from_u64(seed));
+        let gold: Vec<_> = (0..documents * per_document)
+            .map(|_| Class(rng.random_range(0..CLASSES).min(rng.random_range(0..CLASSES))))
+            .collect();
+        let line = |(at, &class)| {
+            format!("{}\t\tit\tREPLACE_0\t\t{}\n", pair.class_name(class), at / per_document)
+        };
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, gold.iter().enumerate().map(line).collect::<String>()).unwrap();
+        Self {
+            gaps: Gaps::read(&TaskFile::open(&file).unwrap(), &pair).unwrap(),
+            pair,
+            gold,
+            per_document,
+            rng,
+        }
+    }
+
+    fn table(
+        &mut self,
+        mut weight: impl FnMut(&mut ChaCha8Rng, usize, usize, bool) -> f64,
+    ) -> Posteriors {
+        let mut table = Posteriors::new(CLASSES);
+        for (gap, (&id, gold)) in self.gaps.ids().iter().zip(&self.gold).enumerate() {
+            table.push(
+                id,
+                &(0..CLASSES)
+                    .map(|class| weight(&mut self.rng, gap, class, class == gold.0))
+                    .collect::<Vec<_>>(),
+            );
+        }
+        table
+    }
+
+    /// A system that gives the gold class `skill` more log probability, under noise.
+    fn noisy(&mut self, skill: f64) -> Posteriors {
+        self.table(|rng, _, _, is_gold| {
+            (3.0 * rng.random::<f64>() + skill * f64::from(is_gold)).exp()
+        })
+    }
+
+    /// A system that is right with a chance of 0.6 ± `spread`, which is drawn for each document.
+    fn streaky(&mut self, spread: f64) -> Entry {
+        let chances: Vec<_> = (0..self.gold.len() / self.per_document)
+            .map(|_| 0.6 + spread * self.rng.random_range(-1.0..1.0))
+            .collect();
+        let right: Vec<_> = (0..self.gold.len())
+            .map(|gap| self.rng.random_bool(chances[gap / self.per_document]))
+            .collect();
+        Entry::new(
+            "system",
+            self.table(
+                |rng, gap, _, is_gold| {
+                    if is_gold { 9.0 * f64::from(right[gap]) } else { rng.random() }
+                },
+            ),
+        )
+    }
+
+    fn tune(&self, tables: &[Posteriors], tuning: Tuning) -> Tuned {
+        let names: Vec<_> = (0..tables.len()).map(|system| system.to_string()).collect();
+        combine::tune(
+            Dev { pair: &self.pair, gaps: &self.gaps, names: &names, tables, class_counts: None },
+            &tuning,
+        )
+        .unwrap()
+    }
+
+    fn compare(&self, entries: &[Entry], by: By, resamples: u32) -> Comparison {
+        Comparison::new(
+            &self.pair,
+            &self.gaps,
+            entries,
+            None,
+            Resampling { by, resamples, seed: 1 },
+        )
+        .unwrap()
+    }
+
+    fn recall(&self, table: &Posteriors) -> f64 {
+        Scores::new(&self.pair, &self.gold, &table.decide()).macro_recall
+    }
+}
+
+fn method(method: Method) -> Tuning {
+    Tuning { method: Some(method), folds: 0, ..Tuning::default() }
+}
+
+#[test]
+fn lambda_weighs_the_first_system_and_ties_go_to_the_middle() {
+    // Right from λ = 0.75 up; right up to λ = 0.25; always right.
+    let (high, low, always) = ([0.6, 0.2], [0.2, 0.6], [0.9, 0.9]);
+    let tuned = |gaps: &[[f64; 2]], how| {
+        let mut file = File::new(0, gaps.len(), 1);
+        let gold = file.gold.clone();
+        let weight = |system: usize, gap: usize, class: usize, is_gold: bool| match is_gold {
+            true => gaps[gap][system],
+            false => (1.0 - gaps[gap][system]) * f64::from(class == (gold[gap].0 + 1) % CLASSES),
+        };
+        let tables = [0, 1]
+            .map(|system| file.table(|_, gap, class, is_gold| weight(system, gap, class, is_gold)));
+        (file
+            .tune(&tables, Tuning { objective: Objective::Accuracy, ..method(how) })
+            .weights
+            .lambda()
+            .unwrap()
+            * 1e6)
+            .round()
+            / 1e6
+    };
+    assert_eq!(
+        [&[high][..], &[low], &[always], &[high, low]].map(|gaps| tuned(gaps, Method::Grid)),
+        [0.8, 0.2, 0.5, 0.2]
+    );
+    assert_eq!(
+        [&[high][..], &[low], &[always], &[high, [0.4, 0.6], always]]
+            .map(|gaps| tuned(gaps, Method::Exact)),
+        [0.875, 0.125, 0.5, 0.25]
+    );
+}
+
+#[test]
+fn the_exact_optimum_is_never_below_a_fine_grid_and_mostly_on_it() {
+    let (mut cases, mut equal) = (0, 0);
+    for seed in 0..25 {
+        let mut file = File::new(seed, 10, 6);
+        let tables = [file.noisy(1.0), file.noisy(0.7)];
+        for objective in
+            [Objective::MacroRecall, Objective::MacroF, Objective::Accuracy, Objective::LogLoss]
+        {
+            let [exact, grid] = [Method::Exact, Method::Grid].map(|how| {
+                file.tune(&tables, Tuning { objective, step: 0.0005, ..method(how) }).trials[0]
+                    .tuned
+            });
+            let gain = if objective == Objective::LogLoss { grid - exact } else { exact - grid };
+            assert!(gain > -1e-9, "{objective} with seed {seed}: {exact} against {grid}");
+            (cases, equal) = (cases + 1, equal + usize::from(gain < 1e-6));
+        }
+    }
+    assert!(equal > cases * 9 / 10);
+}
+
+#[test]
+fn every_method_finds_the_good_systems_and_its_weights_survive_their_file() {
+    let mut file = File::new(1, 20, 100);
+    let with_zeros = file.table(|rng, _, _, _| f64::from(rng.random_bool(0.3)));
+    let tables = [file.noisy(1.0), with_zeros, file.noisy(1.0)];
+    let plain = Weights::equal(&file.pair, vec![String::new(); 3]).apply(&tables).unwrap();
+    let to_beat = [&tables[0], &tables[2], &plain]
+        .map(|table| file.recall(table))
+        .into_iter()
+        .fold(0.0, f64::max);
+    let extras =
+        Tuning { temperature: true, correction: Correction::Bias, ..method(Method::Linear) };
+    for tuning in [
+        method(Method::Grid),
+        method(Method::Linear),
+        method(Method::LogLinear),
+        method(Method::Stacking),
+        extras,
+    ] {
+        let tuned = file.tune(&tables, tuning.clone());
+        let mixed = tuned.weights.apply(&tables).unwrap();
+        assert!(mixed.rows().flatten().all(|p| p.is_finite()));
+        assert!(
+            file.recall(&mixed) > to_beat + 0.05
+                && (file.recall(&mixed) - tuned.trials[0].tuned).abs() < 1e-9,
+            "{tuning:?}"
+        );
+        let saved = tempfile::NamedTempFile::new().unwrap();
+        tuned.weights.save(saved.path()).unwrap();
+        assert_eq!(Weights::load(saved.path()).unwrap(), tuned.weights);
+    }
+}
+
+#[test]
+fn temperature_and_prior_undo_the_distortions_that_they_are_for() {
+    let mut file = File::new(2, 20, 150);
+    let sound = file.noisy(1.2);
+    let rows: Vec<_> = sound.rows().map(<[f64]>::to_vec).collect();
+    let sharp = [file.table(|_, gap, class, _| rows[gap][class].powi(6))];
+    let loss = |table: &[Posteriors], temperature| {
+        file.tune(
+            table,
+            Tuning { objective: Objective::LogLoss, temperature, ..method(Method::Linear) },
+        )
+        .trials[0]
+            .tuned
+    };
+    let best = loss(std::slice::from_ref(&sound), true);
+    assert!(loss(&sharp, false) > 1.5 * best && (loss(&sharp, true) - best).abs() < 1e-3);
+
+    let skewed = [file.table(|_, gap, class, _| rows[gap][class] * (9.0 - 2.0 * class as f64))];
+    let corrected = file
+        .tune(&skewed, Tuning { correction: Correction::Prior, ..method(Method::Linear) })
+        .trials[0]
+        .tuned;
+    assert!(
+        file.recall(&skewed[0]) < file.recall(&sound) - 0.05
+            && corrected > file.recall(&sound) - 0.02
+    );
+}
+
+#[test]
+fn cross_validation_sees_through_tuning_on_noise() {
+    let (mut tuned, mut held_out) = (0.0, 0.0);
+    for seed in 0..20 {
+        let mut file = File::new(seed, 15, 10);
+        let tables = [(); 4].map(|()| file.noisy(0.0));
+        let trial = &file
+            .tune(
+                &tables,
+                Tuning { correction: Correction::Bias, folds: 5, ..method(Method::LogLinear) },
+            )
+            .trials[0];
+        (tuned, held_out) = (tuned + trial.tuned / 20.0, held_out + trial.held_out.unwrap() / 20.0);
+    }
+    assert!(tuned > 0.28 && (held_out - 0.2).abs() < 0.03, "{tuned} {held_out}");
+}
+
+#[test]
+fn auto_takes_the_best_held_out_trial() {
+    let mut file = File::new(3, 12, 40);
+    let tables = [file.noisy(1.0), file.noisy(0.5)];
+    for (objective, sign) in [(Objective::MacroRecall, 1.0), (Objective::LogLoss, -1.0)] {
+        let tuned = file.tune(&tables, Tuning { objective, folds: 4, ..method(Method::Auto) });
+        let merits: Vec<_> =
+            tuned.trials.iter().map(|trial| sign * trial.held_out.unwrap()).collect();
+        assert!(
+            merits.iter().all(|&merit| merit <= merits[tuned.chosen])
+                && merits.iter().any(|&merit| merit < merits[tuned.chosen])
+        );
+        assert_eq!(tuned.validation.unwrap(), "4 folds of 12 documents");
+    }
+}
+
+/// Over 600 files of two equally good systems: how often the interval covers the true
+/// macro-recall, how often that of the difference covers zero, and how often p is below 0.05.
+fn simulate(documents: usize, spread: f64, by: By) -> [f64; 3] {
+    let mut counts = [0.0; 3];
+    for seed in 0..600 {
+        let mut file = File::new(seed, documents, 600 / documents);
+        let entries = [file.streaky(spread), file.streaky(spread)];
+        let comparison = file.compare(&entries, by, 400);
+        let (own, difference) =
+            (comparison.systems[0].intervals.macro_recall, &comparison.differences[0]);
+        let events = [
+            (own.low..=own.high).contains(&0.6),
+            (difference.interval.low..=difference.interval.high).contains(&0.0),
+            difference.p < 0.05,
+        ];
+        counts
+            .iter_mut()
+            .zip(events)
+            .for_each(|(count, happened)| *count += f64::from(happened) / 600.0);
+    }
+    println!("{documents} documents, spread {spread}, by {by:?}: {counts:.3?}");
+    counts
+}
+
+#[test]
+fn intervals_cover_and_the_test_holds_its_level() {
+    for (documents, spread, by) in
+        [(30, 0.0, By::Gap), (30, 0.3, By::Document), (12, 0.3, By::Document)]
+    {
+        let [covered, difference_covered, rejected] = simulate(documents, spread, by);
+        assert!(
+            (0.92..0.98).contains(&covered)
+                && (0.92..0.98).contains(&difference_covered)
+                && (0.02..0.08).contains(&rejected)
+        );
+    }
+    // This is why documents are the default.
+    assert!(simulate(12, 0.3, By::Gap)[0] < 0.85);
+}
+
+#[test]
+fn the_p_value_is_that_of_all_possible_swaps() {
+    let mut file = File::new(4, 10, 8);
+    let tables = [file.noisy(1.5), file.noisy(0.8)];
+    let decided = tables.each_ref().map(Posteriors::decide);
+    let difference = |swaps: usize| {
+        let side = |side: usize| {
+            (0..80).map(|gap| decided[side ^ (swaps >> (gap / 8) & 1)][gap]).collect::<Vec<_>>()
+        };
+        (Scores::new(&file.pair, &file.gold, &side(0)).macro_recall
+            - Scores::new(&file.pair, &file.gold, &side(1)).macro_recall)
+            .abs()
+    };
+    let exact = (0..1024).filter(|&swaps| difference(swaps) >= difference(0) - 1e-12).count()
+        as f64
+        / 1024.0;
+    let entries = tables.map(|table| Entry::new("system", table));
+    assert!((file.compare(&entries, By::Document, 50_000).differences[0].p - exact).abs() < 0.008);
+    assert_eq!(
+        file.compare(&[entries[0].clone(), entries[0].clone()], By::Gap, 100).differences[0].p,
+        1.0
+    );
+}
+
+#[test]
+fn the_oracle_the_contributions_and_the_thin_classes_are_what_they_say() {
+    let mut file = File::new(5, 10, 25);
+    let entries = [0, 1].map(|half| {
+        Entry::new(
+            "half",
+            file.table(|_, gap, _, is_gold| if gap % 2 == half { f64::from(is_gold) } else { 1.0 }),
+        )
+    });
+    let comparison = file.compare(&entries, By::Document, 100);
+    assert_eq!(comparison.oracle.unwrap().macro_recall, 1.0);
+    let without: Vec<_> =
+        comparison.contributions.iter().map(|one| (one.without, one.without + one.adds)).collect();
+    assert_eq!(
+        without,
+        [(file.recall(&entries[1].table), 1.0), (file.recall(&entries[0].table), 1.0)]
+    );
+
+    // With five classes, one gap is worth over a point in a class of under twenty.
+    let classes = &comparison.systems[0].scores.classes;
+    assert!(classes[4].support < 20 && classes[3].support >= 20);
+    assert!(comparison.warnings.len() == 1 && comparison.warnings[0].contains("`OTHER`"));
+    assert_eq!(
+        comparison.systems[0].supported_macro_recall,
+        Some(classes[..4].iter().map(|class| class.recall).sum::<f64>() / 4.0)
+    );
+}
