@@ -44,13 +44,13 @@ def output(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, cwd=ROOT).stdout
 
 
-def build(bench: str) -> tuple[Path, Path]:
-    """Builds the binary and one Rust benchmark, and returns their paths."""
-    flags = ["--release", "--bin=pronomix", f"--bench={bench}"]
+def build(*benches: str) -> list[Path]:
+    """Builds the binary and some Rust benchmarks, and returns their paths."""
+    flags = ["--release", "--bin=pronomix", *(f"--bench={bench}" for bench in benches)]
     lines = output("cargo", "build", *flags, "--message-format=json-render-diagnostics")
     messages = [json.loads(line) for line in lines.splitlines()]
     built = {m["target"]["name"]: Path(m["executable"]) for m in messages if m.get("executable")}
-    return built["pronomix"], built[bench]
+    return [built[name] for name in ("pronomix", *benches)]
 
 
 def run(command: Command, stdin: Path = Path(os.devnull), heap: int | None = None) -> Cost:
