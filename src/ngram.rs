@@ -4,6 +4,7 @@
 mod kenlm;
 mod source;
 
+use std::io::Write;
 use std::path::Path;
 
 #[cfg(feature = "kenlm")]
@@ -102,6 +103,7 @@ pub fn save(trie: &Trie, files: &[(&Path, Format)]) -> Result<()> {
             #[cfg(not(feature = "kenlm"))]
             Format::KenlmProbing | Format::KenlmTrie => return Err(without_kenlm(path)),
         }
+        out.flush().map_err(pronomix_task::Error::writing(path))?;
         Ok(out)
     };
     let outputs: Vec<_> = files.iter().map(write).collect::<Result<_>>()?;

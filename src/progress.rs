@@ -38,6 +38,16 @@ impl Progress {
         }
     }
 
+    /// Says so if a file has no document ids.
+    pub fn note_missing_documents(&self, gaps: &pronomix_task::Gaps) {
+        if !gaps.has_document_ids() {
+            self.note(format!(
+                "{} has no document ids (--doc-ids): it counts as one document",
+                gaps.path().display()
+            ));
+        }
+    }
+
     /// A bar for work of a known length; it vanishes when dropped.
     pub(crate) fn bar(&self, label: &str) -> ProgressBar {
         self.styled(label, "{prefix} [{bar:24}] {percent:>3}%, {eta} left  {wide_msg}")

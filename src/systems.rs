@@ -32,6 +32,11 @@ pub trait System {
     /// The language pair that it predicts.
     fn pair(&self) -> &Pair;
 
+    /// Whether it looks at earlier sentences, and so needs to know where documents start.
+    fn uses_documents(&self) -> bool {
+        false
+    }
+
     /// Predicts every gap of a file, without looking at gold classes.
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction>;
 }

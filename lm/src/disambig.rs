@@ -127,14 +127,24 @@ impl Decoder<'_> {
     }
 
     fn lattice(&self, sentence: &[Position<'_>]) -> Lattice {
+        // Unless scores are printed, the model is needed only within reach of an ambiguous token.
+        // Elsewhere it would add the same to every path.
+        let reach = self.options.scoring.order.min(self.model.order()).saturating_sub(1);
+        let prints_scores = matches!(self.options.report, Report::NBest(_) | Report::Totals);
         let mut lattice = Lattice::default();
         for (index, position) in sentence.iter().enumerate() {
-            lattice.push(
-                position
-                    .alternatives
-                    .iter()
-                    .map(|alternative| self.choice(alternative, index == 0)),
-            );
+            let near =
+                &sentence[index.saturating_sub(reach)..sentence.len().min(index + reach + 1)];
+            if prints_scores || near.iter().any(|position| position.alternatives.len() > 1) {
+                lattice.push(
+                    position
+                        .alternatives
+                        .iter()
+                        .map(|alternative| self.choice(alternative, index == 0)),
+                );
+            } else {
+                lattice.push([Token::Empty.into()]);
+            }
         }
         lattice
     }

@@ -75,10 +75,11 @@ impl Query {
             .map_err(Error::writing(Path::new("-")))?;
         out.finish()?;
         match summary.tokens {
-            0 => anyhow::bail!("{name}: there is no text to score; give one sentence a line"),
-            _ if shows(Level::Summary) => super::print(summary),
-            _ => Ok(()),
+            0 => progress.warn(format!("{name}: there is no text to score")),
+            _ if shows(Level::Summary) => super::print(summary)?,
+            _ => {}
         }
+        Ok(())
     }
 }
 

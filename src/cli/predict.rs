@@ -49,6 +49,9 @@ impl Predict {
             );
         }
         let gaps = Gaps::read(&file, pair)?;
+        if system.uses_documents() {
+            progress.note_missing_documents(&gaps);
+        }
         self.outputs.write(pair, &gaps, &system.predict(&file, &context)?.posteriors)
     }
 }

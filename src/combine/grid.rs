@@ -4,7 +4,7 @@ use pronomix_task::{Class, Pair, Posteriors};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::mix::{Mix, Mixing};
+use super::mix::{Mix, Mixing, tidy};
 use super::sample::Sample;
 use super::{Objective, TIE};
 use crate::Result;
@@ -37,10 +37,6 @@ pub fn curve(
 /// About how many points a grid has.
 pub(super) fn size(step: f64, systems: usize) -> f64 {
     (1..systems).map(|system| (1.0 / step + system as f64) / system as f64).product()
-}
-
-fn tidy(weight: f64) -> f64 {
-    (weight * 1e12).round() / 1e12
 }
 
 /// All ways to share `total` in steps. What a step leaves over can go to any system.

@@ -9,6 +9,11 @@ pub(super) fn floored_ln(probability: f64) -> f64 {
     probability.max(FLOOR).ln()
 }
 
+/// A weight without the stray last digits that arithmetic leaves: 0.7, not 0.7000000000000001.
+pub(super) fn tidy(weight: f64) -> f64 {
+    (weight * 1e12).round() / 1e12
+}
+
 /// What is summed over the systems.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -44,9 +49,9 @@ impl Mix {
         Self { mixing, parts: parts.collect(), bias: vec![0.0; classes] }
     }
 
-    /// `λ · first + (1 − λ) · second`, without the last digits that subtraction leaves.
+    /// `λ · first + (1 − λ) · second`
     pub fn interpolation(lambda: f64, classes: usize) -> Self {
-        Self::plain(Mixing::Linear, &[lambda, ((1.0 - lambda) * 1e12).round() / 1e12], classes)
+        Self::plain(Mixing::Linear, &[lambda, tidy(1.0 - lambda)], classes)
     }
 
     /// What a table adds to the sum at weight 1.

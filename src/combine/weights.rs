@@ -6,7 +6,7 @@ use std::path::Path;
 use pronomix_task::{Fault, Pair, Posteriors};
 use serde::{Deserialize, Serialize};
 
-use super::mix::{Mix, Mixing, Part};
+use super::mix::{Mix, Mixing, Part, tidy};
 use super::sample::flatten;
 use crate::{Error, Result, versioned};
 
@@ -41,8 +41,10 @@ impl Weights {
 
     /// The weight of the first system, if this is a plain interpolation of two.
     pub fn lambda(&self) -> Option<f64> {
-        let lambda = self.mix.parts[0].weights[0];
-        (self.mix == Mix::interpolation(lambda, self.pair.class_count())).then_some(lambda)
+        let [first, second] = &self.mix.parts[..] else { return None };
+        let weights = [first.weights[0], second.weights[0]];
+        let is_plain = self.mix == Mix::plain(Mixing::Linear, &weights, self.pair.class_count());
+        is_plain.then(|| tidy(weights[0] / (weights[0] + weights[1])))
     }
 
     /// Whether this is one system as it is.

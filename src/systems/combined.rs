@@ -65,6 +65,10 @@ impl System for Combined {
         self.weights.pair()
     }
 
+    fn uses_documents(&self) -> bool {
+        self.members.iter().any(|member| member.uses_documents())
+    }
+
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {
         let tables =
             self.members.iter().map(|member| Ok(member.predict(file, context)?.posteriors));

@@ -32,8 +32,9 @@ impl<'a> TrainingData<'a> {
 
     pub(super) fn check_fits(&self, spec: &Spec) -> Result<()> {
         let is_network = matches!(spec, Spec::Network(..));
+        let text_will_do = matches!(spec, Spec::Baseline(_)) && !self.text.is_empty();
         let complaint = match self {
-            Self { train: [], model, .. } if is_network || model.is_none() => {
+            Self { train: [], model, .. } if is_network || (model.is_none() && !text_will_do) => {
                 "there is nothing to learn from; give --train"
             }
             Self { text: [_, ..], model, .. } if is_network || model.is_some() => {
@@ -104,12 +105,7 @@ impl<'a> Checked<'a> {
         if specs.into_iter().any(
             |spec| matches!(spec, Spec::Network(architecture, _) if architecture.uses_documents()),
         ) {
-            for (path, _) in self.files.iter().filter(|(_, gaps)| !gaps.has_document_ids()) {
-                self.context.progress.note(format!(
-                    "{} has no document ids (--doc-ids): it counts as one document",
-                    path.display()
-                ));
-            }
+            self.files.values().for_each(|gaps| self.context.progress.note_missing_documents(gaps));
         }
     }
 }

@@ -17,6 +17,10 @@ impl System for Model {
         Model::pair(self)
     }
 
+    fn uses_documents(&self) -> bool {
+        self.architecture().uses_documents()
+    }
+
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {
         Ok(Model::predict(self, file, context.processor()?)?)
     }

@@ -84,7 +84,9 @@ fn the_none_penalty_is_the_best_on_dev() {
 fn a_sentence_with_many_gaps_is_decoded_whole_by_an_outside_model() {
     let scratch = Scratch::new();
     scratch.put("text", "er läuft\nsie laufen\nes regnet\n".repeat(3));
-    scratch.ok("lm estimate -o 3 text --arpa m.arpa");
+    scratch.ok("lm estimate -o 3 text --arpa m.arpa --out m.bin");
+    scratch.ok("train baseline --pair en-de --text text --order 3 --out from-text");
+    assert!(scratch.bytes("from-text/ngrams.bin") == scratch.bytes("m.bin"));
     scratch.ok("train baseline --pair en-de --lm m.arpa --none-penalty -3 --out baseline");
     scratch.put(
         "long",

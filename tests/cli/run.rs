@@ -174,6 +174,11 @@ fn the_official_files_are_found_by_name() {
                 cp test.en-fr.data wmt/WMT2016.en-fr.data.filtered.final; gzip < test.en-fr.doc-ids > wmt/WMT2016.en-fr.doc-ids.gz");
     scratch.ok("run --pair en-fr --data wmt --device cpu --set epochs=2 --out official");
     assert_eq!(scratch.text("official/scores.json"), scratch.text("plain/scores.json"));
+    assert!(
+        scratch
+            .notes("predict --model official --device cpu - < dev.en-fr.data")
+            .contains("- has no document ids")
+    );
 }
 
 #[test]
