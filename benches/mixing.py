@@ -41,7 +41,7 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as work:
         files = {gaps: write_systems(Path(work), gaps, 5) for gaps in (900, 9000, 10_000, 100_000)}
-        methods = ("linear", "log-linear", "stacking", "auto")
+        methods = ("linear", "log-linear", "stacking")
         jobs = [(f"tune --method {method}", 10_000) for method in methods]
         for job, gaps in [*jobs, ("compare --by document", 900), ("compare --by gap", 900)]:
             out: Command = ["--out", Path(work) / "weights.toml"] if "tune" in job else []

@@ -112,9 +112,9 @@ def speed(bench: Bench, text: Path) -> None:
 
 
 def scale_rows(bench: Bench, text: Path, tokens: int, cap: int, rounds: int) -> list[list[str]]:
-    """`cap` is in MB. lmplz needs room beside its own bound, and so gets four fifths of it."""
+    """`cap` is in MB. lmplz gets it as `-S` alone: under the kernel's cap it hangs or aborts."""
     fresh = bench.fresh
-    ours, theirs = f"{cap}M", f"{cap * 4 // 5}M"
+    bound = f"{cap}M"
 
     def capped(command: Command) -> Cost:
         return run(command, heap=cap << 20)
@@ -122,9 +122,9 @@ def scale_rows(bench: Bench, text: Path, tokens: int, cap: int, rounds: int) -> 
     costs = alternate(
         rounds,
         {
-            "pronomix, to a model": lambda: capped(bench.ours(text, ours, "--out", fresh("big"))),
-            "pronomix, to ARPA": lambda: capped(bench.ours(text, ours, "--arpa", fresh("big"))),
-            "`lmplz`, to ARPA": lambda: capped(bench.lmplz(text, theirs, fresh("big"))),
+            "pronomix, to a model": lambda: capped(bench.ours(text, bound, "--out", fresh("big"))),
+            "pronomix, to ARPA": lambda: capped(bench.ours(text, bound, "--arpa", fresh("big"))),
+            "`lmplz`, to ARPA": lambda: run(bench.lmplz(text, bound, fresh("big"))),
         },
     )
     with (bench.work / "big").open("rb") as arpa:
@@ -137,7 +137,7 @@ def scale_rows(bench: Bench, text: Path, tokens: int, cap: int, rounds: int) -> 
 
 
 def scale(bench: Bench, text: Path) -> None:
-    # The text is grown in a process of its own, since a child's peak memory starts from its parent's.
+    # Grown in another process, since a child's peak memory starts from its parent's.
     grower, large = ROOT / "benches" / "growing_text.py", bench.work / "large.txt"
     tokens = int(output("wc", "-w", text).split()[0])
     rows = scale_rows(bench, text, tokens, 200, bench.rounds)

@@ -51,7 +51,7 @@ def mask(lengths: Tensor, width: int) -> Tensor:
 
 def linear(weights: Weights, name: str) -> nn.Linear:
     weight = weights[f"{name}.weight"]
-    layer = nn.Linear(*weight.shape, bias=True)
+    layer = nn.Linear(weight.shape[0], weight.shape[1])
     layer.load_state_dict({"weight": weight.T, "bias": weights[f"{name}.bias"][0]})
     return layer
 
@@ -76,13 +76,12 @@ class Reader(nn.Module):
         self.gru.load_state_dict(state)
 
     def forward(self, table: nn.Module, symbols: Symbols, keeps_all: bool = False) -> Tensor:
-        states: Tensor
         if self.packs:
             ids = pack_padded_sequence(symbols.ids, symbols.sizes, True, enforce_sorted=False)
             packed, last = self.gru(ids._replace(data=table(ids.data)))
-            states = pad_packed_sequence(packed, batch_first=True)[0] if keeps_all else last[-1]
-            return states
-        states = self.gru(table(symbols.ids))[0]
+            kept: Tensor = pad_packed_sequence(packed, True)[0] if keeps_all else last[-1]
+            return kept
+        states: Tensor = self.gru(table(symbols.ids))[0]
         return states if keeps_all else states[torch.arange(len(states)), symbols.sizes - 1]
 
 
@@ -157,7 +156,8 @@ class Anaphora(Network):
 
     def prepare(self, batch: Sequence[Example]) -> list[Symbols]:
         most = max(1, *(example["length"] for example in batch))
-        candidates = [e["inputs"][4:] + [[]] * 2 * (most - e["length"]) for e in batch]
+        nothing: list[list[int]] = [[], []]
+        candidates = [e["inputs"][4:] + nothing * (most - e["length"]) for e in batch]
         links, lemmas = (flat([ids for c in candidates for ids in c[i::2]]) for i in (0, 1))
         pronouns = [[id in e["inputs"][0] for id in (1, 2)] for e in batch]
         counts = torch.tensor([example["length"] for example in batch])

@@ -59,12 +59,7 @@ impl Entry {
             return Ok(Self::trained(name, path, system.predict(file, context)?));
         }
         let text = input::read_text(path)?;
-        let first_line =
-            text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().to_lowercase();
-        let has_cell = |name: &str| {
-            first_line.split([',', ';', '\t']).any(|cell| cell.trim_matches(['"', ' ']) == name)
-        };
-        if has_cell("line") || has_cell("gap") {
+        if Posteriors::is_table(&text) {
             return Ok(Self::new(name, Posteriors::parse(path, &text, pair, gaps)?));
         }
         let mut table = Posteriors::new(pair.class_count());

@@ -64,7 +64,7 @@ impl Sentence {
             columns.pop();
         }
         if !(5..=6).contains(&columns.len()) {
-            return Err(wrong_column_count(columns.len()));
+            return Err(wrong_column_count(line, columns.len()));
         }
         let words = |column: usize| {
             pieces(line, columns[column].clone(), b' ').filter(|word| !word.is_empty())
@@ -235,8 +235,9 @@ fn pieces(line: &str, within: Range<usize>, separator: u8) -> impl Iterator<Item
     })
 }
 
-fn wrong_column_count(found: usize) -> Fault {
+fn wrong_column_count(line: &str, found: usize) -> Fault {
     let mend = match found {
+        _ if line.contains('\r') => "its lines end in a bare CR: save it with LF or CRLF",
         3 => "a line without gaps starts with two tabs: were they trimmed away?",
         _ => "give classes, removed tokens, source, target and alignment, with tabs between them",
     };

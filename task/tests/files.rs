@@ -144,7 +144,7 @@ fn a_table_survives_writing_and_a_spreadsheet() {
     let clean = folder.table(TABLE).unwrap();
     assert_eq!(clean.decide(), GOLD);
     assert_eq!(folder.table(clean.to_csv(&folder.1)).unwrap(), clean);
-    let saved = "gap;Line;OTHER;man;es;sie;er\n2;3;0,25;0;0,75;0;0\n;;;;;;\n1;1;0;0;0,25;0,25;0,5\n1;3;0;0;0;1;0\n";
+    let saved = "sep=;\nMy system, run 2\n\ngap;Line;OTHER;man;es;sie;er\n2;3;0,25;0;0,75;0;0\n;;;;;;\n1;1;0;0;0,25;0,25;0,5\n1;3;0;0;0;1;0\n";
     assert_eq!(folder.table(saved).unwrap(), clean);
 }
 

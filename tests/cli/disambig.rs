@@ -61,6 +61,8 @@ fn bad_flags_and_maps_are_refused_by_name() {
         scratch.refuses(&format!("{CALL} {more}"), expected);
     }
     scratch.refuses("disambig -lm m -text text", "-text needs -map");
+    scratch.put("map", "x a\ry b\r");
+    scratch.refuses(CALL, "map:1: its lines end in a bare CR");
     scratch.put("map", "x a\nx b -0.3\n");
     scratch.refuses(CALL, "map:2: the weight -0.3 is negative; pass -logmap");
 }

@@ -78,6 +78,9 @@ pub(super) fn next_entry(
 }
 
 fn parse(line: &[u8], log_map: bool) -> std::result::Result<Entry, (String, &'static str)> {
+    if line.trim_ascii().contains(&b'\r') {
+        return Err(("its lines end in a bare CR".to_owned(), "save it with LF or CRLF"));
+    }
     let mut fields = text::words(line).peekable();
     let observed = fields.next().unwrap_or_default();
     let mut alternatives = Vec::new();

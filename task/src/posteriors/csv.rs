@@ -32,9 +32,14 @@ impl Posteriors {
         Self::parse(path, &input::read_text(path)?, pair, gaps)
     }
 
+    /// Whether some text has the header of a table, which no prediction file has.
+    pub fn is_table(text: &str) -> bool {
+        find_header(text).is_some()
+    }
+
     /// Like [`Posteriors::read`], for text that came from `path`.
     pub fn parse(path: &Path, text: &str, pair: &Pair, gaps: &Gaps) -> Result<Self> {
-        let header = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+        let (above, header) = find_header(text).unwrap_or((0, text));
         let delimiter = header.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
         let mut reader = ReaderBuilder::new()
             .delimiter(delimiter)
@@ -49,7 +54,7 @@ impl Posteriors {
                 .map_err(|error| Fault::new(error.to_string(), "save it as CSV").in_file(path))?;
             let line = record.position().map_or(1, |position| position.line() as usize);
             let blame = |fault: Fault| fault.at_line(path, line);
-            if record.iter().all(str::is_empty) {
+            if line <= above || record.iter().all(str::is_empty) {
                 continue;
             }
             let Some(columns) = &columns else {
@@ -74,6 +79,17 @@ impl Posteriors {
         }
         Ok(table)
     }
+}
+
+/// The header and the number of lines above it, such as a title or a spreadsheet's `sep=;`.
+fn find_header(text: &str) -> Option<(usize, &str)> {
+    let is_position = |cell: &str| {
+        ["line", "gap"].iter().any(|name| cell.trim_matches(['"', ' ']).eq_ignore_ascii_case(name))
+    };
+    text.lines()
+        .enumerate()
+        .take(20)
+        .find(|(_, line)| line.split([',', ';', '\t']).any(is_position))
 }
 
 const SAME_FILE: &str =
