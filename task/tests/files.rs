@@ -157,6 +157,7 @@ fn bad_tables_name_the_row() {
         ("0.75", "0.5", "x.csv:4: the row sums to 0.7500"),
         ("0.75", "0,75", "x.csv:4: 8 cells"),
         ("3,2", "3,1", "x.csv:4: a second row for gap 1 of line 3"),
+        ("3,2", "\n\n3,x", "x.csv:6: `x` is not a position"),
         ("3,2", "2,1", "has no gap 1 of line 2"),
         ("3,1,0,1,0,0,0\n", "", "no row for gap 1 of line 3"),
         (",man", "", "x.csv:1: the header has no column `man`"),

@@ -13,8 +13,8 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_pronomix");
 /// Says that a test is skipped, past the test harness, which would hide it. CI never skips.
 pub fn skip(reason: &str) {
     assert!(std::env::var_os("CI").is_none(), "{reason}");
-    writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap())
-        .unwrap();
+    let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap());
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// A folder in which commands run, so that they can name files by short names.

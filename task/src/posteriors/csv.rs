@@ -52,7 +52,13 @@ impl Posteriors {
         for record in reader.records() {
             let record = record
                 .map_err(|error| Fault::new(error.to_string(), "save it as CSV").in_file(path))?;
-            let line = record.position().map_or(1, |position| position.line() as usize);
+            // The reader's position lies before any empty lines that it skipped.
+            let skipped = |start: u64| {
+                text.as_bytes()[start as usize..].iter().take_while(|&&byte| byte == b'\n').count()
+            };
+            let line = record
+                .position()
+                .map_or(1, |position| position.line() as usize + skipped(position.byte()));
             let blame = |fault: Fault| fault.at_line(path, line);
             if line <= above || record.iter().all(str::is_empty) {
                 continue;
