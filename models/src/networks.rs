@@ -2,6 +2,7 @@
 
 mod anaphora;
 mod attention;
+mod linear;
 mod recurrent;
 
 use burn::tensor::Tensor;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use anaphora::{Anaphora, LinkActivation};
 pub use attention::Attention;
+pub use linear::Linear;
 pub use recurrent::Recurrent;
 
 use crate::Result;
@@ -29,6 +31,8 @@ pub enum Architecture {
     Attention(Attention),
     /// The stacked GRUs of Luotolahti et al. (2016).
     Recurrent(Recurrent),
+    /// A log-linear model, which is a network without a hidden layer.
+    Linear(Linear),
 }
 
 impl Architecture {
@@ -52,6 +56,7 @@ impl Architecture {
             Self::Anaphora(design) => design,
             Self::Attention(design) => design,
             Self::Recurrent(design) => design,
+            Self::Linear(design) => design,
         }
     }
 }

@@ -67,7 +67,7 @@ pub struct Run {
     /// The run folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// hardmeier, kyoto or a recipe's TOML file
+    /// hardmeier, kyoto, fast or a recipe's TOML file
     #[arg(long, default_value = "hardmeier")]
     recipe: PathBuf,
     /// Change a setting of the recipe, such as epochs=5, lm.order=4 or combine.method=auto; see

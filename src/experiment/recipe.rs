@@ -10,9 +10,10 @@ use crate::combine::Tuning;
 use crate::systems::{Kind, Spec};
 use crate::{Error, Result};
 
-const BUILTIN: [(&str, &str); 2] = [
+const BUILTIN: [(&str, &str); 3] = [
     ("hardmeier", include_str!("../../recipes/hardmeier.toml")),
     ("kyoto", include_str!("../../recipes/kyoto.toml")),
+    ("fast", include_str!("../../recipes/fast.toml")),
 ];
 
 /// One system of a recipe.

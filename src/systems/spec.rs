@@ -1,6 +1,6 @@
 //! Which system to train, and with what settings.
 
-use pronomix_models::networks::{Anaphora, Architecture, Attention, Recurrent};
+use pronomix_models::networks::{Anaphora, Architecture, Attention, Linear, Recurrent};
 use pronomix_models::settings::Group;
 use pronomix_models::train::Training;
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,8 @@ pub enum Kind {
     Attention,
     /// TurkuNLP's stacked GRUs, which won the task
     Recurrent,
+    /// A class-balanced log-linear model over the n-grams round the gap; trains in seconds
+    Linear,
 }
 
 impl std::fmt::Display for Kind {
@@ -94,6 +96,7 @@ impl Spec {
             Kind::Anaphora => Architecture::Anaphora(Anaphora::default()),
             Kind::Attention => Architecture::Attention(Attention::default()),
             Kind::Recurrent => Architecture::Recurrent(Recurrent::default()),
+            Kind::Linear => Architecture::Linear(Linear::default()),
         };
         let training = architecture.default_training();
         Self::Network(architecture, training)
@@ -107,6 +110,7 @@ impl Spec {
             Self::Network(Architecture::Anaphora(_), _) => Kind::Anaphora,
             Self::Network(Architecture::Attention(_), _) => Kind::Attention,
             Self::Network(Architecture::Recurrent(_), _) => Kind::Recurrent,
+            Self::Network(Architecture::Linear(_), _) => Kind::Linear,
         }
     }
 
@@ -117,6 +121,7 @@ impl Spec {
             Self::Network(Architecture::Anaphora(settings), training) => vec![settings, training],
             Self::Network(Architecture::Attention(settings), training) => vec![settings, training],
             Self::Network(Architecture::Recurrent(settings), training) => vec![settings, training],
+            Self::Network(Architecture::Linear(settings), training) => vec![settings, training],
         }
     }
 

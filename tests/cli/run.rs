@@ -201,9 +201,20 @@ fn null_subjects_and_a_users_own_pair_and_recipe_run_end_to_end() {
 }
 
 #[test]
+fn the_fast_recipe_sees_the_nouns_of_earlier_sentences() {
+    let scratch = Scratch::with_sample();
+    let f_of_elle = |more: &str| {
+        scratch.ok(&format!("run {FILES} --device cpu --recipe fast --out exp {more}"));
+        scratch.json("exp/scores.json")["test"]["combined"]["classes"][1]["f1"].as_f64().unwrap()
+    };
+    let (with, without) = (f_of_elle(""), f_of_elle("--set nouns=0"));
+    assert!(with > 0.7 && without < 0.6, "{with} {without}");
+}
+
+#[test]
 fn every_command_has_examples_in_its_help() {
     let scratch = Scratch::new();
-    let commands = "demo,run,train lm,train baseline,train anaphora,train attention,train recurrent,predict,tune,combine,score,compare,rewrite,lm estimate,lm query,lm convert,disambig";
+    let commands = "demo,run,train lm,train baseline,train anaphora,train attention,train recurrent,train linear,predict,tune,combine,score,compare,rewrite,lm estimate,lm query,lm convert,disambig";
     for command in commands.split(',') {
         let help = scratch.ok(&format!("{command} --help"));
         assert!(

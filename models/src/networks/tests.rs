@@ -35,6 +35,12 @@ fn cases() -> impl Iterator<Item = Case> {
             hidden: 4,
             ..anaphora
         }),
+        Architecture::Linear(Linear {
+            hash_bits: 6,
+            wide_window: 0,
+            order: 1,
+            ..Linear::default()
+        }),
         Architecture::Attention(Attention {
             embedding: 3,
             gru: 4,
@@ -115,7 +121,7 @@ fn gradients_match_finite_differences() {
 
 #[test]
 fn the_fused_gru_has_the_gradients_of_the_plain_one() {
-    for case in cases().skip(2) {
+    for case in cases().skip(3) {
         let [(_, fused), (_, plain)] =
             [true, false].map(|fuses| case.differentiate(&case.parameters, fuses));
         for ((fused, plain), shape) in fused.0.iter().zip(&plain.0).zip(&case.model.shapes.0) {

@@ -1,0 +1,210 @@
+//! A log-linear model over hashed features of the gap's surroundings.
+//!
+//! The features are the n-grams of source words, lemmas and tags round the gap, the words a little
+//! further off, and the nouns before it. Each counts once alone and once with the source pronoun.
+
+use std::fmt::Write;
+
+use pronomix_task::Pair;
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Design, Network, Output, column};
+use crate::Result;
+use crate::features::mentions::Analysed;
+use crate::features::{Example, Limits, Recorder, Scene, lemma_and_tag, links};
+use crate::graph::{Bags, Graph};
+use crate::parameters::{Id, Shapes};
+use crate::settings::check;
+use crate::train::{Balance, Optimiser, Selection, Training};
+
+crate::settings! {
+    /// The settings of the log-linear model.
+    pub struct Linear {
+        /// N-grams lie within so many tokens of the gap
+        window: usize = 3,
+        /// The longest n-grams
+        order: usize = 3,
+        /// Single words count within so many tokens, whatever their exact place
+        wide_window: usize = 8,
+        /// How many of the nouns before the pronoun count
+        nouns: usize = 4,
+        /// Features are hashed to so many bits
+        hash_bits: u32 = 22,
+        /// The share of features that are hidden in each training example
+        feature_dropout: f64 = 0.5,
+    }
+}
+
+/// How far back nouns are looked for.
+const EARLIER_SENTENCES: usize = 2;
+
+/// Hashes the features of one gap into its only input.
+struct Hasher<'a, 'r> {
+    recorder: &'a mut Recorder<'r>,
+    /// The seeds of a feature alone, and of the same with the pronoun.
+    seeds: [u64; 2],
+    bits: u32,
+    text: String,
+}
+
+impl Hasher<'_, '_> {
+    fn add(&mut self, feature: std::fmt::Arguments<'_>) {
+        const IN_MEMORY: &str = "writing to a string cannot fail";
+        self.text.clear();
+        self.text.write_fmt(feature).expect(IN_MEMORY);
+        for bucket in
+            self.seeds.map(|seed| xxh3_64_with_seed(self.text.as_bytes(), seed) >> (64 - self.bits))
+        {
+            self.text.clear();
+            write!(self.text, "{bucket:x}").expect(IN_MEMORY);
+            self.recorder.push(&self.text);
+        }
+    }
+}
+
+impl Linear {
+    /// `token` gives the token at an offset from the gap.
+    fn add_context<'t>(
+        &self,
+        view: &str,
+        token: impl Fn(isize) -> &'t str,
+        hasher: &mut Hasher<'_, '_>,
+    ) {
+        let window = self.window as isize;
+        let offsets: Vec<_> = (-window..=window).filter(|&offset| offset != 0).collect();
+        let tokens: Vec<_> = offsets.iter().map(|&offset| token(offset)).collect();
+        for length in 1..=self.order {
+            for (start, ngram) in offsets.iter().zip(tokens.windows(length)) {
+                hasher.add(format_args!("{view} {start} {}", ngram.join("\t")));
+            }
+        }
+        for distance in 1..=self.wide_window as isize {
+            hasher.add(format_args!("{view} left {}", token(-distance)));
+            hasher.add(format_args!("{view} right {}", token(distance)));
+        }
+    }
+
+    /// The nearest nouns that agree in number with the pronoun. Their endings hint at the gender
+    /// of nouns that training has not seen.
+    fn add_nouns(&self, window: &[Analysed<'_>], scene: Scene<'_>, hasher: &mut Hasher<'_, '_>) {
+        let number =
+            window[window.len() - 1].pronoun(scene.pair.mentions(), scene.gap.source).number;
+        let agrees = |noun: &links::Candidate<'_>| {
+            noun.mention.kind != "pronoun" && (number == "unknown" || noun.mention.number == number)
+        };
+        for (rank, noun) in
+            links::candidates(window, scene.gap.source).filter(agrees).take(self.nouns).enumerate()
+        {
+            hasher.add(format_args!(
+                "noun {rank} {} {} {}",
+                noun.mention.kind, noun.mention.number, noun.mention.gender
+            ));
+            for lemma in noun.sentence.translation(noun.mention) {
+                hasher.add(format_args!("noun {lemma}"));
+                for (start, _) in lemma.char_indices().rev().take(3) {
+                    hasher.add(format_args!("noun {} ends {}", rank.min(1), &lemma[start..]));
+                }
+            }
+        }
+    }
+}
+
+impl Design for Linear {
+    fn check(&self) -> Result<()> {
+        check(
+            &[
+                ("window", self.window),
+                ("order", self.order),
+                ("wide_window", self.wide_window),
+                ("nouns", self.nouns),
+            ],
+            0..=100,
+        )?;
+        check(&[("hash_bits", self.hash_bits)], 1..=30)?;
+        check(&[("feature_dropout", self.feature_dropout)], 0.0..=0.99)
+    }
+
+    fn default_training(&self) -> Training {
+        Training {
+            optimiser: Optimiser::Adagrad,
+            learning_rate: 0.005,
+            batch: 64,
+            epochs: 4,
+            balance: Balance::Loss,
+            bucket: false,
+            select: Selection::Last,
+            check_every: 0,
+            patience: 0,
+            ..Training::default()
+        }
+    }
+
+    fn lexicons(&self) -> Vec<Limits> {
+        vec![Limits { size: usize::MAX, min_count: 2, drops_unknown: true }]
+    }
+
+    fn earlier_sentences(&self) -> usize {
+        if self.nouns > 0 { EARLIER_SENTENCES } else { 0 }
+    }
+
+    fn describe(&self, scene: Scene<'_>, recorder: &mut Recorder<'_>) {
+        let Scene { pair, earlier, sentence, gap } = scene;
+        let window: Vec<_> = earlier
+            .iter()
+            .chain([sentence])
+            .map(|sentence| Analysed::new(pair, sentence))
+            .collect();
+        let own = &window[earlier.len()];
+        recorder.start(0);
+        let seeds = [0, xxh3_64_with_seed(own.word(gap.source).as_bytes(), 0)];
+        let hasher = &mut Hasher { recorder, seeds, bits: self.hash_bits, text: String::new() };
+        // German tells `Sie` from `sie` by case alone, and only inside a sentence.
+        hasher.add(format_args!("pronoun {} {}", sentence.pronoun(gap), gap.source == 0));
+        let target = |offset: isize| {
+            lemma_and_tag(sentence.target_token(gap.target.wrapping_add_signed(offset)))
+        };
+        self.add_context("word", |offset| own.word(gap.source.wrapping_add_signed(offset)), hasher);
+        self.add_context("lemma", |offset| target(offset).0, hasher);
+        self.add_context("tag", |offset| target(offset).1, hasher);
+        self.add_nouns(&window, scene, hasher);
+    }
+
+    fn build(&self, pair: &Pair, symbols: &[usize], shapes: &mut Shapes) -> Box<dyn Network> {
+        Box::new(Layers {
+            weights: shapes.table("features", symbols[0], pair.class_count(), 0.0),
+            dropout: self.feature_dropout,
+        })
+    }
+}
+
+struct Layers {
+    weights: Id,
+    dropout: f64,
+}
+
+impl Network for Layers {
+    fn forward(
+        &self,
+        graph: &mut Graph<'_>,
+        batch: &[&Example],
+        mut noise: Option<&mut ChaCha8Rng>,
+    ) -> Output {
+        let mut bags = Bags::default();
+        for features in column(batch, 0) {
+            match &mut noise {
+                None => bags.push(features, 1.0),
+                Some(noise) => {
+                    let shown: Vec<_> = features
+                        .iter()
+                        .copied()
+                        .filter(|_| !noise.random_bool(self.dropout))
+                        .collect();
+                    bags.push(&shown, 1.0 / (1.0 - self.dropout as f32));
+                }
+            }
+        }
+        Output { logits: graph.pool(self.weights, bags), focus: None }
+    }
+}
