@@ -144,7 +144,7 @@ impl Experiment {
         if self.train.is_empty() {
             return Err(Error::Request("there is nothing to learn from; give --train".into()));
         }
-        if self.recipe.members.iter().any(|member| matches!(member.spec, Spec::Network(..))) {
+        if self.recipe.members.iter().any(|member| member.spec.is_network()) {
             context.processor()?;
         }
         Ok(())
@@ -171,7 +171,7 @@ impl Experiment {
     }
 
     fn training_data(&self, spec: &Spec) -> TrainingData<'_> {
-        let train = if matches!(spec, Spec::Network(..)) && !self.nn_train.is_empty() {
+        let train = if spec.is_network() && !self.nn_train.is_empty() {
             &self.nn_train
         } else {
             &self.train

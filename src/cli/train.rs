@@ -135,15 +135,11 @@ fn examples(kind: Kind) -> String {
     )
 }
 
-fn is_network(kind: Kind) -> bool {
-    matches!(Spec::default_for(kind), Spec::Network(..))
-}
-
 impl Subcommand for Train {
     fn augment_subcommands(command: Command) -> Command {
         command.subcommands(Kind::value_variants().iter().map(|&kind| {
             let command = Common::augment_args(Command::new(kind.to_string()));
-            let command = if is_network(kind) {
+            let command = if Spec::default_for(kind).is_network() {
                 NetworkFlags::augment_args(command)
             } else {
                 NgramFlags::augment_args(command)
@@ -184,7 +180,7 @@ impl FromArgMatches for Train {
             };
             Some((setting.name.to_owned(), value))
         };
-        let family = match is_network(kind) {
+        let family = match Spec::default_for(kind).is_network() {
             true => Family::Network(NetworkFlags::from_arg_matches(matches)?),
             false => Family::Ngram(NgramFlags::from_arg_matches(matches)?),
         };

@@ -7,7 +7,7 @@ use clap::Args;
 use pronomix::combine::{self, Dev, Tuning};
 use pronomix::compare::system_names;
 use pronomix::tables::{self, Style};
-use pronomix::task::{Gaps, Posteriors, TaskFile, input, output};
+use pronomix::task::{Gaps, Posteriors, Tally, TaskFile, input, output};
 
 use super::options::{GoldOptions, PairOption};
 use super::print;
@@ -54,13 +54,11 @@ impl Tune {
             .iter()
             .map(|path| Posteriors::read(path, &pair, &gaps))
             .collect::<Result<Vec<_>, _>>()?;
-        let mut counts = vec![0; pair.class_count()];
+        let mut seen = Vec::new();
         for path in &self.prior_from {
-            Gaps::read(&TaskFile::with_ids(path, None)?, &pair)?
-                .gold()?
-                .iter()
-                .for_each(|class| counts[class.0] += 1);
+            seen.extend_from_slice(Gaps::read(&TaskFile::with_ids(path, None)?, &pair)?.gold()?);
         }
+        let counts = Tally::support_of(pair.class_count(), &seen);
 
         let class_counts = (!self.prior_from.is_empty()).then_some(&counts[..]);
         let tuned = combine::tune(

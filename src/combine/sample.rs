@@ -1,6 +1,6 @@
 //! The gaps that a mix is fitted on.
 
-use pronomix_task::{Class, Pair, Posteriors};
+use pronomix_task::{Class, Pair, Posteriors, Tally};
 
 use crate::{Error, Result};
 
@@ -55,7 +55,6 @@ impl Sample {
 
     /// The gaps of each gold class.
     pub fn counts(&self) -> Vec<usize> {
-        pronomix_task::Tally::new(self.classes, self.gold.iter().map(|&class| (class, class)))
-            .support
+        Tally::support_of(self.classes, &self.gold)
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn p_value(
     resampling: Resampling,
 ) -> f64 {
     // Macro-recall is a sum over gaps, so a swap just changes the sign of its group's share.
-    let support = Tally::new(classes, gold.iter().map(|&class| (class, class))).support;
+    let support = Tally::support_of(classes, gold);
     let mut shares = vec![0.0; groups.count()];
     for (gap, &class) in gold.iter().enumerate() {
         shares[groups.of_gap[gap]] += (f64::from(first[gap] == class)

@@ -61,8 +61,7 @@ impl Manifest {
                 input.push(Input { role, path: path.display().to_string(), sha256: hex(hasher) });
             }
         }
-        let has_network =
-            recipe.members.iter().any(|member| matches!(member.spec, Spec::Network(..)));
+        let has_network = recipe.members.iter().any(|member| member.spec.is_network());
         let describe = |member: &super::Member| Member {
             name: member.name.clone(),
             kind: member.spec.kind(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use pronomix_task::{Gaps, Pair, TaskFile};
+use pronomix_task::{Gaps, Pair, Tally, TaskFile};
 
 use super::Spec;
 use crate::{Context, Error, Result};
@@ -31,7 +31,7 @@ impl<'a> TrainingData<'a> {
     }
 
     pub(super) fn check_fits(&self, spec: &Spec) -> Result<()> {
-        let is_network = matches!(spec, Spec::Network(..));
+        let is_network = spec.is_network();
         let text_will_do = matches!(spec, Spec::Baseline(_)) && !self.text.is_empty();
         let complaint = match self {
             Self { train: [], model, .. } if is_network || (model.is_none() && !text_will_do) => {
@@ -97,7 +97,7 @@ impl<'a> Checked<'a> {
     /// How often each class is the gold one in some files that were checked.
     pub fn class_counts(&self, files: &[TaskFile]) -> Vec<usize> {
         let gold = files.iter().filter_map(|file| self.files.get(file.path())?.gold().ok());
-        self.pair.count_classes(gold.flatten())
+        Tally::support_of(self.pair.class_count(), gold.flatten())
     }
 
     /// Says which of the files so far lack the document ids that one of the systems would use.

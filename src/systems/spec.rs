@@ -114,6 +114,11 @@ impl Spec {
         }
     }
 
+    /// Whether it is trained by the networks' loop, rather than built on an n-gram model.
+    pub fn is_network(&self) -> bool {
+        matches!(self, Self::Network(..))
+    }
+
     fn groups(&mut self) -> Vec<&mut dyn Editable> {
         match self {
             Self::Lm(settings) => vec![settings],

@@ -141,12 +141,6 @@ impl Pair {
         (0..self.class_count()).map(Class)
     }
 
-    /// How often each class is among `classes`.
-    pub fn count_classes<'a>(&self, classes: impl IntoIterator<Item = &'a Class>) -> Vec<usize> {
-        crate::Tally::new(self.class_count(), classes.into_iter().map(|&class| (class, class)))
-            .support
-    }
-
     /// The name of a class.
     pub fn class_name(&self, class: Class) -> &str {
         &self.0.classes[class.0]

@@ -29,6 +29,11 @@ impl Tally {
         tally
     }
 
+    /// How often each of so many classes is among `gold`.
+    pub fn support_of<'a>(classes: usize, gold: impl IntoIterator<Item = &'a Class>) -> Vec<usize> {
+        Self::new(classes, gold.into_iter().map(|&class| (class, class))).support
+    }
+
     /// Counts one gap so many times.
     #[inline]
     pub fn add(&mut self, gold: Class, predicted: Class, times: usize) {
