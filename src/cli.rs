@@ -1,10 +1,13 @@
 //! The command line: one module for each command.
 
+mod check;
 mod combine;
 mod compare;
 mod disambig;
 mod estimate;
+mod extract;
 mod lm;
+mod manual;
 mod options;
 mod predict;
 mod rewrite;
@@ -31,7 +34,7 @@ Examples:
   pronomix run --pair en-fr --data wmt16 --out exp
   pronomix predict --model exp talk.en-fr.data --out predictions.txt
 
-Results go to standard output and progress to standard error. A file may be gzipped, and `-` is \
+Results go to standard output and progress to standard error. A file may be compressed, and `-` is \
 standard input or output. Each command has its own --help."
 )]
 pub struct Cli {
@@ -43,6 +46,9 @@ pub struct Cli {
     /// Print no progress, only warnings and errors
     #[arg(long, short, global = true, help_heading = "Global options")]
     quiet: bool,
+    /// Read lines that are not UTF-8 in this encoding, such as latin1
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
+    encoding: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -62,6 +68,10 @@ enum Command {
     #[command(subcommand)]
     Lm(lm::Lm),
     Disambig(disambig::Disambig),
+    Extract(extract::Extract),
+    Check(check::Check),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 impl Cli {
@@ -69,6 +79,7 @@ impl Cli {
         if let Some(threads) = self.threads {
             use_threads(threads)?;
         }
+        self.encoding.as_deref().map(pronomix::task::input::fall_back_to).transpose()?;
         let progress = Progress::standard_error(self.quiet);
         match self.command {
             Command::Demo(command) => command.run(progress),
@@ -82,6 +93,10 @@ impl Cli {
             Command::Rewrite(command) => command.run(),
             Command::Lm(command) => command.run(progress),
             Command::Disambig(command) => command.run(progress),
+            Command::Extract(command) => command.run(progress),
+            Command::Check(command) => command.run(),
+            Command::Completions(command) => command.run(),
+            Command::Man(command) => command.run(),
         }
     }
 }

@@ -7,7 +7,7 @@ mod summary;
 
 pub use bootstrap::{Interval, Intervals};
 pub use entry::{Entry, system_names};
-use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors, Scores};
+use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors, Scores, Tally};
 use serde::Serialize;
 
 use crate::combine::Weights;
@@ -52,7 +52,7 @@ pub struct Standing {
     pub scores: Scores,
     /// Their 95% intervals.
     pub intervals: Intervals,
-    /// Macro-recall over the classes in which one gap moves the official score by a point at most.
+    /// Macro-recall without the classes [`Comparison::left_out`]; `None` if that leaves none.
     pub supported_macro_recall: Option<f64>,
 }
 
@@ -102,6 +102,9 @@ pub struct Comparison {
     pub mix_is_tuned: bool,
     /// Each system's.
     pub contributions: Vec<Contribution>,
+    /// The classes that the second macro-recall leaves out: by default those in which one gap
+    /// moves the official score by over a point.
+    pub left_out: Vec<String>,
     /// One for each class with too few gaps.
     pub warnings: Vec<String>,
 }
@@ -115,7 +118,26 @@ impl Comparison {
         weights: Option<&Weights>,
         resampling: Resampling,
     ) -> Result<Self> {
+        Self::leaving_out(&[], pair, gaps, entries, weights, resampling)
+    }
+
+    /// Like [`Comparison::new`]. If `classes` has any, they are the ones that the second
+    /// macro-recall leaves out, rather than the thin ones.
+    pub fn leaving_out(
+        classes: &[Class],
+        pair: &Pair,
+        gaps: &Gaps,
+        entries: &[Entry],
+        weights: Option<&Weights>,
+        resampling: Resampling,
+    ) -> Result<Self> {
         let gold = gaps.gold()?;
+        let support = Tally::support_of(pair.class_count(), gold);
+        let is_kept = |class: &Class| match classes {
+            [] => is_well_supported(pair, support[class.0]),
+            _ => !classes.contains(class),
+        };
+        let (kept, left_out): (Vec<_>, Vec<_>) = pair.classes().partition(is_kept);
         if entries.is_empty()
             || entries.iter().any(|entry| {
                 entry.table.ids() != gaps.ids() || entry.table.class_count() != pair.class_count()
@@ -128,14 +150,18 @@ impl Comparison {
         let groups =
             if resampling.by == By::Gap { Groups::by_gap(gaps) } else { Groups::by_document(gaps) };
         let decisions: Vec<_> = entries.iter().map(|entry| entry.table.decide()).collect();
-        let resampled =
-            bootstrap::Resampled::new(pair.class_count(), gold, &decisions, &groups, resampling);
+        let resampled = bootstrap::Resampled::new(
+            pair.class_count(),
+            &kept,
+            gold,
+            &decisions,
+            &groups,
+            resampling,
+        );
 
         let stand = |(system, entry): (usize, &Entry)| {
             let scores = Scores::new(pair, gold, &decisions[system]);
-            let supported =
-                scores.classes.iter().filter(|class| is_well_supported(pair, class.support));
-            let recalls: Vec<_> = supported.map(|class| class.recall).collect();
+            let recalls: Vec<_> = kept.iter().map(|class| scores.classes[class.0].recall).collect();
             let supported_macro_recall =
                 (!recalls.is_empty()).then(|| recalls.iter().sum::<f64>() / recalls.len() as f64);
             Standing {
@@ -191,6 +217,7 @@ impl Comparison {
             }),
             mix_is_tuned: weights.is_some(),
             contributions: contributions(pair, gold, parts, weights)?,
+            left_out: left_out.iter().map(|&class| pair.class_name(class).to_owned()).collect(),
             warnings: warnings(pair, &systems[0].scores),
             systems,
         })

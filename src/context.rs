@@ -1,11 +1,14 @@
 //! The means of a job, which do not change its result.
 
 use std::path::PathBuf;
+#[cfg(feature = "networks")]
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use pronomix_lm::estimate;
-use pronomix_models::{DeviceChoice, Processor};
+use pronomix_models::DeviceChoice;
+#[cfg(feature = "networks")]
+use pronomix_models::Processor;
 
 use crate::{Progress, Result};
 
@@ -21,6 +24,7 @@ pub struct Context {
     /// The training time between two checkpoints of a network.
     pub checkpoint_interval: Duration,
     device: DeviceChoice,
+    #[cfg(feature = "networks")]
     processor: OnceLock<Processor>,
 }
 
@@ -41,11 +45,21 @@ impl Context {
             spill_folder,
             checkpoint_interval: Duration::from_secs(30),
             device,
+            #[cfg(feature = "networks")]
             processor: OnceLock::new(),
         }
     }
 
+    /// Where networks run, in words.
+    pub(crate) fn device_name(&self) -> Result<String> {
+        #[cfg(feature = "networks")]
+        return self.processor().map(ToString::to_string);
+        #[cfg(not(feature = "networks"))]
+        Ok(format!("{:?}", self.device))
+    }
+
     /// The device for networks. The first call finds it and says which it is.
+    #[cfg(feature = "networks")]
     pub fn processor(&self) -> Result<&Processor> {
         if let Some(processor) = self.processor.get() {
             return Ok(processor);

@@ -26,7 +26,8 @@ struct Grammar {
     remarks: Vec<String>,
 }
 
-/// Writes the sample into the run folder `out`, and returns the paper's recipe on it.
+/// Writes the sample into the run folder `out`, and returns the paper's recipe on it; in a build
+/// without networks, the recipe `ngrams`.
 pub fn experiment(out: &Path) -> Result<Experiment> {
     let _folder = RunFolder::claim(out)?;
     let grammar: Grammar =
@@ -47,7 +48,7 @@ pub fn experiment(out: &Path) -> Result<Experiment> {
     };
     Ok(Experiment {
         pair: Pair::builtin("en-fr").expect("en-fr is built in"),
-        recipe: Recipe::load("hardmeier")?,
+        recipe: Recipe::load(if cfg!(feature = "networks") { "hardmeier" } else { "ngrams" })?,
         train: vec![file("train", 250)?],
         nn_train: Vec::new(),
         dev: file("dev", 50)?,

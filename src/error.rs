@@ -28,6 +28,14 @@ impl Error {
         pronomix_task::Fault::new(cause, mend).in_file(path).into()
     }
 
+    /// Refuses a model or a recipe with a network in it.
+    #[cfg(not(feature = "networks"))]
+    pub(crate) fn without_networks(path: &Path) -> Self {
+        let mend =
+            "use `lm`, `baseline` or the recipe `ngrams`, or build with the feature `networks`";
+        Self::in_file(path, "this needs a network, and this pronomix was built without them", mend)
+    }
+
     /// Names the output in an error of the n-gram engine, which writes to any stream.
     pub fn writing(path: &Path) -> impl Fn(pronomix_lm::Error) -> Self + '_ {
         move |error| match error {

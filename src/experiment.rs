@@ -6,7 +6,7 @@ mod official;
 mod outcome;
 mod recipe;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use official::OfficialFiles;
 pub use outcome::{Outcome, ScoredSet};
@@ -15,13 +15,21 @@ pub use recipe::{Member, Recipe};
 
 use crate::combine::{self, Dev, Weights};
 use crate::compare::{Comparison, Entry, Resampling};
-use crate::systems::{self, Card, Checked, Spec, System, TrainingData};
+use crate::systems::{
+    self, CARD_FILE, Card, Checked, Destination, Spec, System, TrainingData, WEIGHTS_FILE,
+};
+use crate::versioned::{self, Seal};
 use crate::{Context, Error, Result};
+use folder::MANIFEST_FILE;
 pub(crate) use folder::RunFolder;
 use manifest::Manifest;
 
 /// What the mix is called in file names and in `scores.json`.
 const COMBINED: &str = "combined";
+const PREDICTIONS_FILE: &str = "predictions.txt";
+const HELD_OUT_FILE: &str = "held-out.csv";
+const SCORES_FILE: &str = "scores.json";
+const REPORT_FILE: &str = "report.html";
 const PLOTS_FOLDER: &str = "plots";
 
 /// A recipe and the files to run it on.
@@ -58,23 +66,24 @@ impl Experiment {
     /// Runs it into the folder `out`, which then serves as a model for [`systems::load`].
     ///
     /// Run again, it keeps the systems whose files and settings are unchanged, and resumes a
-    /// network that was interrupted.
+    /// network that was interrupted. An earlier run's results stay until this one's are whole.
     pub fn run(&self, out: &Path, context: &Context) -> Result<Outcome> {
         self.check_settings(context)?;
         RunFolder::check(out)?;
         let (mut sets, class_counts) = self.check_files(context)?;
         let folder = RunFolder::claim(out)?;
-        let manifest = Manifest::new(self, context)?;
+        self.check_outputs(out)?;
+        let (mut manifest, pending) = (Manifest::new(self, context)?, folder.pending());
+        let (mut trained, mut fingerprints) = (Vec::new(), Vec::new());
         for member in &self.recipe.members {
-            let system = self.provide(member, &manifest, out, context)?;
+            let fingerprint = manifest.fingerprint(&member.spec, self.training_data(&member.spec));
+            let (system, place) = self.provide(member, &fingerprint, [out, &pending], context)?;
             for set in &mut sets {
                 let prediction = system.predict(set.file, context)?;
-                set.entries.push(Entry::trained(
-                    &member.label,
-                    &systems::member_folder(out, &member.name),
-                    prediction,
-                ));
+                set.entries.push(Entry::trained(&member.label, &place, prediction));
             }
+            trained.extend(place.starts_with(&pending).then_some(member.name.as_str()));
+            fingerprints.push(fingerprint);
         }
 
         let mut names: Vec<_> =
@@ -90,33 +99,59 @@ impl Experiment {
         let mix = Some(&tuned.weights).filter(|weights| !weights.changes_nothing());
         names.extend(mix.map(|_| COMBINED.to_owned()));
 
-        let (mut written, mut scored) = (Vec::new(), Vec::new());
+        let (mut files, mut scored) = (Vec::new(), Vec::new());
         for mut set in sets {
             let mixed = tuned.weights.apply(&set.tables())?;
             if set.name == "test" {
-                output::write(
-                    &out.join("predictions.txt"),
-                    predictions::format(&self.pair, &set.gaps, &mixed.decide()),
-                )?;
+                let text = predictions::format(&self.pair, &set.gaps, &mixed.decide());
+                files.push((PREDICTIONS_FILE.to_owned(), text.into_bytes()));
             }
             set.entries.extend(mix.map(|_| Entry::new(self.recipe.combined_label(), mixed)));
             for (name, entry) in names.iter().zip(&set.entries) {
-                let file = format!("{}.{name}.csv", set.name);
-                output::write(&out.join(&file), entry.table.to_csv(&self.pair))?;
-                written.push(file);
+                files.push((table_file(set.name, name), entry.table.to_csv(&self.pair)));
             }
             scored.extend(self.score(set, mix)?);
         }
 
+        let held_out = mix.and(tuned.held_out.as_ref());
+        files.extend(held_out.map(|table| (HELD_OUT_FILE.to_owned(), table.to_csv(&self.pair))));
         let outcome = Outcome { pair: self.pair.clone(), names, tuned, sets: scored };
         let page = outcome.to_page()?;
-        output::write(&out.join("scores.json"), outcome.to_json())?;
-        output::write(&out.join("report.html"), &page.html)?;
-        page.save_plots(&out.join(PLOTS_FOLDER))?;
-        written.extend(page.plots.iter().map(|(name, _)| format!("{PLOTS_FOLDER}/{name}")));
-        systems::save_combined(out, &outcome.tuned.weights)?;
-        folder.finish(manifest, written)?;
+        page.save_plots(&pending.join(PLOTS_FOLDER))?;
+        files.push((SCORES_FILE.to_owned(), outcome.to_json().into_bytes()));
+        files.push((REPORT_FILE.to_owned(), page.html.into_bytes()));
+        files.iter().try_for_each(|(name, bytes)| output::write(&pending.join(name), bytes))?;
+        systems::save_combined(&pending, &outcome.tuned.weights, fingerprints)?;
+        let plots = page.plots.iter().map(|(name, _)| format!("{PLOTS_FOLDER}/{name}"));
+        let names = files.into_iter().map(|(name, _)| name).chain(plots);
+        manifest.outputs = names.chain([WEIGHTS_FILE.to_owned()]).collect();
+        versioned::write(&pending.join(MANIFEST_FILE), &manifest, Seal::Values)?;
+        folder.commit(&trained, &manifest.outputs)?;
         Ok(outcome)
+    }
+
+    /// Refuses to replace an input, or anything but a system among the run's models.
+    fn check_outputs(&self, out: &Path) -> Result<()> {
+        let files = || self.train.iter().chain(&self.nn_train).chain([&self.dev, &self.test]);
+        let inputs = || files().flat_map(|file| file.ids_path().into_iter().chain([file.path()]));
+        let members = || self.recipe.members.iter().map(|member| member.name.as_str());
+        let tables = members()
+            .chain([COMBINED])
+            .flat_map(|name| ["dev", "test"].map(|set| table_file(set, name)));
+        let fixed = [
+            PREDICTIONS_FILE,
+            HELD_OUT_FILE,
+            SCORES_FILE,
+            REPORT_FILE,
+            WEIGHTS_FILE,
+            MANIFEST_FILE,
+            CARD_FILE,
+        ];
+        for name in tables.chain(fixed.map(str::to_owned)) {
+            output::check_exactly(&out.join(name), inputs().chain([Path::new(&self.recipe.name)]))?;
+        }
+        members()
+            .try_for_each(|name| Destination::new(&systems::member_folder(out, name)).map(drop))
     }
 
     /// `None` for a blind file.
@@ -145,7 +180,7 @@ impl Experiment {
             return Err(Error::Request("there is nothing to learn from; give --train".into()));
         }
         if self.recipe.members.iter().any(|member| member.spec.is_network()) {
-            context.processor()?;
+            context.device_name()?;
         }
         Ok(())
     }
@@ -162,6 +197,7 @@ impl Experiment {
         }
         checked.require_gaps(&self.train)?;
         checked.require_gaps(&self.nn_train)?;
+        checked.warn_of_overlap([&self.dev, &self.test], self.train.iter().chain(&self.nn_train));
         checked.note_missing_documents(self.recipe.members.iter().map(|member| &member.spec));
         let set = |name, file, gaps| Set { name, file, gaps, entries: Vec::new() };
         Ok((
@@ -180,24 +216,30 @@ impl Experiment {
         TrainingData { dev, ..TrainingData::new(&self.pair, train) }
     }
 
-    /// Trains a member, unless the folder holds it already.
+    /// A member and its folder. It is trained into the last of the run folders `runs`, unless
+    /// one of them holds it already.
     fn provide(
         &self,
         member: &Member,
-        manifest: &Manifest,
-        out: &Path,
+        fingerprint: &str,
+        runs: [&Path; 2],
         context: &Context,
-    ) -> Result<Box<dyn System>> {
-        let (folder, data) =
-            (systems::member_folder(out, &member.name), self.training_data(&member.spec));
-        let fingerprint = manifest.fingerprint(&member.spec, data);
-        if Card::read(&folder).is_ok_and(|card| card.fingerprint == fingerprint)
-            && let Ok(system) = systems::load(&folder, context)
-        {
-            context.progress.note(format!("{} is up to date", folder.display()));
-            return Ok(system);
+    ) -> Result<(Box<dyn System>, PathBuf)> {
+        let [finished, pending] = runs.map(|run| systems::member_folder(run, &member.name));
+        for folder in [&finished, &pending] {
+            if Card::read(folder).is_ok_and(|card| card.fingerprint == fingerprint)
+                && let Ok(system) = systems::load(folder, context)
+            {
+                context.progress.note(format!("{} is up to date", folder.display()));
+                return Ok((system, folder.clone()));
+            }
         }
         context.progress.note(format!("training {}", member.name));
-        systems::train_checked(&member.spec, data, &folder, fingerprint, context)
+        let data = self.training_data(&member.spec);
+        Ok((systems::train_checked(&member.spec, data, &pending, fingerprint, context)?, pending))
     }
+}
+
+fn table_file(set: &str, system: &str) -> String {
+    format!("{set}.{system}.csv")
 }

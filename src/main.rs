@@ -2,7 +2,7 @@
 
 mod cli;
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -10,12 +10,7 @@ use clap::Parser;
 fn main() -> ExitCode {
     prepare_process();
     let Err(error) = cli::Cli::parse().run() else { return ExitCode::SUCCESS };
-    // Whoever reads our output has seen enough, as `head` has.
-    if error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<std::io::Error>())
-        .any(|cause| cause.kind() == ErrorKind::BrokenPipe)
-    {
+    if pronomix::task::output::is_closed_pipe(error.as_ref()) {
         return ExitCode::SUCCESS;
     }
     let _ = writeln!(std::io::stderr(), "error: {error:#}");

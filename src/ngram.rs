@@ -4,15 +4,15 @@
 mod kenlm;
 mod source;
 
-use std::io::Write;
 use std::path::Path;
 
 #[cfg(feature = "kenlm")]
 pub use kenlm::KenLm;
 use pronomix_lm::estimate::Corpus;
 use pronomix_lm::{LanguageModel, MappedModel, Trie, arpa};
-use pronomix_task::output::Output;
+use pronomix_task::output;
 use source::Source;
+pub(crate) use source::is_kenlm;
 
 use crate::{Error, Progress, Result};
 
@@ -47,7 +47,7 @@ impl Format {
     }
 }
 
-/// Loads a model of any format, plain or gzipped, or the one inside a trained system's folder.
+/// Loads a model of any format, plain or compressed, or the one inside a trained system's folder.
 pub fn load(path: &Path, progress: &Progress) -> Result<Box<dyn LanguageModel>> {
     Ok(match Source::open(path, progress)? {
         Source::Mapped(model) => Box::new(model),
@@ -77,7 +77,7 @@ pub fn read(path: &Path, progress: &Progress) -> Result<Trie> {
 /// Copies a model to `to` in a form that loads quickly: a KenLM binary as it is, others as ours.
 pub(crate) fn import(from: &Path, to: &Path, progress: &Progress) -> Result<()> {
     match Source::open(from, progress)? {
-        Source::Mapped(model) => Ok(pronomix_task::output::write(to, model.as_bytes())?),
+        Source::Mapped(model) => Ok(output::write(to, model.as_bytes())?),
         Source::Arpa(trie) => save(&trie, &[(to, Format::Pronomix)]),
         #[cfg(feature = "kenlm")]
         Source::KenLm(file) => {
@@ -91,23 +91,19 @@ pub(crate) fn import(from: &Path, to: &Path, progress: &Progress) -> Result<()> 
 
 /// Writes a model to each of some files. None of them appears before all are written.
 pub fn save(trie: &Trie, files: &[(&Path, Format)]) -> Result<()> {
-    let write = |&(path, format): &(&Path, Format)| {
-        let mut out = Output::create(path)?;
+    output::write_each(files, |out, &format| {
+        let path = out.path().to_owned();
         match format {
-            Format::Pronomix => MappedModel::write(trie, &mut out).map_err(Error::writing(path))?,
-            Format::Arpa => arpa::write(trie, &mut out).map_err(Error::writing(path))?,
+            Format::Pronomix => MappedModel::write(trie, out).map_err(Error::writing(&path)),
+            Format::Arpa => arpa::write(trie, out).map_err(Error::writing(&path)),
             #[cfg(feature = "kenlm")]
             Format::KenlmProbing | Format::KenlmTrie => {
-                kenlm::write(trie, format == Format::KenlmTrie, &mut out)?
+                kenlm::write(trie, format == Format::KenlmTrie, out)
             }
             #[cfg(not(feature = "kenlm"))]
-            Format::KenlmProbing | Format::KenlmTrie => return Err(without_kenlm(path)),
+            Format::KenlmProbing | Format::KenlmTrie => Err(without_kenlm(&path)),
         }
-        out.flush().map_err(pronomix_task::Error::writing(path))?;
-        Ok(out)
-    };
-    let outputs: Vec<_> = files.iter().map(write).collect::<Result<_>>()?;
-    Ok(outputs.into_iter().try_for_each(Output::finish)?)
+    })
 }
 
 #[cfg(not(feature = "kenlm"))]

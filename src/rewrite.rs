@@ -64,7 +64,7 @@ pub fn write(file: &TaskFile, pair: Option<&Pair>, form: Form, out: &mut Output)
         {
             let fault =
                 Fault::new("gaps without gold classes, as in a blind test file", "pass --test");
-            return Err(fault.at_line(file.path(), sentence.line).into());
+            return Err(fault.at_line(file.path(), sentence.line_in_file).into());
         }
         writeln!(out, "{}", line(&sentence, pair, form)).map_err(Error::writing(out.path()))?;
     }

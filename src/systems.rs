@@ -8,24 +8,27 @@ mod combined;
 mod data;
 mod decoding;
 mod folder;
+#[cfg(feature = "networks")]
 mod network;
 mod source_lm;
 mod spec;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use baseline::BaselineSettings;
-pub(crate) use combined::{member_folder, save_combined};
+pub(crate) use combined::{WEIGHTS_FILE, member_folder, save_combined};
 pub(crate) use data::Checked;
 pub use data::TrainingData;
-pub(crate) use folder::{Card, NGRAMS_FILE};
+pub(crate) use folder::{CARD_FILE, Card, Destination, NGRAMS_FILE, move_system, sha256};
+#[cfg(feature = "networks")]
+pub use network::{network_spec, save_network};
 pub use pronomix_models::{Focus, Prediction};
 use pronomix_task::{Pair, TaskFile};
 pub use source_lm::LmSettings;
 pub use spec::{Kind, Setting, Spec};
 
 use crate::{Context, Result};
-use folder::{Contents, Destination};
+use folder::Contents;
 
 /// Anything that gives each gap a probability for each class.
 pub trait System {
@@ -59,8 +62,9 @@ pub fn train(
         checked.labelled(file)?;
     }
     checked.require_gaps(data.train)?;
+    checked.warn_of_overlap(data.dev, data.train);
     checked.note_missing_documents([spec]);
-    train_checked(spec, data, out, String::new(), context)
+    train_checked(spec, data, out, "", context)
 }
 
 /// Like [`train`], for files that have been checked. `fingerprint` is stored with the model.
@@ -68,16 +72,11 @@ pub(crate) fn train_checked(
     spec: &Spec,
     data: TrainingData<'_>,
     out: &Path,
-    fingerprint: String,
+    fingerprint: &str,
     context: &Context,
 ) -> Result<Box<dyn System>> {
     let destination = Destination::new(out)?;
-    let card = |contents| Card {
-        fingerprint: fingerprint.clone(),
-        contents,
-        settings: spec.to_table(),
-        pair: data.pair.clone(),
-    };
+    let card = |contents| Card::new(data.pair, contents, spec.to_table(), fingerprint);
     match spec {
         Spec::Lm(settings) => destination.fill(|folder| {
             source_lm::train(settings, data, folder, context).map(|()| card(Contents::Lm))
@@ -86,14 +85,10 @@ pub(crate) fn train_checked(
             baseline::train(settings, data, folder, context)
                 .map(|fillers| card(Contents::Baseline(fillers)))
         })?,
-        Spec::Network(architecture, training) => network::train(
-            architecture,
-            training,
-            data,
-            &destination,
-            fingerprint.clone(),
-            context,
-        )?,
+        #[cfg(feature = "networks")]
+        Spec::Network(architecture, training) => {
+            network::train(architecture, training, data, &destination, fingerprint, context)?
+        }
     }
     load(out, context)
 }
@@ -101,6 +96,7 @@ pub(crate) fn train_checked(
 /// Loads a trained system, or the combined system of a run folder.
 pub fn load(folder: &Path, context: &Context) -> Result<Box<dyn System>> {
     let card = Card::read(folder)?;
+    card.check_ngrams(folder)?;
     Ok(match card.contents {
         Contents::Lm => {
             Box::new(source_lm::SourceLm::load(folder, card.pair, card.settings, context)?)
@@ -108,26 +104,26 @@ pub fn load(folder: &Path, context: &Context) -> Result<Box<dyn System>> {
         Contents::Baseline(fillers) => {
             Box::new(baseline::Baseline::load(folder, card.pair, fillers, context)?)
         }
+        #[cfg(feature = "networks")]
         Contents::Network => Box::new(network::load(folder)?),
+        #[cfg(not(feature = "networks"))]
+        Contents::Network => return Err(crate::Error::without_networks(folder)),
         Contents::Combined { members } => {
             Box::new(combined::Combined::load(folder, &members, context)?)
         }
     })
 }
 
-/// Writes a network that was made through [`pronomix_models`] as a system's folder.
-pub fn save_network(model: &pronomix_models::Model, out: &Path) -> Result<()> {
-    network::save(model, &[], &Destination::new(out)?, String::new())
-}
-
-/// The settings of the network in `folder`, from which continued training starts.
-pub fn network_spec(folder: &Path) -> Result<Spec> {
-    let model = network::load(folder)?;
-    Ok(Spec::Network(model.architecture().clone(), model.training().clone()))
+/// The files that [`load`] reads in a folder, which no output may replace.
+pub fn files(folder: &Path) -> Vec<PathBuf> {
+    let members = std::fs::read_dir(member_folder(folder, "")).into_iter().flatten().flatten();
+    let folders = members.map(|member| member.path()).chain([folder.to_owned()]);
+    let own = folders.flat_map(|folder| folder::FILES.map(|name| folder.join(name)));
+    own.chain([folder.join(WEIGHTS_FILE)]).collect()
 }
 
 /// The learning curve in a trained system's folder; empty if it has none.
-pub fn learning_curve(folder: &Path) -> Vec<pronomix_models::train::Check> {
-    let text = pronomix_task::input::read_text(&folder.join(folder::CURVE_FILE));
-    pronomix_models::train::curve_from_csv(&text.unwrap_or_default())
+pub fn learning_curve(folder: &Path) -> Vec<pronomix_models::curve::Check> {
+    let text = std::fs::read_to_string(folder.join(folder::CURVE_FILE));
+    pronomix_models::curve::from_csv(&text.unwrap_or_default())
 }

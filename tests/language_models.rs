@@ -85,7 +85,7 @@ fn all_agree_on_an_estimated_model_singly_in_batches_and_in_lattices() {
             let words = if at % 3 == 0 { vec![word] } else { ids(model, "w1 w2 w7 new") };
             lattice.push(words.into_iter().map(|word| Token::Word(word).into()));
         }
-        lattice.expand(model, Scoring::default()).posteriors(Posterior::Approximate)
+        lattice.expand(model, Scoring::default()).unwrap().posteriors(Posterior::Approximate)
     };
     for_each_backend(&trie, |model| {
         let (mut batch, mut singly) = (Batch::default(), Vec::new());

@@ -10,15 +10,15 @@ use rayon::prelude::*;
 
 pub use map::Map;
 
-use crate::lattice::{Choice, Lattice, Scoring, Token};
+use crate::lattice::{Choice, Lattice, Scoring, Token, TooLarge, Trellis};
 use crate::text::LineReader;
-use crate::{Error, LanguageModel, Result, State, WordId};
+use crate::{Error, LanguageModel, Result, State, WordId, limits};
 use map::Alternative;
 use sentences::Position;
 
 /// What SRILM charges, in log10, for a hidden word that the model lacks.
 const ABSENT_WORD: f32 = -100.0;
-const SENTENCES_PER_ROUND: usize = 1024;
+const ALTERNATIVES_PER_ROUND: usize = 1 << 15;
 
 /// What to print for each sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,39 +90,69 @@ impl Decoder<'_> {
     ) -> Result<usize> {
         let mut lines = LineReader::new(reader, name);
         let mut skipped = 0;
-        self.decode_all(
-            || sentences::next_line(&mut lines, map, self.options.add_end, &mut skipped),
-            false,
-            out,
-        )?;
+        let next = || {
+            Ok(sentences::next_line(&mut lines, map, self.options.add_end, &mut skipped)?
+                .zip(Some(lines.number)))
+        };
+        self.decode_all(next, name, false, out)?;
         Ok(skipped)
     }
 
     /// Decodes text with one token a line, each with its own alternatives: `-text-map`.
     pub fn text_map(&self, reader: impl BufRead, name: &str, out: impl Write) -> Result<()> {
         let mut lines = LineReader::new(reader, name);
-        self.decode_all(|| sentences::next_mapped(&mut lines, self.options.log_map), true, out)
+        let next = || {
+            Ok(sentences::next_mapped(&mut lines, self.options.log_map)?.zip(Some(lines.number)))
+        };
+        self.decode_all(next, name, true, out)
     }
 
+    /// `next` gives each sentence with the number of its last line.
     fn decode_all<'m>(
         &self,
-        mut next: impl FnMut() -> Result<Option<Vec<Position<'m>>>>,
+        mut next: impl FnMut() -> Result<Option<(Vec<Position<'m>>, usize)>>,
+        name: &str,
         trailing_space: bool,
         mut out: impl Write,
     ) -> Result<()> {
         loop {
-            let round = std::iter::from_fn(|| next().transpose()).take(SENTENCES_PER_ROUND);
-            let sentences: Vec<_> = round.collect::<Result<_>>()?;
-            let decode = |sentence: &Vec<Position<'_>>| {
-                let trellis = self.lattice(sentence).expand(self.model, self.options.scoring);
-                print::report(sentence, &trellis, &self.options, trailing_space)
+            let (mut round, mut size) = (Vec::new(), 0);
+            while size < ALTERNATIVES_PER_ROUND
+                && let Some(sentence) = next()?
+            {
+                size += sentences::size(&sentence.0);
+                round.push(sentence);
+            }
+            let decode = |(sentence, line): &(Vec<Position<'_>>, usize)| {
+                let trellis = self
+                    .expand(sentence)
+                    .map_err(|cause| Error::format(name, *line, cause, TooLarge::MEND))?;
+                Ok(print::report(sentence, &trellis, &self.options, trailing_space))
             };
-            for printed in sentences.par_iter().map(decode).collect::<Vec<_>>() {
+            for printed in round.par_iter().map(decode).collect::<Result<Vec<_>>>()? {
                 out.write_all(&printed).map_err(Error::Write)?;
             }
-            if sentences.len() < SENTENCES_PER_ROUND {
+            if size < ALTERNATIVES_PER_ROUND {
                 return Ok(());
             }
+        }
+    }
+
+    fn expand(&self, sentence: &[Position<'_>]) -> std::result::Result<Trellis, String> {
+        if sentences::size(sentence) > limits::TRANSITIONS {
+            return Err(TooLarge.to_string());
+        }
+        let trellis = self.lattice(sentence).expand(self.model, self.options.scoring);
+        match (trellis.map_err(|error| error.to_string())?, self.options.report) {
+            (trellis, Report::NBest(count))
+                if count.saturating_mul(trellis.states()) > limits::HYPOTHESES =>
+            {
+                Err(format!(
+                    "-nbest times the lattice's states is over {}, which is the limit",
+                    limits::HYPOTHESES
+                ))
+            }
+            (trellis, _) => Ok(trellis),
         }
     }
 

@@ -11,6 +11,7 @@ pub use paths::Path;
 pub use posteriors::Posterior;
 pub use trellis::Trellis;
 
+use crate::limits::TRANSITIONS;
 use crate::{LanguageModel, MAX_ORDER, WordId};
 
 /// What a choice puts into the sentence.
@@ -57,6 +58,16 @@ impl Default for Scoring {
     }
 }
 
+/// A lattice has more than [`TRANSITIONS`] transitions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the sentence's lattice has over {TRANSITIONS} transitions, which is the limit")]
+pub struct TooLarge;
+
+impl TooLarge {
+    /// What the owner of the sentence can do.
+    pub const MEND: &str = "split the sentence, or use a lower order or fewer alternatives";
+}
+
 /// A sequence of positions, each with one or more choices.
 #[derive(Clone, Debug, Default)]
 pub struct Lattice {
@@ -86,7 +97,7 @@ impl Lattice {
     }
 
     /// Scores every transition. Paths and posteriors are then read from the result.
-    pub fn expand(&self, model: &dyn LanguageModel, scoring: Scoring) -> Trellis {
+    pub fn expand(&self, model: &dyn LanguageModel, scoring: Scoring) -> Result<Trellis, TooLarge> {
         Trellis::new(self, model, scoring)
     }
 }

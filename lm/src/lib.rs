@@ -17,7 +17,7 @@
 //! let mut lattice = Lattice::sentence(&model);
 //! lattice.push([word("she"), word("they")]);
 //! lattice.push([word("swim")]);
-//! assert_eq!(lattice.expand(&model, Scoring::default()).best().choices, [0, 1, 0]);
+//! assert_eq!(lattice.expand(&model, Scoring::default()).unwrap().best().choices, [0, 1, 0]);
 //! # Ok::<(), pronomix_lm::Error>(())
 //! ```
 
@@ -27,6 +27,7 @@ mod error;
 pub mod estimate;
 mod key;
 pub mod lattice;
+pub mod limits;
 mod mapped;
 mod model;
 pub mod query;

@@ -1,6 +1,7 @@
 //! Our own model format, which is queried where it lies.
 
 mod format;
+mod list;
 mod query;
 mod write;
 
@@ -11,19 +12,21 @@ use std::ops::Range;
 use memmap2::{Mmap, MmapMut};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::key::unscramble;
-use crate::store::Store;
-use crate::trie::Node;
-use crate::{Error, Result, Trie, Vocabulary, Weights, WordId};
-use format::{Branch, Footer, Header, Leaf, Slot, Unigram};
+use crate::{Error, Result, Trie, Vocabulary};
+use format::{Footer, Header, Unigram};
 
 /// An n-gram model in pronomix's format, mapped from a file or held in memory.
 pub struct MappedModel {
+    name: String,
     bytes: Mmap,
     vocabulary: Vocabulary,
     /// Where each order's slots lie in `bytes`.
     levels: Vec<Range<usize>>,
     counts: Vec<usize>,
+}
+
+fn damaged(name: &str) -> Error {
+    Error::format(name, None, "the model is cut short or damaged", "copy or build it again")
 }
 
 impl MappedModel {
@@ -68,9 +71,7 @@ impl MappedModel {
     }
 
     fn new(bytes: Mmap, name: &str) -> Result<Self> {
-        let damaged = || {
-            Error::format(name, None, "the model is cut short or damaged", "copy or build it again")
-        };
+        let damaged = || damaged(name);
         let header: Header =
             bytemuck::pod_read_unaligned(bytes.get(..size_of::<Header>()).ok_or_else(damaged)?);
         if header.magic != format::MAGIC {
@@ -104,7 +105,7 @@ impl MappedModel {
             return Err(damaged());
         }
         let counts = footer.counts[..levels.len()].iter().map(|&count| count as usize).collect();
-        Ok(Self { bytes, vocabulary, levels, counts })
+        Ok(Self { name: name.to_owned(), bytes, vocabulary, levels, counts })
     }
 
     /// The model as its file holds it.
@@ -126,49 +127,4 @@ impl MappedModel {
     fn level<T: bytemuck::Pod>(&self, order: usize) -> &[T] {
         bytemuck::cast_slice(&self.bytes[self.levels[order - 1].clone()])
     }
-
-    /// Copies the n-grams out, for writing them in another format.
-    pub fn to_trie(&self) -> Result<Trie> {
-        let store = Store::in_memory();
-        let unigrams = self.level::<Unigram>(1);
-        let words = crate::key::Ranking::new(unigrams.len()).word_at;
-        let unigram = |word: WordId| {
-            (word, unigrams[word.index()].weights, unigrams[word.index()].children())
-        };
-        let mut levels = vec![self.nodes(1, words.into_iter().map(unigram))];
-        for order in 2..=self.levels.len() {
-            levels.push(match order < self.levels.len() {
-                true => self.nodes(order, occupied::<Branch>(self.level(order))),
-                false => self.nodes(order, occupied::<Leaf>(self.level(order))),
-            });
-        }
-        let levels =
-            levels.into_iter().map(|nodes| Ok(vec![store.put(nodes)?])).collect::<Result<_>>()?;
-        Ok(Trie { vocabulary: self.vocabulary.clone(), levels, counts: self.counts.clone() })
-    }
-
-    fn nodes(
-        &self,
-        order: usize,
-        slots: impl Iterator<Item = (WordId, Weights, Range<usize>)>,
-    ) -> Vec<Node> {
-        let count = |block: Range<usize>| match self.levels.len() - order {
-            0 => 0,
-            1 => {
-                self.level::<Leaf>(order + 1)[block].iter().filter(|slot| !slot.is_filler()).count()
-            }
-            _ => self.level::<Branch>(order + 1)[block]
-                .iter()
-                .filter(|slot| !slot.is_filler())
-                .count(),
-        };
-        slots
-            .map(|(word, weights, block)| Node { word, weights, children: count(block) as u32 })
-            .collect()
-    }
-}
-
-fn occupied<T: Slot>(level: &[T]) -> impl Iterator<Item = (WordId, Weights, Range<usize>)> {
-    let slots = level.iter().enumerate().filter(|(_, slot)| !slot.is_filler());
-    slots.map(|(at, slot)| (unscramble(slot.key()), slot.weights(), T::children(level, at)))
 }

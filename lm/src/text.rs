@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, Read};
 
+use crate::limits::LINE_BYTES;
 use crate::{Error, Result};
 
 /// Splits at space, tab, CR, LF and NUL only: a no-break space is part of a word.
@@ -51,8 +52,10 @@ impl<'a, R: BufRead> LineReader<'a, R> {
     pub fn next_block(&mut self, size: usize) -> Result<Option<&[u8]>> {
         self.buffer.clear();
         self.buffer.reserve(size);
-        (self.reader.by_ref().take(size as u64).read_to_end(&mut self.buffer))
-            .and_then(|_| self.reader.read_until(b'\n', &mut self.buffer))
+        let last = (self.reader.by_ref().take(size as u64).read_to_end(&mut self.buffer))
+            .and_then(|_| {
+                self.reader.by_ref().take(LINE_BYTES as u64 + 1).read_until(b'\n', &mut self.buffer)
+            })
             .map_err(Error::reading(self.name))?;
         let mut block = &self.buffer[..];
         if self.number == 0 {
@@ -60,6 +63,10 @@ impl<'a, R: BufRead> LineReader<'a, R> {
         }
         let Some((_, before_last)) = block.split_last() else { return Ok(None) };
         self.number += memchr::memchr_iter(b'\n', before_last).count() + 1;
+        if last > LINE_BYTES {
+            let cause = format!("the line is longer than the limit of {LINE_BYTES} bytes");
+            return Err(self.blame(cause, "give text whose lines end in LF or CRLF"));
+        }
         Ok(Some(block))
     }
 

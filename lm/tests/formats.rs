@@ -67,11 +67,8 @@ fn each_malformed_shape_names_its_line() {
     for (from, to, expected) in [
         ("\\data\\", "data", "m.arpa: not a language model"),
         ("ngram 2=2", "ngram 2=x", "m.arpa:3: expected `ngram 2=<count>`"),
-        (
-            "2=2",
-            "2=99999999999999",
-            "m.arpa:17: the header promises 99999999999999 2-grams, but there are 2",
-        ),
+        ("2=2", "2=999999999", "m.arpa:17: the header promises 999999999 2-grams, but there are 2"),
+        ("2=2", "2=99999999999999", "m.arpa:3: the header promises over 2800000000 2-grams"),
         ("-0.75", "nan", "m.arpa:10: expected a number, found `nan`"),
         ("a \\b\t0", "a c\t0", "m.arpa:15: `c` is not among the 1-grams"),
         ("a \\b\t0", "a", "m.arpa:15: too few words"),
@@ -159,4 +156,21 @@ fn a_cut_changed_or_newer_mapped_model_is_an_error() {
             .to_string()
             .contains("upgrade pronomix")
     );
+}
+
+#[test]
+fn an_unsound_model_with_a_right_checksum_is_listed_or_refused_without_a_panic() {
+    let model = MappedModel::from_trie(&estimate("a b a c\nb a b\nc a\n", 3, &[]).trie).unwrap();
+    let (body, mut refused) = (model.as_bytes().split_last_chunk::<8>().unwrap().0, 0);
+    for (at, bit) in (0..body.len()).flat_map(|at| [(at, 1), (at, 2), (at, 128)]) {
+        let mut bytes = body.to_vec();
+        bytes[at] ^= bit;
+        bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes());
+        match MappedModel::from_bytes(&bytes, "m").map(|model| model.to_trie()) {
+            Ok(Ok(trie)) => drop((written(&trie), MappedModel::from_trie(&trie))),
+            Ok(Err(_)) => refused += 1,
+            Err(_) => {}
+        }
+    }
+    assert!(refused > 100);
 }

@@ -94,7 +94,8 @@ impl Case {
 #[test]
 fn best_paths_and_the_total_match_enumeration() {
     for case in (0..200).map(Case::new) {
-        let (all, trellis) = (case.all_paths(), case.lattice.expand(&case.model, case.scoring));
+        let (all, trellis) =
+            (case.all_paths(), case.lattice.expand(&case.model, case.scoring).unwrap());
         let best = trellis.n_best(5);
         assert_eq!((best.len(), &trellis.best()), (all.len().min(5), &best[0]));
         for (found, expected) in best.iter().zip(&all) {
@@ -113,7 +114,8 @@ fn best_paths_and_the_total_match_enumeration() {
 fn each_kind_of_posterior_matches_its_definition() {
     let mut kinds_differ = false;
     for case in (0..200).map(Case::new) {
-        let (all, trellis) = (case.all_paths(), case.lattice.expand(&case.model, case.scoring));
+        let (all, trellis) =
+            (case.all_paths(), case.lattice.expand(&case.model, case.scoring).unwrap());
         let kinds = [Posterior::Exact, Posterior::Approximate, Posterior::BestPath];
         let found = kinds.map(|kind| trellis.posteriors(kind));
         for (at, position) in case.lattice.positions().iter().enumerate() {
@@ -149,7 +151,7 @@ fn work_grows_linearly_with_the_gaps() {
                 (1..=8).map(|word| Token::Word(model.word(format!("w{word}").as_bytes())).into()),
             );
         }
-        let trellis = lattice.expand(&model, Scoring::default());
+        let trellis = lattice.expand(&model, Scoring::default()).unwrap();
         assert!(
             (trellis.posteriors(Posterior::Exact)[gaps].iter().sum::<f64>() - 1.0).abs() < 1e-9
         );

@@ -15,6 +15,18 @@ pub enum Error {
     /// wgpu was asked for, but found nothing to run on.
     #[error("wgpu found no graphics adapter ({0}); install your GPU's driver, or use --device cpu")]
     NoAdapter(String),
+    /// A pretrained encoder is not to be had.
+    #[error(
+        "cannot get the encoder {name}: {cause}. Put its config.json, tokenizer.json and \
+         model.safetensors into a folder, and give that as --encoder DIR to `train`, as \
+         --set encoder=DIR to `run`, or in PRONOMIX_ENCODER for a trained model"
+    )]
+    NoEncoder {
+        /// Its name or folder.
+        name: String,
+        /// What stood in the way.
+        cause: String,
+    },
     /// The device failed in the middle of the work.
     #[error("the device failed ({0}); try a smaller --batch, or --device cpu")]
     Device(String),

@@ -4,13 +4,18 @@ mod lexicon;
 pub(crate) mod links;
 pub(crate) mod mentions;
 
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+
 use pronomix_task::{Class, Gap, GapId, Pair, Sentence, TaskFile, Token};
 
 pub use lexicon::Lexicon;
 pub(crate) use lexicon::Limits;
 
-use crate::Result;
+use crate::encoder::reader::Encoded;
 use crate::networks::Design;
+use crate::{Place, Result};
+use mentions::Analysed;
 
 /// Stands for the words beyond a sentence's ends. The space keeps it apart from real words.
 pub(crate) const NO_WORD: &str = "no word";
@@ -26,15 +31,6 @@ pub(crate) fn lemma_and_tag(token: Option<Token<'_>>) -> (&str, &str) {
     }
 }
 
-/// A source word in a task file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
-    /// The line, counted from 1.
-    pub line: usize,
-    /// The position among the source words, counted from 0.
-    pub word: usize,
-}
-
 /// One gap, as a network reads it.
 #[derive(Clone, Debug, Hash)]
 pub struct Example {
@@ -46,12 +42,19 @@ pub struct Example {
     pub length: usize,
     /// The source words among which the network divides its attention.
     pub places: Vec<Place>,
+    /// What a pretrained encoder made of it, in place of symbols.
+    pub(crate) encoded: Option<Box<Encoded>>,
     symbols: Vec<u32>,
     /// Each input's lexicon and its end in `symbols`.
     inputs: Vec<(u8, u32)>,
 }
 
 impl Example {
+    pub(crate) fn new(id: GapId, class: Option<Class>) -> Self {
+        let (places, symbols, inputs) = Default::default();
+        Self { id, class, length: 0, places, encoded: None, symbols, inputs }
+    }
+
     /// The number of inputs.
     pub fn input_count(&self) -> usize {
         self.inputs.len()
@@ -86,6 +89,44 @@ pub(crate) struct Scene<'a> {
     pub earlier: &'a [Sentence],
     pub sentence: &'a Sentence,
     pub gap: &'a Gap,
+    pub id: GapId,
+    analysed: &'a OnceCell<Vec<Analysed<'a>>>,
+}
+
+impl<'a> Scene<'a> {
+    /// The earlier sentences and the gap's own with their mentions, found once for all its gaps.
+    pub fn analysed(&self) -> &'a [Analysed<'a>] {
+        let sentences = self.earlier.iter().chain([self.sentence]);
+        self.analysed
+            .get_or_init(|| sentences.map(|sentence| Analysed::new(self.pair, sentence)).collect())
+    }
+}
+
+/// Shows `visit` each gap of a file, with up to so many earlier sentences.
+pub(crate) fn for_each_scene(
+    pair: &Pair,
+    file: &TaskFile,
+    earlier_sentences: usize,
+    mut visit: impl FnMut(Scene<'_>),
+) -> Result<()> {
+    let mut earlier = VecDeque::new();
+    for sentence in file.sentences(pair)? {
+        let sentence = sentence?;
+        if sentence.starts_document {
+            earlier.clear();
+        }
+        {
+            let (earlier, analysed) = (&*earlier.make_contiguous(), OnceCell::new());
+            for (gap, id) in sentence.gaps().iter().zip(sentence.gap_ids()) {
+                visit(Scene { pair, earlier, sentence: &sentence, gap, id, analysed: &analysed });
+            }
+        }
+        earlier.push_back(sentence);
+        if earlier.len() > earlier_sentences {
+            earlier.pop_front();
+        }
+    }
+    Ok(())
 }
 
 /// Takes down the inputs of one example.
@@ -157,34 +198,13 @@ fn record(
     number: &mut dyn FnMut(usize, &str) -> Option<u32>,
 ) -> Result<Vec<Example>> {
     let mut examples = Vec::new();
-    let mut earlier = std::collections::VecDeque::new();
     for file in files {
-        for sentence in file.sentences(pair)? {
-            let sentence = sentence?;
-            if sentence.starts_document {
-                earlier.clear();
-            }
-            for (gap, id) in sentence.gaps().iter().zip(sentence.gap_ids()) {
-                let example = Example {
-                    id,
-                    class: gap.class,
-                    length: 0,
-                    places: Vec::new(),
-                    symbols: Vec::new(),
-                    inputs: Vec::new(),
-                };
-                let mut recorder = Recorder { example, number };
-                design.describe(
-                    Scene { pair, earlier: earlier.make_contiguous(), sentence: &sentence, gap },
-                    &mut recorder,
-                );
-                examples.push(recorder.example);
-            }
-            earlier.push_back(sentence);
-            if earlier.len() > design.earlier_sentences() {
-                earlier.pop_front();
-            }
-        }
+        for_each_scene(pair, file, design.earlier_sentences(), |scene| {
+            let mut recorder =
+                Recorder { example: Example::new(scene.id, scene.gap.class), number };
+            design.describe(scene, &mut recorder);
+            examples.push(recorder.example);
+        })?;
     }
     Ok(examples)
 }

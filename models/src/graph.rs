@@ -78,9 +78,19 @@ impl<'a> Graph<'a> {
         self.constant(ones.collect(), [lengths.len(), width])
     }
 
-    fn leaf(&self, matrix: Matrix) -> Tensor<2> {
+    /// A matrix that no gradient flows into.
+    pub fn matrix(&self, matrix: Matrix) -> Tensor<2> {
         let shape = [matrix.rows(), matrix.columns];
-        let tensor = self.constant(matrix.values, shape);
+        self.constant(matrix.values, shape)
+    }
+
+    /// The values of a matrix that is stored with the weights, but not trained.
+    pub fn fixed(&self, id: Id) -> &'a [f32] {
+        &self.parameters[id].values
+    }
+
+    fn leaf(&self, matrix: Matrix) -> Tensor<2> {
+        let tensor = self.matrix(matrix);
         if self.is_training { tensor.require_grad() } else { tensor }
     }
 

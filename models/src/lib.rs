@@ -27,19 +27,39 @@
 //! # Ok::<(), pronomix_models::Error>(())
 //! ```
 
-mod archive;
+pub mod curve;
+mod device;
 mod error;
-pub mod features;
-mod graph;
-mod layers;
-mod model;
-pub mod networks;
-mod parameters;
-mod processor;
+mod event;
+mod prediction;
 pub mod settings;
+
+#[cfg(feature = "networks")]
+mod archive;
+#[cfg(feature = "networks")]
+pub mod encoder;
+#[cfg(feature = "networks")]
+pub mod features;
+#[cfg(feature = "networks")]
+mod graph;
+#[cfg(feature = "networks")]
+mod layers;
+#[cfg(feature = "networks")]
+mod model;
+#[cfg(feature = "networks")]
+pub mod networks;
+#[cfg(feature = "networks")]
+mod parameters;
+#[cfg(feature = "networks")]
+mod processor;
+#[cfg(feature = "networks")]
 pub mod train;
+#[cfg(feature = "networks")]
 mod vector;
 
+pub use device::DeviceChoice;
 pub use error::{Error, Result};
-pub use model::{Focus, Model, Prediction};
-pub use processor::{DeviceChoice, Processor};
+pub use event::{Event, Observer};
+pub use prediction::{Focus, Place, Prediction};
+#[cfg(feature = "networks")]
+pub use {model::Model, processor::Processor};

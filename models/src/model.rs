@@ -1,25 +1,24 @@
-//! A trained network: predicting with it, saving it and loading it.
+//! A trained network: making it, reading files for it, saving it and loading it.
+
+mod answer;
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use burn::tensor::activation::softmax;
 use pronomix_task::output::Draft;
-use pronomix_task::{Fault, Pair, Posteriors, TaskFile};
-use rayon::prelude::*;
+use pronomix_task::{Fault, Pair, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use crate::archive::{self, Archive};
-use crate::features::{self, Example, Lexicon, Place};
-use crate::graph::{self, Graph};
-use crate::networks::{Architecture, Network};
-use crate::parameters::{Parameters, Shapes};
+use crate::encoder::reader::Reader;
+use crate::encoder::{Identity, Pretrained};
+use crate::features::{self, Example, Lexicon};
+use crate::networks::{Architecture, Encoder, Network, Reads};
+use crate::parameters::{Id, Matrix, Parameters, Shapes};
 use crate::train::{Draw, Training, generator};
-use crate::{Processor, Result};
+use crate::{Error, Observer, Prediction, Processor, Result};
 
 const FORMAT: u32 = 1;
-/// A batch for prediction holds this many examples, or fewer if they are long.
-const BATCH_EXAMPLES: usize = 64;
-const BATCH_PLACES: usize = 4096;
 
 /// Everything about a model but its weights.
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,23 +28,16 @@ pub(crate) struct Description {
     pub architecture: Architecture,
     pub training: Training,
     pub lexicons: Vec<Lexicon>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoder: Option<Identity>,
 }
 
-/// The weight that a network gave one source word.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Focus {
-    /// The word: an antecedent candidate's head, or any word under attention.
-    pub place: Place,
-    /// From 0 to 1.
-    pub weight: f32,
-}
-
-/// What a model makes of a file.
-pub struct Prediction {
-    /// The class probabilities of each gap.
-    pub posteriors: Posteriors,
-    /// For each gap, its antecedent or attention weights; empty if the network has neither.
-    pub focus: Vec<Vec<Focus>>,
+/// Which gaps of some files are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Gaps {
+    All,
+    /// As many as the network's budget allows.
+    ToLearnFrom,
 }
 
 /// One or more networks that differ only in their seed. Their probabilities are averaged.
@@ -54,32 +46,88 @@ pub struct Model {
     pub(crate) shapes: Shapes,
     pub(crate) network: Box<dyn Network>,
     pub(crate) members: Vec<Parameters>,
+    /// The first weights that are not random.
+    given: Vec<(Id, Matrix)>,
+    /// Loaded when it is first needed.
+    pretrained: Arc<OnceLock<Pretrained>>,
 }
 
-/// One member's class probabilities and weights for one example.
-type Answer = (Vec<f32>, Vec<f32>);
-
 impl Model {
-    /// A model without members.
-    pub(crate) fn new(
+    /// A model without members; `None` if the parts of the description do not fit each other.
+    fn new(description: Description) -> Option<Self> {
+        let Description { pair, architecture, lexicons, encoder, .. } = &description;
+        let mut shapes = Shapes::default();
+        let network = match (architecture.reads(), encoder) {
+            (Reads::Symbols(design), None) if lexicons.len() == design.lexicons().len() => {
+                let sizes: Vec<_> = lexicons.iter().map(Lexicon::size).collect();
+                design.build(pair, &sizes, &mut shapes)
+            }
+            (Reads::States(settings), Some(Identity { config, .. }))
+                if config.is_supported() && settings.check_fits(config).is_ok() =>
+            {
+                Box::new(settings.build(pair, config, &mut shapes))
+            }
+            _ => return None,
+        };
+        let (members, given, pretrained) = Default::default();
+        Some(Self { description, shapes, network, members, given, pretrained })
+    }
+
+    /// A model without members that is made to fit some training files, and their examples.
+    pub(crate) fn fresh(
         pair: &Pair,
         architecture: &Architecture,
         training: &Training,
-        lexicons: Vec<Lexicon>,
-    ) -> Self {
-        let mut shapes = Shapes::default();
-        let sizes: Vec<_> = lexicons.iter().map(Lexicon::size).collect();
-        let network = architecture.design().build(pair, &sizes, &mut shapes);
-        let (pair, architecture, training) = (pair.clone(), architecture.clone(), training.clone());
-        Self {
-            description: Description { format: FORMAT, pair, architecture, training, lexicons },
-            shapes,
-            network,
-            members: Vec::new(),
+        files: &[TaskFile],
+        processor: &Processor,
+        observe: &mut Observer<'_>,
+    ) -> Result<(Self, Vec<Example>)> {
+        architecture.check()?;
+        let new = |architecture, lexicons, encoder| {
+            let (pair, training) = (pair.clone(), training.clone());
+            Self::new(Description {
+                format: FORMAT,
+                pair,
+                architecture,
+                training,
+                lexicons,
+                encoder,
+            })
+            .expect("the parts were made for each other")
+        };
+        match architecture.reads() {
+            Reads::Symbols(design) => {
+                let (lexicons, examples) = features::learn(design, pair, files)?;
+                Ok((new(architecture.clone(), lexicons, None), examples))
+            }
+            Reads::States(settings) => {
+                let pretrained = Pretrained::load(&settings.encoder, observe)?;
+                settings.check_fits(&pretrained.identity.config)?;
+                let mut model = new(
+                    Architecture::Encoder(settings.anchored()),
+                    Vec::new(),
+                    Some(pretrained.identity.clone()),
+                );
+                model.pretrained = Arc::new(pretrained.into());
+                let examples = model.read(files, Gaps::ToLearnFrom, processor, observe)?;
+                model.given = settings.given_weights(
+                    pair,
+                    model.pretrained(settings, observe)?,
+                    &examples,
+                )?;
+                Ok((model, examples))
+            }
         }
     }
 
-    /// A network with its first random weights and the lexicons of some training files, and the
+    /// The same network without members, to be trained further.
+    pub(crate) fn continued(&self, training: &Training) -> Self {
+        let model =
+            Self::new(Description { training: training.clone(), ..self.description.clone() });
+        Self { pretrained: self.pretrained.clone(), ..model.expect("the parts fitted before") }
+    }
+
+    /// A network with its first weights and the lexicons of some training files, and the
     /// examples of those files.
     pub fn untrained(
         pair: &Pair,
@@ -87,15 +135,31 @@ impl Model {
         training: &Training,
         files: &[TaskFile],
     ) -> Result<(Self, Vec<Example>)> {
-        architecture.check()?;
-        let (lexicons, examples) = features::learn(architecture.design(), pair, files)?;
-        let mut model = Self::new(pair, architecture, training, lexicons);
+        let (mut model, examples) =
+            Self::fresh(pair, architecture, training, files, &Processor::cpu(), &mut |_| {})?;
         model.members.push(model.first_weights(training.seed));
         Ok((model, examples))
     }
 
     pub(crate) fn first_weights(&self, seed: u64) -> Parameters {
-        self.shapes.initialise(&mut generator(seed, Draw::Weights))
+        let mut weights = self.shapes.initialise(&mut generator(seed, Draw::Weights));
+        self.given.iter().for_each(|(id, matrix)| weights.0[id.0].clone_from(matrix));
+        weights
+    }
+
+    /// The encoder that the head was trained on, from where it was or from `PRONOMIX_ENCODER`.
+    fn pretrained(&self, settings: &Encoder, observe: &mut Observer<'_>) -> Result<&Pretrained> {
+        if let Some(pretrained) = self.pretrained.get() {
+            return Ok(pretrained);
+        }
+        let given = std::env::var("PRONOMIX_ENCODER").ok().filter(|name| !name.is_empty());
+        let name = given.unwrap_or_else(|| settings.encoder.clone());
+        let pretrained = Pretrained::load(&name, observe)?;
+        if Some(&pretrained.identity) != self.description.encoder.as_ref() {
+            let cause = "its files are not those that this model was trained on".to_owned();
+            return Err(Error::NoEncoder { name, cause });
+        }
+        Ok(self.pretrained.get_or_init(|| pretrained))
     }
 
     /// The language pair that it was trained for.
@@ -118,92 +182,45 @@ impl Model {
         &self.description.lexicons
     }
 
-    /// The gaps of some files, as this model reads them.
+    /// The gaps of some files, as this model reads them on the CPU.
     pub fn examples(&self, files: &[TaskFile]) -> Result<Vec<Example>> {
-        features::extract(self.architecture().design(), self.pair(), self.lexicons(), files)
+        self.read(files, Gaps::All, &Processor::cpu(), &mut |_| {})
+    }
+
+    pub(crate) fn read(
+        &self,
+        files: &[TaskFile],
+        gaps: Gaps,
+        processor: &Processor,
+        observe: &mut Observer<'_>,
+    ) -> Result<Vec<Example>> {
+        match self.architecture().reads() {
+            Reads::Symbols(design) => {
+                features::extract(design, self.pair(), self.lexicons(), files)
+            }
+            Reads::States(settings) => {
+                let (encoder, pair) = (self.pretrained(settings, observe)?, self.pair());
+                let budget =
+                    Some(settings.gaps).filter(|&budget| budget > 0 && gaps == Gaps::ToLearnFrom);
+                Reader { settings, encoder, pair, processor }.read(files, budget, observe)
+            }
+        }
     }
 
     /// Predicts every gap of a file. No gap's answer depends on its gold class or on its batch.
     pub fn predict(&self, file: &TaskFile, processor: &Processor) -> Result<Prediction> {
-        self.predict_with(&self.members, &self.examples(std::slice::from_ref(file))?, processor)
+        self.predict_observed(file, processor, &mut |_| {})
     }
 
-    pub(crate) fn predict_with(
+    /// Like [`Model::predict`], and tells `observe` what an encoder downloads and encodes.
+    pub fn predict_observed(
         &self,
-        members: &[Parameters],
-        examples: &[Example],
+        file: &TaskFile,
         processor: &Processor,
+        observe: &mut Observer<'_>,
     ) -> Result<Prediction> {
-        let answers: Vec<_> = members
-            .iter()
-            .map(|member| self.answer_all(member, examples, processor))
-            .collect::<Result<_>>()?;
-        let classes = self.pair().class_count();
-        let mut prediction = Prediction { posteriors: Posteriors::new(classes), focus: Vec::new() };
-        for (index, example) in examples.iter().enumerate() {
-            let answers = || answers.iter().map(|member| &member[index]);
-            let sums: Vec<f64> = (0..classes)
-                .map(|class| answers().map(|answer| f64::from(answer.0[class])).sum())
-                .collect();
-            prediction.posteriors.push(example.id, &sums);
-            let weight = |at: usize| {
-                answers().map(|answer| answer.1[at]).sum::<f32>() / members.len() as f32
-            };
-            let focus = example
-                .places
-                .iter()
-                .enumerate()
-                .map(|(at, &place)| Focus { place, weight: weight(at) });
-            prediction.focus.push(focus.collect());
-        }
-        Ok(prediction)
-    }
-
-    fn answer_all(
-        &self,
-        parameters: &Parameters,
-        examples: &[Example],
-        processor: &Processor,
-    ) -> Result<Vec<Answer>> {
-        let mut order: Vec<_> = (0..examples.len()).collect();
-        order.sort_by_key(|&index| std::cmp::Reverse(examples[index].length));
-        let mut rest = &order[..];
-        let batches: Vec<_> = std::iter::from_fn(|| {
-            let size =
-                (BATCH_PLACES / examples[*rest.first()?].length.max(1)).clamp(1, BATCH_EXAMPLES);
-            rest.split_off(..size.min(rest.len()))
-        })
-        .collect();
-        let answer = |batch: &&[usize]| {
-            self.answer(
-                parameters,
-                &batch.iter().map(|&index| &examples[index]).collect::<Vec<_>>(),
-                processor,
-            )
-        };
-        let answers: Vec<_> = match processor.is_cpu() {
-            true => batches.par_iter().with_max_len(1).map(answer).collect::<Result<_>>()?,
-            false => batches.iter().map(answer).collect::<Result<_>>()?,
-        };
-        let mut answers: Vec<_> = order.iter().zip(answers.into_iter().flatten()).collect();
-        answers.sort_unstable_by_key(|(index, _)| **index);
-        Ok(answers.into_iter().map(|(_, answer)| answer).collect())
-    }
-
-    fn answer(
-        &self,
-        parameters: &Parameters,
-        batch: &[&Example],
-        processor: &Processor,
-    ) -> Result<Vec<Answer>> {
-        let output =
-            self.network.forward(&mut Graph::new(parameters, processor, false), batch, None);
-        let probabilities = graph::values(softmax(output.logits, 1))?;
-        let focus = output.focus.map(graph::values).transpose()?.unwrap_or_default();
-        let row = |values: &[f32], index: usize| {
-            values[index * values.len() / batch.len()..][..values.len() / batch.len()].to_vec()
-        };
-        Ok((0..batch.len()).map(|index| (row(&probabilities, index), row(&focus, index))).collect())
+        let examples = self.read(std::slice::from_ref(file), Gaps::All, processor, observe)?;
+        self.predict_with(&self.members, &examples, processor)
     }
 
     /// Writes the model, with its settings and lexicons, as one safetensors file.
@@ -231,12 +248,9 @@ impl Model {
                 format!("the network has format {format}, and this pronomix reads format {FORMAT}");
             return Err(Fault::new(cause, "upgrade pronomix").in_file(path).into());
         }
-        let Description { pair, architecture, training, lexicons, .. } = archive.description()?;
-        if architecture.check().is_err() || lexicons.len() != architecture.design().lexicons().len()
-        {
-            return Err(archive::damaged(path));
-        }
-        let mut model = Self::new(&pair, &architecture, &training, lexicons);
+        let description: Description = archive.description()?;
+        let model = description.architecture.check().ok().and_then(|()| Self::new(description));
+        let mut model = model.ok_or_else(|| archive::damaged(path))?;
         model.members = archive.sets(&model.shapes)?;
         Ok(model)
     }

@@ -2,6 +2,7 @@
 
 mod anaphora;
 mod attention;
+mod encoder;
 mod linear;
 mod recurrent;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use anaphora::{Anaphora, LinkActivation};
 pub use attention::Attention;
+pub use encoder::Encoder;
 pub use linear::Linear;
 pub use recurrent::Recurrent;
 
@@ -33,35 +35,53 @@ pub enum Architecture {
     Recurrent(Recurrent),
     /// A log-linear model, which is a network without a hidden layer.
     Linear(Linear),
+    /// A head on a pretrained encoder.
+    Encoder(Encoder),
+}
+
+/// What a network reads of a gap.
+pub(crate) enum Reads<'a> {
+    Symbols(&'a dyn Design),
+    States(&'a Encoder),
 }
 
 impl Architecture {
     /// How the network's authors trained it, as far as they say.
     pub fn default_training(&self) -> Training {
-        self.design().default_training()
+        match self.reads() {
+            Reads::Symbols(design) => design.default_training(),
+            Reads::States(_) => Encoder::default_training(),
+        }
     }
 
     /// Refuses impossible sizes.
     pub fn check(&self) -> Result<()> {
-        self.design().check()
+        match self.reads() {
+            Reads::Symbols(design) => design.check(),
+            Reads::States(encoder) => encoder.check(),
+        }
     }
 
     /// Whether it reads earlier sentences, and so needs to know where documents start.
     pub fn uses_documents(&self) -> bool {
-        self.design().earlier_sentences() > 0
+        match self.reads() {
+            Reads::Symbols(design) => design.earlier_sentences() > 0,
+            Reads::States(encoder) => encoder.window > 0,
+        }
     }
 
-    pub(crate) fn design(&self) -> &dyn Design {
+    pub(crate) fn reads(&self) -> Reads<'_> {
         match self {
-            Self::Anaphora(design) => design,
-            Self::Attention(design) => design,
-            Self::Recurrent(design) => design,
-            Self::Linear(design) => design,
+            Self::Anaphora(design) => Reads::Symbols(design),
+            Self::Attention(design) => Reads::Symbols(design),
+            Self::Recurrent(design) => Reads::Symbols(design),
+            Self::Linear(design) => Reads::Symbols(design),
+            Self::Encoder(encoder) => Reads::States(encoder),
         }
     }
 }
 
-/// A network before it has seen any data.
+/// A network that reads symbols, before it has seen any data.
 pub(crate) trait Design {
     fn check(&self) -> Result<()>;
 

@@ -1,23 +1,8 @@
 //! Choosing between the CPU and a GPU.
 
-use std::sync::OnceLock;
-
 use burn::tensor::Device;
-use burn::tensor::wgpu::wgpu::DeviceType;
 
-use crate::{Error, Result};
-
-/// Where the user wants networks to run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum DeviceChoice {
-    /// A real GPU if there is one, and otherwise the CPU.
-    #[default]
-    Auto,
-    /// The CPU.
-    Cpu,
-    /// Any adapter that wgpu finds, even one that is emulated in software.
-    Wgpu,
-}
+use crate::{DeviceChoice, Error, Result};
 
 /// The device that networks run on.
 #[derive(Clone)]
@@ -45,8 +30,18 @@ impl Processor {
         }
     }
 
-    /// wgpu can be set up only once in a process.
+    #[cfg(not(feature = "wgpu"))]
     fn wgpu() -> std::result::Result<Self, String> {
+        Err("this pronomix was built without the feature `wgpu`".to_owned())
+    }
+
+    /// wgpu can be set up only once in a process.
+    #[cfg(feature = "wgpu")]
+    fn wgpu() -> std::result::Result<Self, String> {
+        use std::sync::OnceLock;
+
+        use burn::tensor::wgpu::wgpu::DeviceType;
+
         static ADAPTER: OnceLock<std::result::Result<Processor, String>> = OnceLock::new();
         let set_up = || {
             let (device, setup) =

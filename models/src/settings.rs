@@ -1,7 +1,5 @@
 //! Settings that describe themselves, so that flags, TOML keys and help have one definition.
 
-use crate::{Error, Result};
-
 /// A flat group of settings, as [`crate::settings!`] defines it.
 pub trait Group: Default + serde::Serialize + serde::de::DeserializeOwned {
     /// Each setting's name and the lines of its documentation.
@@ -38,16 +36,21 @@ macro_rules! settings {
 }
 
 /// The widest layer, far above any useful one, and small enough to allocate.
+#[cfg(feature = "networks")]
 pub(crate) const WIDEST: usize = 8192;
 
 /// Refuses the first of the named values that lies outside `range`.
-pub(crate) fn check<T>(values: &[(&str, T)], range: std::ops::RangeInclusive<T>) -> Result<()>
+#[cfg(feature = "networks")]
+pub(crate) fn check<T>(
+    values: &[(&str, T)],
+    range: std::ops::RangeInclusive<T>,
+) -> crate::Result<()>
 where
     T: PartialOrd + std::fmt::Display,
 {
     match values.iter().find(|(_, value)| !range.contains(value)) {
         None => Ok(()),
-        Some((name, value)) => Err(Error::Settings(format!(
+        Some((name, value)) => Err(crate::Error::Settings(format!(
             "the setting `{name}` is {value}; choose a value from {} to {}",
             range.start(),
             range.end()

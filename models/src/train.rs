@@ -4,7 +4,6 @@
 //! checkpoint needs no generator state, and a resumed run reaches the model of an unbroken one.
 
 mod checkpoint;
-mod curve;
 mod optimiser;
 mod schedule;
 mod session;
@@ -14,7 +13,6 @@ mod step;
 use pronomix_task::{Fault, Pair, Scores, TaskFile};
 
 pub use checkpoint::Checkpoints;
-pub use curve::{Check, DevScore, curve_from_csv, curve_to_csv};
 pub use schedule::Schedule;
 pub(crate) use schedule::{Draw, generator};
 pub use settings::{Balance, Optimiser, Selection, Training};
@@ -22,9 +20,11 @@ pub use step::Stepper;
 #[cfg(test)]
 pub(crate) use step::loss;
 
-use crate::features::{self, Example};
+use crate::curve::{Check, DevScore};
+use crate::features::Example;
+use crate::model::Gaps;
 use crate::networks::Architecture;
-use crate::{Error, Model, Processor, Result};
+use crate::{Error, Event, Model, Observer, Processor, Result};
 
 /// The weights that training starts from.
 #[derive(Clone, Copy)]
@@ -54,24 +54,6 @@ pub struct Job<'a> {
     pub processor: &'a Processor,
 }
 
-/// What a job reports while it runs.
-#[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
-    /// Something that the user should read.
-    Note(&'a str),
-    /// A step was taken.
-    Step {
-        /// The steps behind, over all seeds; those that early stopping saved count as done.
-        done: usize,
-        /// The most steps that there will be.
-        total: usize,
-        /// The mean loss since the last check.
-        loss: f64,
-    },
-    /// The network was checked.
-    Checked(&'a Check),
-}
-
 /// The result of a job.
 pub struct Trained {
     /// The model, with one member for each seed.
@@ -83,13 +65,11 @@ pub struct Trained {
 }
 
 /// Trains a model, and tells `observe` how it goes.
-pub fn run(job: Job<'_>, observe: &mut dyn FnMut(Event<'_>)) -> Result<Trained> {
+pub fn run(job: Job<'_>, observe: &mut Observer<'_>) -> Result<Trained> {
     job.training.check()?;
     let (mut model, examples) = match job.start {
         Start::Fresh(architecture) => {
-            architecture.check()?;
-            let (lexicons, examples) = features::learn(architecture.design(), job.pair, job.train)?;
-            (Model::new(job.pair, architecture, job.training, lexicons), examples)
+            Model::fresh(job.pair, architecture, job.training, job.train, job.processor, observe)?
         }
         Start::From(base) if base.pair() != job.pair => {
             let pairs = (base.pair().name(), job.pair.name());
@@ -99,13 +79,13 @@ pub fn run(job: Job<'_>, observe: &mut dyn FnMut(Event<'_>)) -> Result<Trained> 
             )));
         }
         Start::From(base) => (
-            Model::new(job.pair, base.architecture(), job.training, base.lexicons().to_vec()),
-            base.examples(job.train)?,
+            base.continued(job.training),
+            base.read(job.train, Gaps::ToLearnFrom, job.processor, observe)?,
         ),
     };
     require_classes(&examples, job.train)?;
     let dev = job.dev.map(|file| {
-        let examples = model.examples(std::slice::from_ref(file))?;
+        let examples = model.read(std::slice::from_ref(file), Gaps::All, job.processor, observe)?;
         require_classes(&examples, std::slice::from_ref(file)).map(|()| examples)
     });
     let dev = dev.transpose()?;

@@ -19,11 +19,25 @@ pub(crate) fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
     }
 }
 
+/// The sum of `term` of each value, in eight lanes so that the loop is vectorised.
+#[inline(always)]
+pub(crate) fn sum_by(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for chunk in chunks {
+        for (sum, &value) in sums.iter_mut().zip(chunk) {
+            *sum += term(value);
+        }
+    }
+    sums.into_iter().chain(rest.iter().map(|&value| term(value))).sum()
+}
+
+/// Adding 1.5 · 2²³ rounds to an integer, and leaves that integer in the low bits.
+pub(crate) const ROUND: f32 = 12_582_912.0;
+
 /// eˣ to about 2e-7, without a call or a branch, so that loops over it are vectorised.
 #[inline(always)]
 fn exp(x: f32) -> f32 {
-    // Adding 1.5 · 2²³ rounds to an integer, and leaves that integer in the low bits.
-    const ROUND: f32 = 12_582_912.0;
     const LN_2_HIGH: f32 = 355.0 / 512.0;
     const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
     let x = x.clamp(-30.0, 30.0);
@@ -45,7 +59,34 @@ pub(crate) fn tanh(x: f32) -> f32 {
     2.0 * sigmoid(2.0 * x) - 1.0
 }
 
-/// A row-major matrix or its transpose.
+/// `x · Φ(x)`, with the error function of Abramowitz and Stegun, 7.1.26.
+#[inline(always)]
+pub(crate) fn gelu(x: f32) -> f32 {
+    let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
+    let t = 1.0 / (1.0 + 0.327_591_1 * z);
+    let series = 1.421_413_8 + t * (-1.453_152_1 + t * 1.061_405_4);
+    let tail = 0.5 * t * (0.254_829_6 + t * (-0.284_496_72 + t * series)) * exp(-z * z);
+    x.max(0.0) - x.abs() * tail
+}
+
+/// Turns each row into the softmax of `scale` times its values.
+pub(crate) fn softmax_rows(values: &mut [f32], columns: usize, scale: f32) {
+    widely(
+        #[inline(always)]
+        || {
+            for row in values.chunks_exact_mut(columns) {
+                let highest = row.iter().copied().fold(f32::MIN, f32::max);
+                for value in row.iter_mut() {
+                    *value = exp((*value - highest) * scale);
+                }
+                let share = sum_by(row, |value| value).recip();
+                row.iter_mut().for_each(|value| *value *= share);
+            }
+        },
+    );
+}
+
+/// A row-major matrix, some of its columns, or the transpose of either.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     values: &'a [f32],
@@ -56,6 +97,12 @@ pub(crate) struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(values: &'a [f32], columns: usize) -> Self {
         Self { values, size: (values.len() / columns, columns), strides: (columns as isize, 1) }
+    }
+
+    /// So many columns from `start`.
+    pub fn columns(self, start: usize, count: usize) -> Self {
+        assert!(self.strides.1 == 1 && start + count <= self.size.1, "the columns must exist");
+        Self { values: &self.values[start..], size: (self.size.0, count), strides: self.strides }
     }
 
     pub fn transposed(self) -> Self {

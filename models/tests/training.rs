@@ -6,8 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
 use common::{Corpus, largest_difference, run, small_architectures};
+use pronomix_models::Event;
 use pronomix_models::train::{
-    self, Balance, Checkpoints, Event, Job, Schedule, Selection, Start, Training,
+    self, Balance, Checkpoints, Job, Schedule, Selection, Start, Training,
 };
 use pronomix_task::{Class, TaskFile};
 
@@ -55,7 +56,7 @@ fn a_run_that_is_cut_short_again_and_again_reaches_the_same_model() {
                 Event::Note(note) => resumptions += usize::from(note.starts_with("resuming")),
                 Event::Step { .. } if steps == 5 => resume_unwind(Box::new(())),
                 Event::Step { .. } => steps += 1,
-                Event::Checked(_) => {}
+                Event::Checked(_) | Event::Working { .. } => {}
             };
             catch_unwind(AssertUnwindSafe(|| train::run(job, &mut stop_soon).unwrap())).ok()
         });

@@ -43,6 +43,9 @@ pub struct Compare {
     /// Add the systems' mix with these weights, and measure what each adds to it
     #[arg(long)]
     weights: Option<PathBuf>,
+    /// Also give macro-recall without this class; may be repeated [default: the thin classes]
+    #[arg(long, value_name = "CLASS")]
+    without: Vec<String>,
     /// How to print the tables
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -66,10 +69,13 @@ impl Compare {
         let systems = system_names(&self.systems);
         let paths = || systems.iter().map(|(_, path)| path);
         if let Some(html) = &self.html {
-            output::check(
-                html,
-                self.gold.paths().chain(paths()).chain(&self.weights).map(PathBuf::as_path),
-            )?;
+            let models: Vec<_> = paths().flat_map(|path| pronomix::systems::files(path)).collect();
+            let inputs = models
+                .iter()
+                .chain(self.gold.paths())
+                .chain(systems.iter().map(|(_, path)| path))
+                .chain(&self.weights);
+            output::check(html, inputs.chain(self.pair.path()))?;
         }
         let pair = self.pair.require(self.gold.paths().take(1).chain(paths()))?;
         let weights = self.weights.as_deref().map(Weights::load).transpose()?;
@@ -88,8 +94,19 @@ impl Compare {
             super::combine::warn_if_swapped(&systems, weights, progress);
             entries.push(Entry::new("mix", weights.apply(&parts)?));
         }
-        let comparison =
-            Comparison::new(&pair, &gaps, &entries, weights.as_ref(), self.resampling)?;
+        let without = self
+            .without
+            .iter()
+            .map(|name| pair.require_class(name))
+            .collect::<Result<Vec<_>, _>>()?;
+        let comparison = Comparison::leaving_out(
+            &without,
+            &pair,
+            &gaps,
+            &entries,
+            weights.as_ref(),
+            self.resampling,
+        )?;
 
         if self.html.is_some() || self.plots.is_some() {
             let (gold, objective) = (gaps.gold()?, Objective::MacroRecall);

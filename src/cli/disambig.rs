@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::Args;
+use pronomix::lm::WordId;
 use pronomix::lm::disambig::{Decoder, Map, Options, Report};
 use pronomix::task::input;
 use pronomix::task::output::Output;
@@ -32,6 +33,7 @@ Usage: pronomix disambig -lm MODEL (-map FILE -text FILE | -text-map FILE) [FLAG
   -logmap         The map's weights are log10
   -lmw X          The weight of the model [default: 1]
   -mapw X         The weight of the map [default: 1]
+  -encoding NAME  Read words that are not UTF-8 in this encoding, unless the model knows them
   -threads N      The most threads to use [default: one for each core]
 
 Example:
@@ -85,6 +87,7 @@ impl Flags {
                 "map" => flags.map = Some(value()?.into()),
                 "text" => flags.text = Some(value()?.into()),
                 "text-map" => flags.text_map = Some(value()?.into()),
+                "encoding" => input::fall_back_to(&value()?.to_string_lossy())?,
                 "order" => flags.order = Some(number(&flag, value()?, COUNT)?),
                 "nbest" => best_paths = number(&flag, value()?, COUNT)?,
                 "threads" => flags.threads = Some(number(&flag, value()?, COUNT)?),
@@ -131,12 +134,13 @@ impl Disambig {
         );
         ensure!(flags.text.is_none() || flags.map.is_some(), "-text needs -map");
         let name = |path: &Path| path.display().to_string();
-        let read_map = |path: &Path| {
-            anyhow::Ok(Map::read(input::open(path)?, &name(path), flags.options.log_map)?)
-        };
-        let map = flags.map.as_deref().map(read_map).transpose()?;
-
         let model = ngram::load(&lm, &progress)?;
+        // A word that the model knows stays as it is, as in SRILM.
+        let is_known = |word: &[u8]| model.word(word) != WordId::UNKNOWN;
+        let open = |path: &Path| anyhow::Ok(input::composing(input::open(path)?, is_known));
+        let read_map =
+            |path: &Path| anyhow::Ok(Map::read(open(path)?, &name(path), flags.options.log_map)?);
+        let map = flags.map.as_deref().map(read_map).transpose()?;
         if flags.order.is_none() && model.order() > flags.options.scoring.order {
             progress.warn(format!("the model has order {0}, but -order defaults to 2 as in SRILM; pass -order {0} to use all of it", model.order()));
         }
@@ -145,7 +149,7 @@ impl Disambig {
         let mut out = Output::create(standard)?;
         if let Some((text, map)) = flags.text.zip(map) {
             let skipped = decoder
-                .text(&map, input::open(&text)?, &name(&text), &mut out)
+                .text(&map, open(&text)?, &name(&text), &mut out)
                 .map_err(Error::writing(standard))?;
             if skipped > 0 {
                 progress.warn(format!("{}: like SRILM, skipped blank and ## lines ({skipped} in all), so the output is not line-parallel", name(&text)));
@@ -153,7 +157,7 @@ impl Disambig {
         }
         if let Some(text) = flags.text_map {
             decoder
-                .text_map(input::open(&text)?, &name(&text), &mut out)
+                .text_map(open(&text)?, &name(&text), &mut out)
                 .map_err(Error::writing(standard))?;
         }
         Ok(out.finish()?)

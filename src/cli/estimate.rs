@@ -94,7 +94,7 @@ impl Estimate {
             spill_folder,
         })?;
 
-        if self.out.is_some() && self.out == self.arpa {
+        if self.out.as_ref().zip(self.arpa.as_ref()).is_some_and(|(a, b)| output::is_same(a, b)) {
             bail!("--out and --arpa are the same; give each its own file");
         }
         let arpa = self.arpa.as_deref().or(self.out.is_none().then_some(Path::new("-")));
@@ -102,7 +102,7 @@ impl Estimate {
         let outputs: Vec<_> =
             outputs.into_iter().filter_map(|(path, format)| Some((path?, format))).collect();
         for (path, _) in &outputs {
-            output::check(path, files.iter().map(PathBuf::as_path))?;
+            output::check(path, &files)?;
         }
 
         if files.is_empty() {

@@ -8,7 +8,7 @@ use pronomix::lm::query::{self, Detail, Options};
 use pronomix::ngram::{self, Format};
 use pronomix::task::input;
 use pronomix::task::output::{self, Output};
-use pronomix::{Error, Progress};
+use pronomix::{Error, Progress, systems};
 
 use super::estimate::Estimate;
 
@@ -105,7 +105,7 @@ pub struct Convert {
 
 impl Convert {
     fn run(self, progress: Progress) -> Result<()> {
-        output::check(&self.out, [self.input.as_path()])?;
+        output::check(&self.out, systems::files(&self.input).iter().chain([&self.input]))?;
         let format = self.to.unwrap_or_else(|| Format::from_name(&self.out));
         let trie = ngram::read(&self.input, &progress)?;
         ngram::save(&trie, &[(&self.out, format)])?;

@@ -1,5 +1,6 @@
 //! Flags that several commands share.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use pronomix::models::DeviceChoice;
 use pronomix::task::output::{self, folder_of};
-use pronomix::task::{Gaps, Pair, Posteriors, TaskFile, predictions};
+use pronomix::task::{Error as FileError, Gaps, Pair, Posteriors, TaskFile, predictions};
 use pronomix::{Context, Progress};
 
 #[derive(Args)]
@@ -18,6 +19,11 @@ pub struct PairOption {
 }
 
 impl PairOption {
+    /// The pair's file, if one was given.
+    pub fn path(&self) -> Option<&PathBuf> {
+        self.pair.as_ref().filter(|path| path.is_file())
+    }
+
     /// The pair that was given, or else the one that the names of `files` agree on.
     pub fn find<'a>(&self, files: impl IntoIterator<Item = &'a PathBuf>) -> Result<Option<Pair>> {
         let given = self.pair.as_deref().map(Pair::load).transpose()?;
@@ -58,27 +64,47 @@ pub struct DocumentOption {
 impl DocumentOption {
     /// Opens groups of task files. A file named twice is opened once, and takes one id file.
     pub fn open<const N: usize>(&self, groups: [&[PathBuf]; N]) -> Result<[Vec<TaskFile>; N]> {
-        let mut ids = self.doc_ids.iter();
         let mut opened: Vec<TaskFile> = Vec::new();
         let mut files = [const { Vec::new() }; N];
-        for (group, path) in groups
-            .iter()
-            .enumerate()
-            .flat_map(|(group, paths)| paths.iter().map(move |path| (group, path)))
-        {
-            if !opened.iter().any(|file| file.path() == path) {
-                opened.push(open_task_file(path, ids.next())?);
+        for (group, paths) in files.iter_mut().zip(groups) {
+            for path in paths {
+                if !opened.iter().any(|file| file.path() == path) {
+                    opened.push(self.open_nth(opened.len(), path)?);
+                }
+                group.extend(opened.iter().find(|file| file.path() == path).cloned());
             }
-            files[group].extend(opened.iter().find(|file| file.path() == path).cloned());
         }
-        if ids.next().is_some() {
+        self.check_count(opened.len()).map(|()| files)
+    }
+
+    /// Opens the task file that is so far into the list.
+    pub fn open_nth(&self, index: usize, path: &Path) -> Result<TaskFile> {
+        open_task_file(path, self.doc_ids.get(index))
+    }
+
+    pub fn check_count(&self, task_files: usize) -> Result<()> {
+        let count = self.doc_ids.len();
+        if count > task_files {
             bail!(
-                "--doc-ids names {} files for {} task files; give at most one for each",
-                self.doc_ids.len(),
-                opened.len()
+                "--doc-ids names {count} files for {task_files} task files; give at most one for each"
             );
         }
-        Ok(files)
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct SkipOption {
+    /// Pass over the bad lines of the files to learn from, and count them
+    #[arg(long)]
+    skip_bad_lines: bool,
+}
+
+impl SkipOption {
+    pub fn apply(&self, files: Vec<TaskFile>) -> Vec<TaskFile> {
+        let apply =
+            |file: TaskFile| if self.skip_bad_lines { file.skipping_bad_lines() } else { file };
+        files.into_iter().map(apply).collect()
     }
 }
 
@@ -244,23 +270,30 @@ impl PredictionOutputs {
     }
 
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf> + Clone) -> Result<()> {
-        if self.out.is_some() && self.out == self.posteriors {
+        if self
+            .out
+            .as_ref()
+            .zip(self.posteriors.as_ref())
+            .is_some_and(|(a, b)| output::is_same(a, b))
+        {
             bail!("--out and --posteriors are the same; give each its own file");
         }
-        for path in self.out.iter().chain(&self.posteriors) {
-            output::check(path, inputs.clone().into_iter().map(PathBuf::as_path))?;
-        }
-        Ok(())
+        Ok(self
+            .out
+            .iter()
+            .chain(&self.posteriors)
+            .try_for_each(|path| output::check(path, inputs.clone()))?)
     }
 
     pub fn write(&self, pair: &Pair, gaps: &Gaps, table: &Posteriors) -> Result<()> {
-        if let Some(path) = &self.posteriors {
-            output::write(path, table.to_csv(pair))?;
-        }
-        if let Some(path) = self.predictions() {
-            output::write(path, predictions::format(pair, gaps, &table.decide()))?;
-        }
-        Ok(())
+        let csv = self.posteriors.as_deref().map(|path| (path, table.to_csv(pair)));
+        let classes = self
+            .predictions()
+            .map(|path| (path, predictions::format(pair, gaps, &table.decide()).into_bytes()));
+        let outputs: Vec<_> = csv.into_iter().chain(classes).collect();
+        Ok(output::write_each(&outputs, |out, bytes| {
+            out.write_all(bytes).map_err(FileError::writing(out.path()))
+        })?)
     }
 }
 

@@ -32,7 +32,8 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self, progress: Progress) -> Result<()> {
-        self.outputs.check([&self.file].into_iter().chain(&self.doc_ids))?;
+        let model_files = systems::files(&self.model);
+        self.outputs.check([&self.file].into_iter().chain(&self.doc_ids).chain(&model_files))?;
         let file = open_task_file(&self.file, self.doc_ids.as_ref())?;
         let context = self.device.context(progress);
         let system = systems::load(&self.model, &context)?;
@@ -49,6 +50,7 @@ impl Predict {
             );
         }
         let gaps = Gaps::read(&file, pair)?;
+        gaps.warnings().iter().for_each(|warning| progress.warn(warning));
         if system.uses_documents() {
             progress.note_missing_documents(&gaps);
         }

@@ -32,7 +32,7 @@ pub struct Rewrite {
 
 impl Rewrite {
     pub fn run(self) -> Result<()> {
-        output::check(&self.out, self.files.iter().map(PathBuf::as_path))?;
+        output::check(&self.out, self.files.iter().chain(self.pair.path()))?;
         let pair = self.pair.find(&self.files)?;
         let form = if self.test { Form::Test } else { Form::Training };
         let mut out = Output::create(&self.out)?;

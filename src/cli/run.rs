@@ -8,7 +8,7 @@ use pronomix::experiment::{Experiment, OfficialFiles, Recipe};
 use pronomix::{Progress, demo};
 
 use super::options::{
-    DeviceOption, DocumentOption, MemoryOptions, NetworkMeans, PairOption, toml_value,
+    DeviceOption, DocumentOption, MemoryOptions, NetworkMeans, PairOption, SkipOption, toml_value,
 };
 use super::print;
 
@@ -64,10 +64,12 @@ pub struct Run {
     test: Option<PathBuf>,
     #[command(flatten)]
     documents: DocumentOption,
+    #[command(flatten)]
+    skip: SkipOption,
     /// The run folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// hardmeier, kyoto, fast or a recipe's TOML file
+    /// hardmeier, kyoto, fast, best (which downloads an encoder), ngrams or a recipe's TOML file
     #[arg(long, default_value = "hardmeier")]
     recipe: PathBuf,
     /// Change a setting of the recipe, such as epochs=5, lm.order=4 or combine.method=auto; see
@@ -103,7 +105,10 @@ impl Run {
             .map(|folder| OfficialFiles::find(folder, &pair))
             .transpose()?
             .unwrap_or_default();
-        let nn_train = if self.train.is_empty() && self.nn_train.is_empty() {
+        let nn_train = if recipe.networks_learn_from_talks
+            && self.train.is_empty()
+            && self.nn_train.is_empty()
+        {
             found.nn_train
         } else {
             self.nn_train
@@ -120,6 +125,7 @@ impl Run {
         let [train, nn_train, mut dev, mut test] =
             self.documents.open([&train, &nn_train, &[dev], &[test]])?;
 
+        let [train, nn_train] = [train, nn_train].map(|files| self.skip.apply(files));
         let experiment =
             Experiment { pair, recipe, train, nn_train, dev: dev.remove(0), test: test.remove(0) };
         let outcome = experiment.run(&self.out, &context)?;

@@ -11,7 +11,7 @@ use pronomix::{Context, Progress};
 use toml::{Table, Value};
 
 use super::options::{
-    DeviceOption, DocumentOption, MemoryOptions, NetworkMeans, PairOption, toml_value,
+    DeviceOption, DocumentOption, MemoryOptions, NetworkMeans, PairOption, SkipOption, toml_value,
 };
 
 #[derive(Args)]
@@ -26,6 +26,8 @@ struct Common {
     dev: Option<PathBuf>,
     #[command(flatten)]
     documents: DocumentOption,
+    #[command(flatten)]
+    skip: SkipOption,
     /// The folder for the trained system
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
@@ -70,7 +72,7 @@ pub struct Train {
 
 impl Train {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let Common { pair, train, dev, documents, out, settings } = &self.common;
+        let Common { pair, train, dev, documents, skip, out, settings } = &self.common;
         let (context, text, model): (Context, &[PathBuf], _) = match &self.family {
             Family::Ngram(flags) => (
                 flags.memory.apply(DeviceOption::default().context(progress))?,
@@ -80,6 +82,7 @@ impl Train {
             Family::Network(flags) => (flags.means.context(progress), &[], flags.init.as_deref()),
         };
         let mut spec = match (&self.family, model) {
+            #[cfg(feature = "networks")]
             (Family::Network(_), Some(base)) => systems::network_spec(base)?,
             _ => Spec::default_for(self.kind),
         };
@@ -98,7 +101,7 @@ impl Train {
         let [train, dev] = documents.open([train, dev.as_slice()])?;
         systems::train(
             &spec,
-            TrainingData { pair: &pair, train: &train, dev: dev.first(), text, model },
+            TrainingData { pair: &pair, train: &skip.apply(train), dev: dev.first(), text, model },
             out,
             &context,
         )?;
@@ -119,6 +122,7 @@ fn flag(setting: Setting) -> Arg {
             flag.value_name("true|false").num_args(0..=1).default_missing_value("true")
         }
         Value::Array(_) => flag.value_name("N").num_args(1..),
+        Value::String(_) if setting.name == "encoder" => flag.value_name("NAME|DIR"),
         Value::String(_) => flag.value_name("CHOICE"),
         _ => flag.value_name("N"),
     }
@@ -128,6 +132,9 @@ fn examples(kind: Kind) -> String {
     let more = match kind {
         Kind::Lm => "--pair en-fr --lm source-aware.arpa.gz",
         Kind::Baseline => "--lm mono+para.5.fr.lemma.trie.kenlm --dev dev.en-fr.data.gz",
+        #[cfg(feature = "networks")]
+        Kind::Encoder => "--train ted.en-fr.data.gz --encoder ./xlm-roberta-base --gaps 2000",
+        #[cfg(feature = "networks")]
         _ => "--train news.en-fr.data.gz --dev dev.en-fr.data.gz --balance loss --seeds 3",
     };
     format!(
@@ -172,7 +179,11 @@ impl FromArgMatches for Train {
         let (kind, matches) =
             chosen.ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
         let change = |setting: Setting| {
-            let mut values = matches.get_many::<String>(setting.name)?.map(|text| toml_value(text));
+            // A folder may well be called 2016.
+            let parse = |text: &String| {
+                if setting.value.is_str() { text.as_str().into() } else { toml_value(text) }
+            };
+            let mut values = matches.get_many::<String>(setting.name)?.map(parse);
             let value = if setting.value.is_array() {
                 Value::Array(values.collect())
             } else {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result, ensure};
 use clap::Args;
 use pronomix::combine::{self, Dev, Tuning};
 use pronomix::compare::system_names;
@@ -33,6 +33,9 @@ pub struct Tune {
     /// Where to write the weights
     #[arg(long, value_name = "WEIGHTS")]
     out: PathBuf,
+    /// Where to write the gold file's table in which each gap's mix is tuned without its document
+    #[arg(long, value_name = "CSV")]
+    held_out: Option<PathBuf>,
     /// A training file whose classes give the prior; may be repeated [default: the gold file]
     #[arg(long, value_name = "FILE")]
     prior_from: Vec<PathBuf>,
@@ -43,10 +46,16 @@ pub struct Tune {
 impl Tune {
     pub fn run(self) -> Result<()> {
         let (names, paths): (Vec<_>, Vec<_>) = system_names(&self.tables).into_iter().unzip();
-        output::check(
-            &self.out,
-            self.gold.paths().chain(&paths).chain(&self.prior_from).map(PathBuf::as_path),
-        )?;
+        for path in self.held_out.iter().chain([&self.out]) {
+            output::check(
+                path,
+                self.gold.paths().chain(&paths).chain(&self.prior_from).chain(self.pair.path()),
+            )?;
+        }
+        ensure!(
+            !self.held_out.as_ref().is_some_and(|path| output::is_same(path, &self.out)),
+            "--out and --held-out are the same; give each its own file"
+        );
         self.tuning.check(paths.len())?;
         let pair = self.pair.require(self.gold.paths().take(1).chain(&paths))?;
         let (_, gaps) = self.gold.read(&pair)?;
@@ -65,7 +74,16 @@ impl Tune {
             Dev { pair: &pair, gaps: &gaps, names: &names, tables: &tables, class_counts },
             &self.tuning,
         )?;
+        let held_out = self.held_out.as_ref().map(|path| {
+            let table = tuned
+                .held_out
+                .as_ref()
+                .context("--held-out needs two folds or more, and no --lambda");
+            table.map(|table| (path, table.to_csv(&pair)))
+        });
+        let held_out = held_out.transpose()?;
         tuned.weights.save(&self.out)?;
+        held_out.map(|(path, table)| output::write(path, table)).transpose()?;
         let mut shown = Vec::new();
         if let (Some(lambda), Ok(two)) = (tuned.weights.lambda(), tables[..].try_into()) {
             let curve =
@@ -73,7 +91,7 @@ impl Tune {
             shown.push(tables::curves(&[("dev", &curve)], tuned.objective, Some(lambda)));
         }
         shown.push(tables::trials(&tuned));
-        if input::is_standard_stream(&self.out) {
+        if self.held_out.iter().chain([&self.out]).any(|path| input::is_standard_stream(path)) {
             Ok(())
         } else {
             print(tables::render(&shown, Style::Text))

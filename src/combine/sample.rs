@@ -1,6 +1,6 @@
 //! The gaps that a mix is fitted on.
 
-use pronomix_task::{Class, Pair, Posteriors, Tally};
+use pronomix_task::{Class, GapId, Pair, Posteriors, Tally};
 
 use crate::{Error, Result};
 
@@ -16,6 +16,15 @@ pub(super) fn flatten(pair: &Pair, tables: &[Posteriors]) -> Result<Vec<Vec<f64>
         ));
     }
     Ok(tables.iter().map(|table| table.rows().flatten().copied().collect()).collect())
+}
+
+/// The table of rows that lie one after another.
+pub(super) fn to_table(pair: &Pair, ids: &[GapId], rows: &[f64]) -> Posteriors {
+    let mut table = Posteriors::new(pair.class_count());
+    ids.iter()
+        .zip(rows.chunks_exact(pair.class_count()))
+        .for_each(|(&id, row)| table.push(id, row));
+    table
 }
 
 pub(super) struct Sample {

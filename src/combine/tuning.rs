@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::mix::{Mix, Mixing};
-use super::sample::Sample;
+use super::sample::{Sample, to_table};
 use super::{Method, Objective, TIE, Tuning, Weights, exact, grid, search, stacking};
 use crate::{Error, Result};
 
@@ -49,6 +49,9 @@ pub struct Tuned {
     pub chosen: usize,
     /// The folds in words, if there was cross-validation.
     pub validation: Option<String>,
+    /// The chosen method's table, in which each gap's mix was tuned without its document.
+    #[serde(skip)]
+    pub held_out: Option<Posteriors>,
 }
 
 /// Tunes a mix of any number of systems.
@@ -69,12 +72,13 @@ pub fn tune(dev: Dev<'_>, tuning: &Tuning) -> Result<Tuned> {
 
     let try_one = |candidate: &Tuning| {
         let fit = |sample: &Sample| fit(sample, candidate, dev.class_counts);
-        let held_out =
-            fold_of.as_ref().map(|fold_of| cross_validate(&sample, fold_of, folds, objective, fit));
+        let rows = fold_of.as_ref().map(|fold_of| cross_validate(&sample, fold_of, folds, fit));
+        // The folds are scored together, since one alone may lack a rare class.
+        let held_out = rows.as_ref().map(|rows| objective.of_rows(&sample.gold, rows));
         let mix = fit(&sample);
         let tuned = objective.oriented(objective.of_rows(&sample.gold, &mix.apply(&sample.tables)));
         (
-            mix,
+            (mix, rows),
             Trial {
                 method: candidate.describe(),
                 tuned,
@@ -87,13 +91,10 @@ pub fn tune(dev: Dev<'_>, tuning: &Tuning) -> Result<Tuned> {
     let merit = |at: usize| trials[at].held_out.map_or(0.0, |figure| objective.oriented(figure));
     let chosen =
         (1..trials.len()).fold(0, |best, at| if merit(at) > merit(best) + TIE { at } else { best });
-    let weights = Weights {
-        pair: dev.pair.clone(),
-        names: dev.names.to_vec(),
-        mix: mixes.swap_remove(chosen),
-    };
+    let (mix, rows) = mixes.swap_remove(chosen);
     Ok(Tuned {
-        weights,
+        weights: Weights { pair: dev.pair.clone(), names: dev.names.to_vec(), mix },
+        held_out: rows.map(|rows| to_table(dev.pair, dev.gaps.ids(), &rows)),
         objective,
         trials,
         chosen,
@@ -114,19 +115,19 @@ fn fit(sample: &Sample, tuning: &Tuning, class_counts: Option<&[usize]>) -> Mix 
     }
 }
 
-/// The merit of all folds' held-out rows together, since one fold may lack a rare class.
+/// Each gap's row from a mix that was fitted without its fold.
 fn cross_validate(
     sample: &Sample,
     fold_of: &[usize],
     folds: usize,
-    objective: Objective,
     fit: impl Fn(&Sample) -> Mix + Sync,
-) -> f64 {
+) -> Vec<f64> {
     let predict = |fold: usize| {
         let held_out = sample.subset(|gap| fold_of[gap] == fold);
-        (fit(&sample.subset(|gap| fold_of[gap] != fold)).apply(&held_out.tables), held_out.gold)
+        fit(&sample.subset(|gap| fold_of[gap] != fold)).apply(&held_out.tables).into_iter()
     };
-    let (rows, gold): (Vec<_>, Vec<_>) =
-        (0..folds).into_par_iter().with_max_len(1).map(predict).unzip();
-    objective.of_rows(&gold.concat(), &rows.concat())
+    let mut rows: Vec<_> = (0..folds).into_par_iter().with_max_len(1).map(predict).collect();
+    let mut all = Vec::new();
+    fold_of.iter().for_each(|&fold| all.extend(rows[fold].by_ref().take(sample.classes)));
+    all
 }

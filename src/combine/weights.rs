@@ -7,8 +7,9 @@ use pronomix_task::{Fault, Pair, Posteriors};
 use serde::{Deserialize, Serialize};
 
 use super::mix::{Mix, Mixing, Part, tidy};
-use super::sample::flatten;
-use crate::{Error, Result, versioned};
+use super::sample::{flatten, to_table};
+use crate::versioned::{self, Seal};
+use crate::{Error, Result};
 
 /// How to mix the tables of some systems.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,13 +79,7 @@ impl Weights {
             )));
         }
         let rows = self.mix.apply(&flatten(&self.pair, tables)?);
-        let mut mixed = Posteriors::new(self.pair.class_count());
-        tables[0]
-            .ids()
-            .iter()
-            .zip(rows.chunks_exact(self.pair.class_count()))
-            .for_each(|(&id, row)| mixed.push(id, row));
-        Ok(mixed)
+        Ok(to_table(&self.pair, tables[0].ids(), &rows))
     }
 
     /// Writes the weights as TOML.
@@ -118,11 +113,14 @@ impl Weights {
             path,
             &Stored {
                 _format: None,
+                _has_end: None,
+                _end: None,
                 mixing,
                 system: system.collect(),
                 bias,
                 pair: StoredPair::new(&self.pair),
             },
+            Seal::End,
         )
     }
 
@@ -138,6 +136,10 @@ impl Weights {
 struct Stored {
     #[serde(rename = "format", skip_serializing)]
     _format: Option<u32>,
+    #[serde(rename = "has_end", skip_serializing)]
+    _has_end: Option<bool>,
+    #[serde(rename = "end", skip_serializing)]
+    _end: Option<toml::Table>,
     #[serde(default)]
     mixing: Mixing,
     pair: StoredPair,

@@ -22,6 +22,8 @@ pub struct Interval {
 pub struct Intervals {
     /// That of the official score.
     pub macro_recall: Interval,
+    /// That of macro-recall without the classes that are left out.
+    pub supported_macro_recall: Interval,
     /// That of macro-F.
     pub macro_f1: Interval,
     /// That of accuracy.
@@ -37,15 +39,19 @@ pub(super) fn generator(resampling: Resampling, resample: u32) -> ChaCha8Rng {
     rng
 }
 
-/// Macro-recall, macro-F, accuracy, and then each class's F-score.
+/// Macro-recall, macro-F, accuracy, macro-recall over the classes `kept`, and then each class's F-score.
 ///
 /// A class that a resample happens to lack keeps the figures that it has in `whole`. Counted as
 /// 0, as the scorer would, it would drag the interval below the score that it is about.
-fn figures(tally: &Tally, whole: &Tally) -> Vec<f64> {
+fn figures(tally: &Tally, whole: &Tally, kept: &[Class]) -> Vec<f64> {
     let source = |class: Class| if tally.support[class.0] == 0 { whole } else { tally };
     let (recall, f1) = (|class| source(class).recall(class), |class| source(class).f1(class));
-    let means =
-        [tally.mean(|_, class| recall(class)), tally.mean(|_, class| f1(class)), tally.accuracy()];
+    let means = [
+        tally.mean(|_, class| recall(class)),
+        tally.mean(|_, class| f1(class)),
+        tally.accuracy(),
+        kept.iter().copied().map(recall).sum::<f64>() / kept.len().max(1) as f64,
+    ];
     means.into_iter().chain((0..tally.support.len()).map(Class).map(f1)).collect()
 }
 
@@ -61,6 +67,7 @@ pub(super) struct Resampled {
 impl Resampled {
     pub fn new(
         classes: usize,
+        kept: &[Class],
         gold: &[Class],
         decisions: &[Vec<Class>],
         groups: &Groups,
@@ -82,12 +89,12 @@ impl Resampled {
             decisions
                 .iter()
                 .zip(&wholes)
-                .map(|(decided, whole)| figures(&tally(decided, &times), whole))
+                .map(|(decided, whole)| figures(&tally(decided, &times), whole, kept))
                 .collect()
         };
         let resamples = (0..resampling.resamples.max(1)).into_par_iter().map(resample).collect();
         Self {
-            observed: wholes.iter().map(|whole| figures(whole, whole)).collect(),
+            observed: wholes.iter().map(|whole| figures(whole, whole, kept)).collect(),
             resamples,
             widening: widening(count),
         }
@@ -107,7 +114,8 @@ impl Resampled {
             macro_recall: of(0),
             macro_f1: of(1),
             accuracy: of(2),
-            f1: (3..self.observed[system].len()).map(of).collect(),
+            supported_macro_recall: of(3),
+            f1: (4..self.observed[system].len()).map(of).collect(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pronomix_models::train::Check;
+use pronomix_models::curve::Check;
 use pronomix_task::input::{self, Lines};
 use pronomix_task::{Gaps, Pair, Posteriors, TaskFile, predictions};
 
@@ -58,13 +58,12 @@ impl Entry {
             }
             return Ok(Self::trained(name, path, system.predict(file, context)?));
         }
-        let text = input::read_text(path)?;
-        if Posteriors::is_table(&text) {
-            return Ok(Self::new(name, Posteriors::parse(path, &text, pair, gaps)?));
+        let mut lines = Lines::open(path)?;
+        if Posteriors::is_table(&mut lines) {
+            return Ok(Self::new(name, Posteriors::parse(lines, pair, gaps)?));
         }
         let mut table = Posteriors::new(pair.class_count());
-        let classes =
-            predictions::parse(Lines::new(path, Box::new(std::io::Cursor::new(text))), pair, gaps)?;
+        let classes = predictions::parse(lines, pair, gaps)?;
         for (&id, predicted) in gaps.ids().iter().zip(classes) {
             table.push(
                 id,
@@ -85,9 +84,10 @@ pub fn system_names(arguments: &[PathBuf]) -> Vec<(String, PathBuf)> {
             splits.clone().find(|(_, path)| path.exists()).or(splits.next())
         });
         let file = argument.file_name().unwrap_or(argument.as_os_str()).to_string_lossy();
-        let stem = [".gz", ".csv", ".tsv", ".txt"]
-            .iter()
-            .fold(&*file, |name, ending| name.strip_suffix(ending).unwrap_or(name));
+        let stem =
+            [".csv", ".tsv", ".txt"].iter().fold(input::unpacked_name(&file), |name, ending| {
+                name.strip_suffix(ending).unwrap_or(name)
+            });
         let (name, path) = named.unwrap_or((stem.rsplit('.').next().unwrap_or(stem), argument));
         (name.to_owned(), path.to_owned())
     };

@@ -27,8 +27,10 @@ impl Comparison {
 
     fn overview(&self) -> Table {
         let shows_supported =
-            !self.warnings.is_empty() && self.systems[0].supported_macro_recall.is_some();
-        let supported = shows_supported.then_some("macro-R of well-supported classes");
+            !self.left_out.is_empty() && self.systems[0].supported_macro_recall.is_some();
+        let without = format!("macro-R without {}", self.left_out.join(", "));
+        let supported =
+            shows_supported.then_some([&without, "W low", "W high"]).into_iter().flatten();
         let header = ["system", "macro-R", "R low", "R high"].into_iter().chain(supported);
         let mut table = Table::new(
             "Scores",
@@ -37,7 +39,12 @@ impl Comparison {
         for Standing { name, scores, intervals, supported_macro_recall } in &self.systems {
             let cells = with_interval(scores.macro_recall, intervals.macro_recall)
                 .into_iter()
-                .chain(supported_macro_recall.filter(|_| shows_supported).map(Cell::percent))
+                .chain(
+                    supported_macro_recall
+                        .filter(|_| shows_supported)
+                        .into_iter()
+                        .flat_map(|recall| with_interval(recall, intervals.supported_macro_recall)),
+                )
                 .chain(with_interval(scores.macro_f1, intervals.macro_f1))
                 .chain(with_interval(scores.accuracy, intervals.accuracy));
             table.push(name, cells);
@@ -46,7 +53,7 @@ impl Comparison {
         if let Some(oracle) = &self.oracle {
             let (recall, accuracy) =
                 (Cell::percent(oracle.macro_recall), Cell::percent(oracle.accuracy));
-            let between = std::iter::repeat_n(Cell::Empty, 5 + usize::from(shows_supported));
+            let between = std::iter::repeat_n(Cell::Empty, 5 + 3 * usize::from(shows_supported));
             table.push("oracle", [recall].into_iter().chain(between).chain([accuracy]));
             table.note("The oracle is right wherever any of the systems is.");
         }

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use pronomix_task::{Error as FileError, TaskFile};
+use pronomix_task::{TaskFile, input};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::Experiment;
-use crate::systems::{Kind, Spec, TrainingData};
+use crate::systems::{self, Kind, Spec, TrainingData};
 use crate::{Context, Result};
 
 #[derive(Serialize)]
@@ -33,15 +33,11 @@ pub(super) struct Manifest {
     threads: usize,
     /// Where the networks ran, if there are any.
     device: Option<String>,
-    /// The posterior tables and the plots in the folder.
+    /// The result files in the folder.
     pub outputs: Vec<String>,
     combine: crate::combine::Tuning,
     system: Vec<Member>,
     input: Vec<Input>,
-}
-
-fn hex(hasher: Sha256) -> String {
-    format!("{:x}", hasher.finalize())
 }
 
 impl Manifest {
@@ -56,9 +52,11 @@ impl Manifest {
             ("test", single(test)),
         ] {
             for (path, bytes) in files.iter().flat_map(TaskFile::raw_parts) {
-                let mut hasher = Sha256::new();
-                std::io::copy(&mut bytes?, &mut hasher).map_err(FileError::reading(path))?;
-                input.push(Input { role, path: path.display().to_string(), sha256: hex(hasher) });
+                input.push(Input {
+                    role,
+                    path: path.display().to_string(),
+                    sha256: systems::sha256(bytes?, path)?,
+                });
             }
         }
         let has_network = recipe.members.iter().any(|member| member.spec.is_network());
@@ -73,7 +71,7 @@ impl Manifest {
             recipe: recipe.name.clone(),
             combine: recipe.tuning.clone(),
             threads: rayon::current_num_threads(),
-            device: has_network.then(|| context.processor()).transpose()?.map(ToString::to_string),
+            device: has_network.then(|| context.device_name()).transpose()?,
             outputs: Vec::new(),
             system: recipe.members.iter().map(describe).collect(),
             input,
@@ -92,11 +90,12 @@ impl Manifest {
         };
         for file in data.train.iter().chain(data.dev) {
             hasher.update(format!(
-                "{:?} {:?}",
+                "{:?} {:?} {:?}",
                 checksum(file.path()),
-                file.ids_path().map(checksum)
+                file.ids_path().map(checksum),
+                input::fallback()
             ));
         }
-        hex(hasher)
+        format!("{:x}", hasher.finalize())
     }
 }

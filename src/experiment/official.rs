@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use pronomix_task::input::COMPRESSED_ENDINGS;
 use pronomix_task::{Error as FileError, Pair};
 
 use crate::{Error, Result};
@@ -20,7 +21,7 @@ pub struct OfficialFiles {
 }
 
 impl OfficialFiles {
-    /// Looks for `<set>.<pair>.data[.filtered][.final][.gz]`, and takes the most refined.
+    /// Looks for `<set>.<pair>.data[.filtered][.final]`, plain or compressed, and takes the most refined.
     pub fn find(folder: &Path, pair: &Pair) -> Result<Self> {
         folder.read_dir().map_err(FileError::reading(folder))?;
         let find = |sets: [&str; 2]| {
@@ -29,7 +30,11 @@ impl OfficialFiles {
                 .into_iter()
                 .flat_map(|set| stages.map(|stage| format!("{set}.{}.data{stage}", pair.name())));
             names
-                .flat_map(|name| [folder.join(&name), folder.join(name + ".gz")])
+                .flat_map(|name| {
+                    [""].into_iter()
+                        .chain(COMPRESSED_ENDINGS)
+                        .map(move |ending| folder.join(format!("{name}{ending}")))
+                })
                 .find(|path| path.is_file())
         };
         let talks = find(["IWSLT15", "ted"]);

@@ -99,9 +99,9 @@ impl fmt::Display for Outcome {
                 tables::f_scores(&format!("F on {} {name}", self.pair.name()), &systems);
             let supported: Option<Vec<_>> =
                 comparison.systems.iter().map(|system| system.supported_macro_recall).collect();
-            if let Some(recalls) = supported.filter(|_| !comparison.warnings.is_empty()) {
+            if let Some(recalls) = supported.filter(|_| !comparison.left_out.is_empty()) {
                 table.push(
-                    "Macro-R, well-supported",
+                    &format!("Macro-R without {}", comparison.left_out.join(", ")),
                     recalls.into_iter().map(|recall| tables::Cell::Number(recall, 3)),
                 );
             }

@@ -10,10 +10,12 @@ use crate::combine::Tuning;
 use crate::systems::{Kind, Spec};
 use crate::{Error, Result};
 
-const BUILTIN: [(&str, &str); 3] = [
+const BUILTIN: [(&str, &str); 5] = [
     ("hardmeier", include_str!("../../recipes/hardmeier.toml")),
     ("kyoto", include_str!("../../recipes/kyoto.toml")),
     ("fast", include_str!("../../recipes/fast.toml")),
+    ("best", include_str!("../../recipes/best.toml")),
+    ("ngrams", include_str!("../../recipes/ngrams.toml")),
 ];
 
 /// One system of a recipe.
@@ -36,11 +38,15 @@ pub struct Recipe {
     pub members: Vec<Member>,
     /// How their mix is tuned.
     pub tuning: Tuning,
+    /// Whether the networks learn from the talks alone where the official files are found by name.
+    pub networks_learn_from_talks: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
+    #[serde(default)]
+    networks_learn_from_talks: bool,
     system: Vec<WrittenMember>,
     #[serde(default)]
     combine: Tuning,
@@ -72,6 +78,10 @@ impl Recipe {
                 ));
             }
         };
+        #[cfg(not(feature = "networks"))]
+        if !path.is_file() && path != Path::new("ngrams") {
+            return Err(Error::without_networks(path));
+        }
         let written: Written = input::parse_toml(path, &text, "recipes")?;
         let member = |WrittenMember { kind, name, label, settings }| {
             let name: String = name.unwrap_or_else(|| kind.to_string());
@@ -83,6 +93,7 @@ impl Recipe {
         Ok(Self {
             name: path.display().to_string(),
             tuning: written.combine,
+            networks_learn_from_talks: written.networks_learn_from_talks,
             members: written.system.into_iter().map(member).collect::<Result<_>>()?,
         })
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use pronomix_lm::{MappedModel, Trie, arpa};
 use pronomix_task::{Error, input};
 
-use crate::systems::NGRAMS_FILE;
+use crate::systems::{Card, NGRAMS_FILE};
 use crate::{Progress, Result};
 
 const KENLM_MAGIC: &[u8] = b"mmap lm http://k";
@@ -24,9 +24,17 @@ fn first_bytes(reader: &mut impl Read) -> io::Result<Vec<u8>> {
     reader.take(KENLM_MAGIC.len() as u64).read_to_end(&mut bytes).map(|_| bytes)
 }
 
+/// Whether a file is a KenLM binary, which has no checksum of its own.
+pub(crate) fn is_kenlm(path: &Path) -> bool {
+    File::open(path)
+        .and_then(|mut file| first_bytes(&mut file))
+        .is_ok_and(|magic| magic == KENLM_MAGIC)
+}
+
 impl Source {
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
         if path.join(NGRAMS_FILE).is_file() {
+            Card::read(path)?.check_ngrams(path)?;
             return Self::open(&path.join(NGRAMS_FILE), progress);
         }
         let name = path.display().to_string();

@@ -3,7 +3,7 @@
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use pronomix_models::train::Check;
+use pronomix_models::curve::Check;
 
 use crate::combine::{Objective, Point};
 use crate::compare::Comparison;

@@ -10,27 +10,22 @@ use super::{Prediction, System};
 use crate::combine::Weights;
 use crate::{Context, Error, Result};
 
-const WEIGHTS_FILE: &str = "weights.toml";
+pub(crate) const WEIGHTS_FILE: &str = "weights.toml";
 
 /// Where a run keeps the system called `name`.
 pub(crate) fn member_folder(run: &Path, name: &str) -> PathBuf {
     run.join("models").join(name)
 }
 
-/// Makes a run folder, whose members are in place, into a system.
-pub(crate) fn save_combined(run: &Path, weights: &Weights) -> Result<()> {
-    let member =
-        |name: &str| Ok((name.to_owned(), Card::read(&member_folder(run, name))?.fingerprint));
-    let members = weights.names().map(member).collect::<Result<_>>()?;
+/// Writes the two files that make a run folder a system, given each member's fingerprint.
+pub(crate) fn save_combined(
+    run: &Path,
+    weights: &Weights,
+    fingerprints: Vec<String>,
+) -> Result<()> {
+    let members = weights.names().map(str::to_owned).zip(fingerprints).collect();
     weights.save(&run.join(WEIGHTS_FILE))?;
-    let contents = Contents::Combined { members };
-    Card {
-        fingerprint: String::new(),
-        contents,
-        settings: toml::Table::new(),
-        pair: weights.pair().clone(),
-    }
-    .write(run)
+    Card::new(weights.pair(), Contents::Combined { members }, toml::Table::new(), "").write(run)
 }
 
 pub(super) struct Combined {
@@ -47,7 +42,9 @@ impl Combined {
         let weights = Weights::load(&run.join(WEIGHTS_FILE))?;
         let load = |name: &str| {
             let folder = member_folder(run, name);
-            if fingerprints.get(name) != Some(&Card::read(&folder)?.fingerprint) {
+            let card = Card::read(&folder)?;
+            let is_mix = matches!(card.contents, Contents::Combined { .. });
+            if is_mix || fingerprints.get(name) != Some(&card.fingerprint) {
                 return Err(Error::in_file(
                     &folder,
                     "this is not the system that the weights were tuned with",
@@ -73,6 +70,6 @@ impl System for Combined {
         let tables =
             self.members.iter().map(|member| Ok(member.predict(file, context)?.posteriors));
         let posteriors = self.weights.apply(&tables.collect::<Result<Vec<_>>>()?)?;
-        Ok(Prediction { focus: vec![Vec::new(); posteriors.ids().len()], posteriors })
+        Ok(posteriors.into())
     }
 }

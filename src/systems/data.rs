@@ -46,11 +46,18 @@ impl<'a> TrainingData<'a> {
     }
 }
 
+/// A file is read anew where its bad lines are skipped.
+type Key = (PathBuf, bool);
+
+fn key(file: &TaskFile) -> Key {
+    (file.path().to_owned(), file.skips_bad_lines())
+}
+
 /// Reads each file once, so that a bad line is found before any work is done.
 pub(crate) struct Checked<'a> {
     pair: &'a Pair,
     context: &'a Context,
-    files: BTreeMap<PathBuf, Gaps>,
+    files: BTreeMap<Key, Gaps>,
 }
 
 impl<'a> Checked<'a> {
@@ -61,7 +68,7 @@ impl<'a> Checked<'a> {
     /// Checks a file that may be blind.
     pub fn any(&mut self, file: &TaskFile) -> Result<&Gaps> {
         let (path, progress) = (file.path(), self.context.progress);
-        if !self.files.contains_key(path) {
+        if !self.files.contains_key(&key(file)) {
             let spinner = progress.spinner(&format!("checking {}", path.display()));
             let gaps = Gaps::read(file, self.pair)?;
             drop(spinner);
@@ -71,9 +78,10 @@ impl<'a> Checked<'a> {
                 gaps.lines(),
                 gaps.ids().len()
             ));
-            self.files.insert(path.to_owned(), gaps);
+            gaps.warnings().iter().for_each(|warning| progress.warn(warning));
+            self.files.insert(key(file), gaps);
         }
-        Ok(&self.files[path])
+        Ok(&self.files[&key(file)])
     }
 
     /// Checks a file whose gaps need gold classes.
@@ -87,24 +95,38 @@ impl<'a> Checked<'a> {
 
     /// Refuses training files among which there is not one gap.
     pub fn require_gaps(&self, files: &[TaskFile]) -> Result<()> {
-        let mut all = files.iter().filter_map(|file| self.files.get(file.path()));
+        let mut all = files.iter().filter_map(|file| self.files.get(&key(file)));
         if let Some(gaps) = all.clone().find(|gaps| !gaps.ids().is_empty()).or(all.next()) {
             gaps.gold()?;
         }
         Ok(())
     }
 
+    /// Warns of each held-out file that shares sentences with one to learn from.
+    pub fn warn_of_overlap<'f>(
+        &self,
+        held_out: impl IntoIterator<Item = &'f TaskFile>,
+        train: impl IntoIterator<Item = &'f TaskFile>,
+    ) {
+        let train: BTreeMap<_, _> =
+            train.into_iter().filter_map(|file| self.files.get_key_value(&key(file))).collect();
+        for gaps in held_out.into_iter().filter_map(|file| self.files.get(&key(file))) {
+            train
+                .values()
+                .filter_map(|training| gaps.overlap(training))
+                .for_each(|warning| self.context.progress.warn(warning));
+        }
+    }
+
     /// How often each class is the gold one in some files that were checked.
     pub fn class_counts(&self, files: &[TaskFile]) -> Vec<usize> {
-        let gold = files.iter().filter_map(|file| self.files.get(file.path())?.gold().ok());
+        let gold = files.iter().filter_map(|file| self.files.get(&key(file))?.gold().ok());
         Tally::support_of(self.pair.class_count(), gold.flatten())
     }
 
     /// Says which of the files so far lack the document ids that one of the systems would use.
     pub fn note_missing_documents<'s>(&self, specs: impl IntoIterator<Item = &'s Spec>) {
-        if specs.into_iter().any(
-            |spec| matches!(spec, Spec::Network(architecture, _) if architecture.uses_documents()),
-        ) {
+        if specs.into_iter().any(Spec::uses_documents) {
             self.files.values().for_each(|gaps| self.context.progress.note_missing_documents(gaps));
         }
     }

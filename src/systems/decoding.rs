@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use pronomix_lm::estimate::{self, Corpus};
-use pronomix_lm::lattice::{Choice, Lattice, Posterior, Scoring, Token};
+use pronomix_lm::lattice::{Choice, Lattice, Posterior, Scoring, Token, TooLarge};
 use pronomix_lm::{LanguageModel, WordId};
-use pronomix_task::{Class, Pair, Posteriors, Sentence, TaskFile, input};
+use pronomix_task::{Class, Fault, Pair, Posteriors, Sentence, TaskFile, input};
 use rayon::prelude::*;
 
 use super::folder::Staging;
@@ -13,7 +13,7 @@ use super::{NGRAMS_FILE, Prediction, TrainingData};
 use crate::ngram::{self, Format};
 use crate::{Context, Result};
 
-const SENTENCES_PER_ROUND: usize = 4096;
+const TOKENS_PER_ROUND: usize = 200_000;
 
 /// A lemma that spells `<s>` is skipped, here and in [`Decoder`].
 pub(super) fn estimator(order: usize, prune: &[u32]) -> estimate::Settings {
@@ -48,11 +48,12 @@ pub(super) fn provide_model(
         let name = file.path().display().to_string();
         for sentence in file.sentences(data.pair)? {
             let sentence = sentence?;
-            corpus.add_line(line(&sentence).as_bytes(), &name, sentence.line)?;
+            corpus.add_line(line(&sentence).as_bytes(), &name, sentence.line_in_file)?;
         }
     }
     for text in data.text {
-        corpus.read(input::open(text)?, &text.display().to_string())?;
+        corpus
+            .read(input::composing(input::open(text)?, |_| false), &text.display().to_string())?;
     }
     drop(spinner);
     let trie = ngram::estimate(corpus, &context.progress)?;
@@ -73,30 +74,36 @@ pub(super) struct Decoder<'a> {
 impl Decoder<'_> {
     pub fn predict(&self, file: &TaskFile) -> Result<Prediction> {
         let mut posteriors = Posteriors::new(self.pair.class_count());
-        let mut sentences = file
-            .sentences(self.pair)?
-            .filter(|sentence| !sentence.as_ref().is_ok_and(|sentence| sentence.gaps().is_empty()));
+        let mut sentences = file.sentences(self.pair)?;
         loop {
-            let round: Vec<_> = sentences
-                .by_ref()
-                .take(SENTENCES_PER_ROUND)
-                .collect::<pronomix_task::Result<_>>()?;
-            let decoded: Vec<_> = round.par_iter().map(|sentence| self.decode(sentence)).collect();
+            let (mut round, mut tokens) = (Vec::new(), 0);
+            while tokens < TOKENS_PER_ROUND
+                && let Some(sentence) = sentences.next().transpose()?
+            {
+                if !sentence.gaps().is_empty() {
+                    tokens += sentence.source().len() + sentence.target().len();
+                    round.push(sentence);
+                }
+            }
+            let decode = |sentence: &Sentence| {
+                let fault = |error: TooLarge| Fault::new(error.to_string(), TooLarge::MEND);
+                self.decode(sentence)
+                    .map_err(|error| fault(error).at_line(file.path(), sentence.line_in_file))
+            };
+            let decoded =
+                round.par_iter().map(decode).collect::<pronomix_task::Result<Vec<_>>>()?;
             for (id, row) in round.iter().flat_map(Sentence::gap_ids).zip(decoded.iter().flatten())
             {
                 posteriors.push(id, row);
             }
-            if round.len() < SENTENCES_PER_ROUND {
-                return Ok(Prediction {
-                    focus: vec![Vec::new(); posteriors.ids().len()],
-                    posteriors,
-                });
+            if tokens < TOKENS_PER_ROUND {
+                return Ok(posteriors.into());
             }
         }
     }
 
     /// For each gap, the weight of each class: that of its best choice.
-    fn decode(&self, sentence: &Sentence) -> Vec<Vec<f64>> {
+    fn decode(&self, sentence: &Sentence) -> std::result::Result<Vec<Vec<f64>>, TooLarge> {
         let mut lattice = Lattice::sentence(self.model);
         let mut gaps = Vec::new();
         for token in sentence.target() {
@@ -111,7 +118,7 @@ impl Decoder<'_> {
             }
         }
         lattice.push([Token::Word(self.model.end()).into()]);
-        let posteriors = lattice.expand(self.model, Scoring::default()).posteriors(self.posterior);
+        let posteriors = lattice.expand(self.model, Scoring::default())?.posteriors(self.posterior);
         let by_class = |position: usize| {
             let mut row = vec![0.0f64; self.pair.class_count()];
             for ((_, class), &probability) in self.choices.iter().zip(&posteriors[position]) {
@@ -119,7 +126,7 @@ impl Decoder<'_> {
             }
             row
         };
-        gaps.into_iter().map(by_class).collect()
+        Ok(gaps.into_iter().map(by_class).collect())
     }
 
     fn push_word(&self, lattice: &mut Lattice, word: &str) {

@@ -1,7 +1,9 @@
 //! Which system to train, and with what settings.
 
-use pronomix_models::networks::{Anaphora, Architecture, Attention, Linear, Recurrent};
+#[cfg(feature = "networks")]
+use pronomix_models::networks::{Anaphora, Architecture, Attention, Encoder, Linear, Recurrent};
 use pronomix_models::settings::Group;
+#[cfg(feature = "networks")]
 use pronomix_models::train::Training;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -18,13 +20,20 @@ pub enum Kind {
     /// The task's official baseline: a target-only n-gram model that tries fillers in each gap
     Baseline,
     /// The latent-anaphora network of UU-Hardmeier
+    #[cfg(feature = "networks")]
     Anaphora,
     /// Kyoto's attention network
+    #[cfg(feature = "networks")]
     Attention,
     /// TurkuNLP's stacked GRUs, which won the task
+    #[cfg(feature = "networks")]
     Recurrent,
     /// A class-balanced log-linear model over the n-grams round the gap; trains in seconds
+    #[cfg(feature = "networks")]
     Linear,
+    /// A trained head on a pretrained multilingual encoder, which is downloaded once
+    #[cfg(feature = "networks")]
+    Encoder,
 }
 
 impl std::fmt::Display for Kind {
@@ -51,6 +60,7 @@ pub enum Spec {
     /// The official baseline.
     Baseline(BaselineSettings),
     /// Any of the networks.
+    #[cfg(feature = "networks")]
     Network(Architecture, Training),
 }
 
@@ -90,14 +100,24 @@ impl<G: Group> Editable for G {
 impl Spec {
     /// A system as its authors ran it.
     pub fn default_for(kind: Kind) -> Self {
-        let architecture = match kind {
-            Kind::Lm => return Self::Lm(LmSettings::default()),
-            Kind::Baseline => return Self::Baseline(BaselineSettings::default()),
-            Kind::Anaphora => Architecture::Anaphora(Anaphora::default()),
-            Kind::Attention => Architecture::Attention(Attention::default()),
-            Kind::Recurrent => Architecture::Recurrent(Recurrent::default()),
-            Kind::Linear => Architecture::Linear(Linear::default()),
-        };
+        match kind {
+            Kind::Lm => Self::Lm(LmSettings::default()),
+            Kind::Baseline => Self::Baseline(BaselineSettings::default()),
+            #[cfg(feature = "networks")]
+            Kind::Anaphora => Self::network(Architecture::Anaphora(Anaphora::default())),
+            #[cfg(feature = "networks")]
+            Kind::Attention => Self::network(Architecture::Attention(Attention::default())),
+            #[cfg(feature = "networks")]
+            Kind::Recurrent => Self::network(Architecture::Recurrent(Recurrent::default())),
+            #[cfg(feature = "networks")]
+            Kind::Linear => Self::network(Architecture::Linear(Linear::default())),
+            #[cfg(feature = "networks")]
+            Kind::Encoder => Self::network(Architecture::Encoder(Encoder::default())),
+        }
+    }
+
+    #[cfg(feature = "networks")]
+    fn network(architecture: Architecture) -> Self {
         let training = architecture.default_training();
         Self::Network(architecture, training)
     }
@@ -107,26 +127,47 @@ impl Spec {
         match self {
             Self::Lm(_) => Kind::Lm,
             Self::Baseline(_) => Kind::Baseline,
+            #[cfg(feature = "networks")]
             Self::Network(Architecture::Anaphora(_), _) => Kind::Anaphora,
+            #[cfg(feature = "networks")]
             Self::Network(Architecture::Attention(_), _) => Kind::Attention,
+            #[cfg(feature = "networks")]
             Self::Network(Architecture::Recurrent(_), _) => Kind::Recurrent,
+            #[cfg(feature = "networks")]
             Self::Network(Architecture::Linear(_), _) => Kind::Linear,
+            #[cfg(feature = "networks")]
+            Self::Network(Architecture::Encoder(_), _) => Kind::Encoder,
         }
     }
 
     /// Whether it is trained by the networks' loop, rather than built on an n-gram model.
     pub fn is_network(&self) -> bool {
-        matches!(self, Self::Network(..))
+        !matches!(self, Self::Lm(_) | Self::Baseline(_))
+    }
+
+    /// Whether it reads earlier sentences, and so needs to know where documents start.
+    pub fn uses_documents(&self) -> bool {
+        match self {
+            Self::Lm(_) | Self::Baseline(_) => false,
+            #[cfg(feature = "networks")]
+            Self::Network(architecture, _) => architecture.uses_documents(),
+        }
     }
 
     fn groups(&mut self) -> Vec<&mut dyn Editable> {
         match self {
             Self::Lm(settings) => vec![settings],
             Self::Baseline(settings) => vec![settings],
+            #[cfg(feature = "networks")]
             Self::Network(Architecture::Anaphora(settings), training) => vec![settings, training],
+            #[cfg(feature = "networks")]
             Self::Network(Architecture::Attention(settings), training) => vec![settings, training],
+            #[cfg(feature = "networks")]
             Self::Network(Architecture::Recurrent(settings), training) => vec![settings, training],
+            #[cfg(feature = "networks")]
             Self::Network(Architecture::Linear(settings), training) => vec![settings, training],
+            #[cfg(feature = "networks")]
+            Self::Network(Architecture::Encoder(settings), training) => vec![settings, training],
         }
     }
 
@@ -172,6 +213,7 @@ impl Spec {
                 Ok(super::decoding::estimator(settings.order, &settings.prune).check()?)
             }
             Self::Baseline(settings) => settings.check(),
+            #[cfg(feature = "networks")]
             Self::Network(architecture, training) => {
                 Ok(architecture.check().and(training.check())?)
             }

@@ -1,14 +1,18 @@
-//! Streaming a task file together with its document ids.
+//! A task file together with its document ids.
 
+pub(crate) mod saved;
+mod sentences;
+
+use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, mem};
 
 use tempfile::TempPath;
 
 use crate::input::{self, Lines};
-use crate::{Error, Fault, Pair, Result, Sentence, documents};
+use crate::{Error, Pair, Result, documents};
+pub use sentences::Sentences;
 
 /// A file that can be read many times. Standard input and pipes are copied to disk first.
 #[derive(Clone, Debug)]
@@ -46,6 +50,8 @@ impl Rereadable {
 pub struct TaskFile {
     data: Rereadable,
     ids: Option<Rereadable>,
+    habits: saved::Habits,
+    skips_bad_lines: bool,
 }
 
 impl TaskFile {
@@ -57,7 +63,18 @@ impl TaskFile {
 
     /// Opens a file or `-` with the given document ids, or with no id file.
     pub fn with_ids(path: &Path, ids: Option<&Path>) -> Result<Self> {
-        Ok(Self { data: Rereadable::new(path)?, ids: ids.map(Rereadable::new).transpose()? })
+        let (data, ids) = (Rereadable::new(path)?, ids.map(Rereadable::new).transpose()?);
+        Ok(Self { habits: saved::Habits::survey(data.lines()?), data, ids, skips_bad_lines: false })
+    }
+
+    /// Passes over lines that are malformed or lack their gold classes, as training may.
+    pub fn skipping_bad_lines(self) -> Self {
+        Self { skips_bad_lines: true, ..self }
+    }
+
+    /// Whether bad lines are passed over.
+    pub fn skips_bad_lines(&self) -> bool {
+        self.skips_bad_lines
     }
 
     /// The file's name.
@@ -77,103 +94,8 @@ impl TaskFile {
 
     /// Streams the sentences. With a pair, their labels are resolved to its classes.
     pub fn sentences<'a>(&self, pair: impl Into<Option<&'a Pair>>) -> Result<Sentences<'a>> {
-        Ok(Sentences {
-            pair: pair.into(),
-            lines: self.data.lines()?,
-            ids: self.ids.as_ref().map(Rereadable::lines).transpose()?,
-            document: None,
-            finished: false,
-        })
-    }
-}
-
-/// The sentences of a task file, in order. The first error ends them.
-pub struct Sentences<'a> {
-    pair: Option<&'a Pair>,
-    lines: Lines,
-    ids: Option<Lines>,
-    document: Option<String>,
-    finished: bool,
-}
-
-impl Sentences<'_> {
-    /// Whether the sentences read so far came with document ids.
-    pub fn has_document_ids(&self) -> bool {
-        self.document.is_some()
-    }
-
-    fn read(&mut self) -> Result<Option<Sentence>> {
-        let number = self.lines.number() + 1;
-        let parsed = match self.lines.next_line()? {
-            Some(line) if !is_blank(line) => Sentence::parse(line, self.pair),
-            _ => return self.check_end(number).map(|()| None),
-        };
-        let mut sentence = parsed.map_err(|fault| self.lines.blame(fault))?;
-        let id = match &mut self.ids {
-            None => sentence.document_id(),
-            Some(ids) => {
-                let path = ids.path().to_owned();
-                let id = ids.next_line()?.and_then(|line| line.split_ascii_whitespace().next());
-                let cause =
-                    || format!("no id for line {number} of {}", self.lines.path().display());
-                Some(id.ok_or_else(|| Fault::new(cause(), ONE_ID_A_LINE).at_line(&path, number))?)
-            }
-        };
-        let changed = id.is_some() && id != self.document.as_deref();
-        if changed {
-            self.document = id.map(str::to_owned);
-        }
-        sentence.line = number;
-        sentence.starts_document = changed || number == 1;
-        Ok(Some(sentence))
-    }
-
-    /// Only blank lines may follow the last sentence, in either file.
-    fn check_end(&mut self, number: usize) -> Result<()> {
-        if has_more_text(&mut self.lines)? {
-            let fault =
-                Fault::new("a blank line between sentences", "remove it, and its document id");
-            return Err(fault.at_line(self.lines.path(), number));
-        }
-        if let Some(ids) = &mut self.ids
-            && has_more_text(ids)?
-        {
-            let cause = format!(
-                "more ids than the {} lines of {}",
-                number - 1,
-                self.lines.path().display()
-            );
-            return Err(ids.blame(Fault::new(cause, ONE_ID_A_LINE)));
-        }
-        Ok(())
-    }
-}
-
-const ONE_ID_A_LINE: &str = "give one document id for each line of the task file";
-
-/// A line of tabs is not blank: it is an empty sentence pair.
-fn is_blank(line: &str) -> bool {
-    line.bytes().all(|byte| byte == b' ')
-}
-
-fn has_more_text(lines: &mut Lines) -> Result<bool> {
-    while let Some(line) = lines.next_line()? {
-        if !line.trim().is_empty() {
-            return Ok(true);
-        }
-    }
-    Ok(false)
-}
-
-impl Iterator for Sentences<'_> {
-    type Item = Result<Sentence>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        if mem::replace(&mut self.finished, true) {
-            return None;
-        }
-        let next = self.read().transpose();
-        self.finished = !matches!(next, Some(Ok(_)));
-        next
+        let ids = self.ids.as_ref().map(Rereadable::lines).transpose()?;
+        let lines = self.data.lines()?.composing(self.habits.is_decomposed);
+        Sentences::new(pair.into(), lines, ids, self.habits.is_quoted, self.skips_bad_lines)
     }
 }

@@ -1,9 +1,11 @@
 //! Where a task file's gaps are, and their gold classes.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::{Class, Fault, Pair, Result, TaskFile};
+use crate::fit::Fit;
+use crate::{Class, Fault, Pair, Result, Sentence, TaskFile};
 
 /// Names a gap by its line and its place in that line, both counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -21,39 +23,95 @@ impl fmt::Display for GapId {
 }
 
 /// All the gaps of one task file: what predictions and posterior tables must line up with.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Gaps {
     path: PathBuf,
+    /// The lines of a header.
+    above: usize,
     lines: usize,
     has_document_ids: bool,
     ids: Vec<GapId>,
     classes: Vec<Class>,
     documents: Vec<usize>,
+    /// Those of the sentences with gaps that are long enough not to recur by chance.
+    hashes: Vec<u64>,
+    warnings: Vec<String>,
+}
+
+/// A sentence of so many source words hardly recurs by chance.
+const TELLING_WORDS: usize = 10;
+
+/// Holds a file to having gold classes for all its gaps, or for none.
+#[derive(Default)]
+pub(crate) struct Labelling {
+    /// The first line with gaps, and whether it has classes.
+    first: Option<(usize, bool)>,
+}
+
+impl Labelling {
+    pub fn check(&mut self, sentence: &Sentence, path: &Path) -> Result<()> {
+        let Some(gap) = sentence.gaps().first() else { return Ok(()) };
+        let is_labelled = sentence.label(gap).is_some();
+        let (line, expected) = *self.first.get_or_insert((sentence.line_in_file, is_labelled));
+        if is_labelled == expected {
+            return Ok(());
+        }
+        let cause = format!("only one of this line and line {line} has gold classes");
+        let mend = "fill column 1 on every line with gaps, or on none for a blind file";
+        Err(Fault::new(cause, mend).at_line(path, sentence.line_in_file))
+    }
 }
 
 impl Gaps {
     /// Reads a whole file, which also checks every line of it.
     pub fn read(file: &TaskFile, pair: &Pair) -> Result<Self> {
-        let path = file.path();
-        let (mut lines, mut ids, mut classes) = (0, Vec::new(), Vec::new());
-        let (mut document, mut documents) = (0, Vec::new());
+        let mut gaps = Self { path: file.path().to_owned(), ..Self::default() };
+        let (mut labelling, mut fit, mut document) = (Labelling::default(), Fit::new(pair), 0);
         let mut sentences = file.sentences(pair)?;
         for sentence in &mut sentences {
             let sentence = sentence?;
-            lines = sentence.line;
-            ids.extend(sentence.gap_ids());
+            labelling.check(&sentence, file.path())?;
+            fit.add(&sentence);
+            (gaps.lines, gaps.above) = (sentence.line, sentence.line_in_file - sentence.line);
+            gaps.ids.extend(sentence.gap_ids());
             document += usize::from(sentence.starts_document);
-            documents.resize(ids.len(), document);
-            classes.extend(sentence.gaps().iter().filter_map(|gap| gap.class));
-            if !classes.is_empty() && classes.len() != ids.len() {
-                let cause =
-                    format!("only one of this line and line {} has gold classes", ids[0].line);
-                let mend = "fill column 1 on every line with gaps, or on none for a blind file";
-                return Err(Fault::new(cause, mend).at_line(path, lines));
+            gaps.documents.resize(gaps.ids.len(), document);
+            gaps.classes.extend(sentence.gaps().iter().filter_map(|gap| gap.class));
+            if !sentence.gaps().is_empty() && sentence.source().len() >= TELLING_WORDS {
+                gaps.hashes.push(sentence.source_hash());
             }
         }
-        let has_document_ids = sentences.has_document_ids();
-        Ok(Self { path: path.to_owned(), lines, has_document_ids, ids, classes, documents })
+        fit.fault().map_or(Ok(()), |fault| Err(fault.in_file(file.path())))?;
+        let name = file.path().display();
+        gaps.warnings.extend(fit.doubt().map(|doubt| format!("{name}: {doubt}")));
+        gaps.warnings.extend(sentences.skipped().map(|(first, count)| {
+            format!("{name}: bad lines were skipped ({count} in all). The first is {first}")
+        }));
+        gaps.has_document_ids = sentences.has_document_ids();
+        Ok(gaps)
+    }
+
+    /// What the user should know about the file: skipped lines, and signs of another pair.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// What to say if this file, which is held out, is `training` or shares sentences with it.
+    pub fn overlap(&self, training: &Self) -> Option<String> {
+        let own: HashSet<_> = self.hashes.iter().collect();
+        let shared: HashSet<_> = training.hashes.iter().filter(|hash| own.contains(hash)).collect();
+        let count = self.hashes.iter().filter(|hash| shared.contains(hash)).count();
+        let (name, other) = (self.path.display(), training.path.display());
+        let is_same = self.classes.len() > 1
+            && (&self.ids, &self.classes) == (&training.ids, &training.classes);
+        let overlap = match count {
+            _ if is_same => "is the same as".to_owned(),
+            0 => return None,
+            count => format!("shares sentences with gaps ({count} in all) with"),
+        };
+        Some(format!(
+            "{name} {overlap} the training file {other}; that overlap makes its scores too high"
+        ))
     }
 
     /// The task file's name.
@@ -98,7 +156,7 @@ impl Gaps {
                 "gaps without gold classes, as in a blind test file",
                 "training, tuning and scoring need the classes in column 1",
             )
-            .at_line(&self.path, first.line)),
+            .at_line(&self.path, first.line + self.above)),
             Some(_) => Ok(&self.classes),
         }
     }

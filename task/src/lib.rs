@@ -14,12 +14,16 @@
 //! assert_eq!(Scores::new(&pair, &[gold], &[gold]).macro_recall, 1.0 / 8.0);
 //! ```
 
+mod check;
 mod documents;
 mod error;
+pub mod extract;
 mod file;
+mod fit;
 mod gaps;
 mod groups;
 pub mod input;
+pub mod limits;
 pub mod output;
 mod pair;
 mod posteriors;
@@ -28,11 +32,13 @@ mod score;
 mod sentence;
 mod tally;
 
+pub use check::Census;
+pub use documents::ids_beside;
 pub use error::{Error, Fault, Result};
 pub use file::{Sentences, TaskFile};
 pub use gaps::{GapId, Gaps};
 pub use groups::{Groups, Unit};
-pub use pair::{Class, Head, MentionRules, Pair};
+pub use pair::{Class, ExtractionRules, GenderTest, Head, MentionRules, Pair};
 pub use posteriors::Posteriors;
 pub use score::{ClassScore, Scores};
 pub use sentence::{Gap, Sentence, Token};

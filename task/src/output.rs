@@ -8,6 +8,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::TempPath;
 
+use crate::documents::find_ids;
 use crate::input::is_standard_stream;
 use crate::{Error, Fault, Result};
 
@@ -93,14 +94,17 @@ impl Output {
 
     /// Flushes everything and gives the file its real name.
     pub fn finish(self) -> Result<()> {
+        finish_all(vec![self])
+    }
+
+    /// Flushes everything, and returns what is still to be renamed.
+    fn close(self) -> Result<(PathBuf, Option<Draft>)> {
         let stream = match self.sink {
             Sink::Plain(stream) => Ok(stream),
             Sink::Gzip(encoder) => encoder.finish(),
         };
-        stream
-            .and_then(|mut stream| stream.flush())
-            .and_then(|()| self.draft.map_or(Ok(()), Draft::commit))
-            .map_err(Error::writing(&self.path))
+        stream.and_then(|mut stream| stream.flush()).map_err(Error::writing(&self.path))?;
+        Ok((self.path, self.draft))
     }
 
     fn writer(&mut self) -> &mut dyn Write {
@@ -121,6 +125,43 @@ impl Write for Output {
     }
 }
 
+/// Finishes some outputs, of which none gets its name before all are whole.
+pub fn finish_all(outputs: Vec<Output>) -> Result<()> {
+    commit(outputs.into_iter().map(Output::close).collect::<Result<_>>()?)
+}
+
+fn commit(closed: Vec<(PathBuf, Option<Draft>)>) -> Result<()> {
+    let commit = |(path, draft): (PathBuf, Option<Draft>)| {
+        draft.map_or(Ok(()), Draft::commit).map_err(Error::writing(&path))
+    };
+    closed.into_iter().try_for_each(commit)
+}
+
+/// Whether an error comes from a reader that has seen enough, as `head` has.
+pub fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
+    let causes = std::iter::successors(Some(error), |error| error.source());
+    causes
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Has `fill` write each of some outputs. The files appear together, once all is written or a
+/// stream's reader has left.
+pub fn write_each<T, E: From<Error> + std::error::Error + 'static>(
+    outputs: &[(&Path, T)],
+    fill: impl Fn(&mut Output, &T) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    let mut closed = Vec::new();
+    for (path, contents) in outputs {
+        let mut output = Output::create(path)?;
+        match fill(&mut output, contents).and_then(|()| Ok(output.close()?)) {
+            Err(error) if is_closed_pipe(&error) => {}
+            written => closed.push(written?),
+        }
+    }
+    Ok(commit(closed)?)
+}
+
 /// Writes a whole file or `-` through an [`Output`].
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let mut output = Output::create(path)?;
@@ -128,27 +169,48 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     output.finish()
 }
 
+/// Whether `path` is written to as it is, so that its reader may leave before the end.
+pub fn is_stream(path: &Path) -> bool {
+    is_standard_stream(path) || path == Path::new("/dev/stdout") || is_special(path)
+}
+
+/// Whether two outputs are one file, which may not exist yet.
+pub fn is_same(first: &Path, second: &Path) -> bool {
+    let whole = |path: &Path| {
+        fs::canonicalize(path)
+            .ok()
+            .or_else(|| Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?)))
+    };
+    first == second || whole(first).is_some_and(|first| Some(first) == whole(second))
+}
+
 /// A device or a pipe must be written to, not renamed over.
 fn is_special(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-/// Fails now, rather than after the work, if `path` cannot be written or is one of the `inputs`.
-pub fn check<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    if is_standard_stream(path) || is_special(path) {
+/// Fails now, rather than after the work, if `path` cannot be written, or is one of the `inputs`
+/// or the id file beside one.
+pub fn check(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    let with_ids = |input: &Path| [input.to_owned()].into_iter().chain(find_ids(input));
+    check_exactly(path, inputs.into_iter().flat_map(|input| with_ids(input.as_ref())))
+}
+
+/// Like [`check`], for inputs that have no id files.
+pub fn check_exactly(
+    path: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    if is_stream(path) {
         return Ok(());
     }
-    if let Ok(target) = fs::canonicalize(path) {
-        if target.is_dir() {
-            return Err(Fault::new("this is a folder", "name a file to write").in_file(path));
-        }
-        if inputs
-            .into_iter()
-            .any(|input| fs::canonicalize(input).is_ok_and(|input| input == target))
-        {
-            return Err(Fault::new("the output would overwrite an input", "choose another name")
-                .in_file(path));
-        }
+    if path.is_dir() {
+        return Err(Fault::new("this is a folder", "name a file to write").in_file(path));
+    }
+    if path.exists() && inputs.into_iter().any(|input| is_same(path, input.as_ref())) {
+        return Err(
+            Fault::new("the output would overwrite an input", "choose another name").in_file(path)
+        );
     }
     Draft::create(path).map(drop).map_err(Error::writing(path))
 }

@@ -1,11 +1,15 @@
 //! Language pairs: their classes, spellings and source pronouns.
 
+mod rules;
+
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Result, input};
+use crate::{Fault, Result, input, limits};
+pub use rules::{ExtractionRules, GenderTest, Head, MentionRules};
 
 const BUILTIN: [&str; 5] = [
     include_str!("../pairs/en-fr.toml"),
@@ -49,55 +53,19 @@ struct Definition {
     spellings: BTreeMap<String, Vec<String>>,
     #[serde(default)]
     mentions: MentionRules,
-}
-
-/// Which noun of a compound is its head.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Head {
-    /// As in French *mot clé*.
-    First,
-    /// As in English *fishing lure*.
-    #[default]
-    Last,
-}
-
-/// How to find and describe source noun phrases without a parser. Words are in lower case.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct MentionRules {
-    /// Target tags of nouns, names included.
-    pub noun_tags: Vec<String>,
-    /// Target tags of names.
-    pub name_tags: Vec<String>,
-    /// Target tags of words that may stand between a determiner and its noun.
-    pub modifier_tags: Vec<String>,
-    /// The head of a source compound.
-    pub head: Head,
-    /// Definite source determiners.
-    pub definite: Vec<String>,
-    /// Indefinite source determiners.
-    pub indefinite: Vec<String>,
-    /// Source words that show a singular.
-    pub singular: Vec<String>,
-    /// Source words that show a plural.
-    pub plural: Vec<String>,
-    /// Endings of plural source nouns.
-    pub plural_endings: Vec<String>,
-    /// Exceptions to `plural_endings`.
-    pub singular_endings: Vec<String>,
-    /// Source words that show a masculine.
-    pub masculine: Vec<String>,
-    /// Source words that show a feminine.
-    pub feminine: Vec<String>,
-    /// Source words that show a neuter.
-    pub neuter: Vec<String>,
+    #[serde(default)]
+    extraction: ExtractionRules,
+    #[serde(default)]
+    gender_test: GenderTest,
 }
 
 impl Pair {
     /// The five pairs of the WMT16 and DiscoMT 2017 tasks.
     pub fn builtins() -> impl Iterator<Item = Self> {
-        BUILTIN.iter().map(|text| toml::from_str(text).expect("built-in pairs are valid"))
+        static PAIRS: LazyLock<[Pair; 5]> = LazyLock::new(|| {
+            BUILTIN.map(|text| toml::from_str(text).expect("built-in pairs are valid"))
+        });
+        PAIRS.iter().cloned()
     }
 
     /// The built-in pair called `name`.
@@ -199,10 +167,20 @@ impl Pair {
     pub fn mentions(&self) -> &MentionRules {
         &self.0.mentions
     }
+
+    /// How to ask an encoder for a noun's gender; without words if the pair has no such test.
+    pub fn gender_test(&self) -> &GenderTest {
+        &self.0.gender_test
+    }
+
+    /// How to make a task file from parsed text.
+    pub fn extraction(&self) -> &ExtractionRules {
+        &self.0.extraction
+    }
 }
 
 fn fold(label: &str) -> String {
-    label.to_lowercase().replace('’', "'")
+    input::compose(label).to_lowercase().replace('’', "'")
 }
 
 impl From<Pair> for Definition {
@@ -216,6 +194,9 @@ impl TryFrom<Definition> for Pair {
 
     fn try_from(mut definition: Definition) -> std::result::Result<Self, String> {
         let classes = &definition.classes;
+        if classes.len() > limits::CLASSES {
+            return Err(format!("there are over {} classes, which is the limit", limits::CLASSES));
+        }
         if classes.len() < 2 || !classes.iter().any(|name| name == OTHER) {
             return Err("`classes` needs OTHER and at least one pronoun".into());
         }
@@ -234,6 +215,19 @@ impl TryFrom<Definition> for Pair {
                 return Err(format!("the class or spelling `{name}` is reserved or given twice"));
             }
             seen.push(fold(name));
+        }
+        let GenderTest { frame, words } = &definition.gender_test;
+        let has_one =
+            |sign: &str| frame.split_whitespace().filter(|word| *word == sign).count() == 1;
+        if !(words.is_empty() || has_one("*") && has_one("_")) {
+            return Err(
+                "the frame of `gender_test` needs one `*` and one `_`, each between spaces".into(),
+            );
+        }
+        let mut tags =
+            definition.extraction.tags.values().chain(definition.extraction.word_tags.values());
+        if let Some(tag) = tags.find(|tag| tag.contains(|c: char| c.is_whitespace() || c == '|')) {
+            return Err(format!("the tag `{tag}` must have neither a space nor a bar"));
         }
         for pronoun in &mut definition.source_pronouns {
             *pronoun = pronoun.to_lowercase();

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use crate::file::saved;
 use crate::input::Lines;
-use crate::{Class, Fault, Gaps, Pair, Result};
+use crate::{Class, Fault, Gaps, Pair, Posteriors, Result};
 
 /// Formats one class per gap as the official scorer reads them.
 ///
@@ -33,8 +34,16 @@ pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
     let mend = "give one line for each line of the gold file, empty where that has no gap";
     let mut counts = gaps.per_line().into_iter();
     let mut classes = Vec::new();
+    if lines.peek(0).is_some_and(Posteriors::is_header) {
+        let mend = "give predictions here; `compare` and `combine` take tables";
+        return Err(Fault::new("this looks like a posterior table", mend).at_line(lines.path(), 1));
+    }
+    if lines.peek(0).is_some_and(|line| is_header(line, pair)) {
+        lines.next_line()?;
+    }
     while let Some(line) = lines.next_line()? {
-        let labels = line.split('\t').next().unwrap_or_default().split_whitespace();
+        let cell = saved::unquote(line.split('\t').next().unwrap_or_default());
+        let labels = cell.split_whitespace();
         let found: std::result::Result<Vec<_>, _> =
             labels.map(|label| pair.require_class(label)).collect();
         let found = found.map_err(|fault| lines.blame(fault))?;
@@ -54,4 +63,13 @@ pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
         return Err(Fault::new(cause, mend).in_file(lines.path()));
     }
     Ok(classes)
+}
+
+/// Whether a first line is a title, rather than classes with a mistake in them.
+fn is_header(line: &str, pair: &Pair) -> bool {
+    const TITLES: [&str; 9] =
+        ["answer", "class", "col", "gold", "hyp", "label", "output", "pred", "pronoun"];
+    let cell = saved::unquote(line.split('\t').next().unwrap_or_default()).to_lowercase();
+    let is_title = saved::is_header(line) || TITLES.iter().any(|title| cell.contains(title));
+    is_title && cell.split_whitespace().all(|word| pair.class(word).is_none())
 }

@@ -1,8 +1,9 @@
 //! One line of a task file.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
-use crate::{Class, Fault, GapId, Pair};
+use crate::{Class, Fault, GapId, Pair, limits};
 
 const GAP_PREFIX: &str = "REPLACE_";
 
@@ -42,8 +43,10 @@ enum Slot {
 /// A source sentence, its lemmatised translation with gaps, and their alignment.
 #[derive(Clone, Debug)]
 pub struct Sentence {
-    /// The line in its file, counted from 1.
+    /// Its place among the lines of its file, counted from 1 and without a header.
     pub line: usize,
+    /// The same with the header, as an editor counts.
+    pub line_in_file: usize,
     /// Whether a new document starts here.
     pub starts_document: bool,
     text: String,
@@ -63,6 +66,10 @@ impl Sentence {
         {
             columns.pop();
         }
+        // An empty alignment loses its tab when the line's end is trimmed.
+        if columns.len() == 4 && !is_alignment(&line[columns[3].clone()]) {
+            columns.push(line.len()..line.len());
+        }
         if !(5..=6).contains(&columns.len()) {
             return Err(wrong_column_count(line, columns.len()));
         }
@@ -71,6 +78,7 @@ impl Sentence {
         };
         let mut sentence = Self {
             line: 1,
+            line_in_file: 1,
             starts_document: true,
             text: line.to_owned(),
             source: words(2).collect(),
@@ -80,6 +88,7 @@ impl Sentence {
             document_id: (columns.len() == 6).then(|| words(5).next()).flatten(),
         };
         words(3).try_for_each(|word| sentence.push_target(word))?;
+        sentence.check_limits()?;
         words(4).try_for_each(|link| sentence.push_link(&line[link]))?;
         let labels = sentence.one_per_gap(words(0).collect(), 1, "classes")?;
         let removed = sentence.one_per_gap(words(1).collect(), 2, "removed tokens")?;
@@ -91,6 +100,21 @@ impl Sentence {
             }
         }
         Ok(sentence)
+    }
+
+    fn check_limits(&self) -> Result<(), Fault> {
+        let counts = [
+            (self.source.len(), limits::TOKENS, "source tokens"),
+            (self.target.len(), limits::TOKENS, "target tokens"),
+            (self.gaps.len(), limits::GAPS, "gaps"),
+        ];
+        match counts.into_iter().find(|(count, most, _)| count > most) {
+            Some((_, most, what)) => Err(Fault::new(
+                format!("the sentence has over {most} {what}, which is the limit"),
+                "split it into sentences",
+            )),
+            None => Ok(()),
+        }
     }
 
     fn push_target(&mut self, word: Range<usize>) -> Result<(), Fault> {
@@ -114,10 +138,7 @@ impl Sentence {
     }
 
     fn push_link(&mut self, text: &str) -> Result<(), Fault> {
-        let dash = text.bytes().position(|byte| byte == b'-');
-        let link =
-            dash.and_then(|at| Some((text[..at].parse().ok()?, text[at + 1..].parse().ok()?)));
-        let (source, target): (usize, usize) = link.ok_or_else(|| {
+        let (source, target) = parse_link(text).ok_or_else(|| {
             Fault::new(
                 format!("`{text}` in column 5 is not an alignment link"),
                 "write links as source-target, such as 0-1",
@@ -211,10 +232,27 @@ impl Sentence {
         (removed != "NONE").then(|| split_tag(removed).0)
     }
 
+    /// A hash of the source words, by which the same sentence is known in another file.
+    pub(crate) fn source_hash(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.source().for_each(|word| word.hash(&mut hasher));
+        hasher.finish()
+    }
+
     /// The document id in a sixth column.
     pub(crate) fn document_id(&self) -> Option<&str> {
         self.document_id.clone().map(|id| &self.text[id])
     }
+}
+
+/// The source and target position of a link such as `0-1`.
+pub(crate) fn parse_link(text: &str) -> Option<(usize, usize)> {
+    let dash = text.bytes().position(|byte| byte == b'-')?;
+    Some((text[..dash].parse().ok()?, text[dash + 1..].parse().ok()?))
+}
+
+fn is_alignment(column: &str) -> bool {
+    column.split_ascii_whitespace().all(|word| parse_link(word).is_some())
 }
 
 /// Splits at the last bar, unless that leaves no lemma: in untagged text `|` is a word.
@@ -238,7 +276,9 @@ fn pieces(line: &str, within: Range<usize>, separator: u8) -> impl Iterator<Item
 fn wrong_column_count(line: &str, found: usize) -> Fault {
     let mend = match found {
         _ if line.contains('\r') => "its lines end in a bare CR: save it with LF or CRLF",
-        3 => "a line without gaps starts with two tabs: were they trimmed away?",
+        2..=4 if !line.starts_with("\t\t") => {
+            "a line without gaps starts with two tabs: were they trimmed away?"
+        }
         _ => "give classes, removed tokens, source, target and alignment, with tabs between them",
     };
     Fault::new(format!("expected 5 tab-separated columns, found {found}"), mend)

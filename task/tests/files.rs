@@ -108,6 +108,17 @@ fn documents_come_from_an_id_file_or_a_sixth_column() {
 }
 
 #[test]
+fn a_decomposed_file_is_composed_but_a_stray_word_stays() {
+    let folder = Folder::new();
+    let last_word = |composed_lines: usize| {
+        let text = "\t\tfür\tx\t\n".repeat(composed_lines) + "\t\tfu\u{308}r\tx\t\n";
+        let last = TaskFile::open(folder.put("x", text)).unwrap().sentences(None).unwrap().last();
+        last.unwrap().unwrap().source_word(0).unwrap().to_owned()
+    };
+    assert_eq!([0, 99, 100].map(last_word), ["für", "für", "fu\u{308}r"]);
+}
+
+#[test]
 fn bad_task_files_name_the_line() {
     let folder = Folder::new();
     assert_refused(folder.gaps(DATA.replace("\t\tEnd", "\n\t\tEnd")), "x.data:4: a blank line");

@@ -3,7 +3,7 @@
 use std::io::BufRead;
 
 use crate::text::{self, LineReader};
-use crate::{Error, MAX_ORDER, Result};
+use crate::{Error, MAX_ORDER, Result, limits};
 
 /// A line that starts with a backslash.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +59,13 @@ pub(super) fn read_counts(lines: &mut LineReader<'_, impl BufRead>) -> Result<Ve
         if order > MAX_ORDER {
             return Err(lines
                 .blame(format!("the order is above {MAX_ORDER}"), "use a model of a lower order"));
+        }
+        if count > limits::NGRAMS {
+            let cause = format!(
+                "the header promises over {} {order}-grams, which is the limit",
+                limits::NGRAMS
+            );
+            return Err(lines.blame(cause, "correct the header, or prune the model"));
         }
         counts.push(count);
     }

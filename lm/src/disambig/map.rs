@@ -5,7 +5,7 @@ use std::io::BufRead;
 use rustc_hash::FxHashMap;
 
 use crate::text::{self, LineReader};
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// Stands for log10 of a weight of zero: it loses to any path, and keeps the arithmetic finite.
 const IMPOSSIBLE: f64 = -10_000.0;
@@ -28,7 +28,9 @@ impl Map {
         let mut lines = LineReader::new(reader, name);
         while let Some((observed, alternatives)) = next_entry(&mut lines, log_map)? {
             let known = map.entry(observed).or_default();
-            alternatives.into_iter().for_each(|alternative| put(known, alternative));
+            let added =
+                alternatives.into_iter().try_for_each(|alternative| put(known, alternative));
+            added.map_err(|(cause, mend)| lines.blame(cause, mend))?;
         }
         for symbol in [&b"<s>"[..], b"</s>", b"<unk>"] {
             map.entry(symbol.into())
@@ -45,12 +47,21 @@ impl Map {
     }
 }
 
+/// The cause and the mend.
+type Fault = (String, &'static str);
+
 /// A word given again replaces its earlier weight.
-fn put(alternatives: &mut Vec<Alternative>, new: Alternative) {
+fn put(alternatives: &mut Vec<Alternative>, new: Alternative) -> std::result::Result<(), Fault> {
     match alternatives.iter_mut().find(|old| old.word == new.word) {
         Some(old) => *old = new,
         None => alternatives.push(new),
     }
+    if alternatives.len() > limits::ALTERNATIVES {
+        let cause =
+            format!("a word has over {} hidden words, which is the limit", limits::ALTERNATIVES);
+        return Err((cause, "keep the likely ones"));
+    }
+    Ok(())
 }
 
 /// SRILM's readers pass over blank lines and `##` comments.
@@ -77,7 +88,7 @@ pub(super) fn next_entry(
     Ok(None)
 }
 
-fn parse(line: &[u8], log_map: bool) -> std::result::Result<Entry, (String, &'static str)> {
+fn parse(line: &[u8], log_map: bool) -> std::result::Result<Entry, Fault> {
     if line.trim_ascii().contains(&b'\r') {
         return Err(("its lines end in a bare CR".to_owned(), "save it with LF or CRLF"));
     }
@@ -102,7 +113,7 @@ fn parse(line: &[u8], log_map: bool) -> std::result::Result<Entry, (String, &'st
         put(
             &mut alternatives,
             Alternative { word: word.into(), log10: log10.clamp(IMPOSSIBLE, -IMPOSSIBLE) },
-        );
+        )?;
     }
     if alternatives.is_empty() {
         let cause = format!("{} has no hidden word", text::quoted(observed));

@@ -4,14 +4,25 @@ use std::borrow::Cow;
 use std::io::BufRead;
 
 use super::map::{self, Alternative, Map};
-use crate::Result;
+use crate::lattice::TooLarge;
 use crate::text::{self, LineReader};
+use crate::{Error, Result, limits};
 
 /// An observed token and what it may stand for.
 pub(super) struct Position<'a> {
     pub observed: Box<[u8]>,
     pub is_mapped: bool,
     pub alternatives: Cow<'a, [Alternative]>,
+}
+
+/// The alternatives of all positions together.
+pub(super) fn size(sentence: &[Position<'_>]) -> usize {
+    sentence.iter().map(|position| position.alternatives.len()).sum()
+}
+
+fn too_long(lines: &LineReader<'_, impl BufRead>) -> Error {
+    let cause = format!("the sentence has over {} tokens, which is the limit", limits::TOKENS);
+    lines.blame(cause, "give one sentence a line, or in a text map end each with </s>")
 }
 
 /// The next line, between `<s>` and `</s>` unless it has them already.
@@ -26,7 +37,10 @@ pub(super) fn next_line<'a>(
             *skipped += 1;
             continue;
         }
-        let mut words: Vec<&[u8]> = text::words(line).collect();
+        let mut words: Vec<&[u8]> = text::words(line).take(limits::TOKENS + 1).collect();
+        if words.len() > limits::TOKENS {
+            return Err(too_long(lines));
+        }
         if words[0] != b"<s>" {
             words.insert(0, b"<s>");
         }
@@ -47,8 +61,14 @@ pub(super) fn next_mapped(
     lines: &mut LineReader<'_, impl BufRead>,
     log_map: bool,
 ) -> Result<Option<Vec<Position<'static>>>> {
-    let mut sentence = Vec::new();
+    let (mut sentence, mut size) = (Vec::new(), 0);
     while let Some((observed, alternatives)) = map::next_entry(lines, log_map)? {
+        size += alternatives.len();
+        if sentence.len() == limits::TOKENS {
+            return Err(too_long(lines));
+        } else if size > limits::TRANSITIONS {
+            return Err(lines.blame(TooLarge.to_string(), TooLarge::MEND));
+        }
         let is_end = &*observed == b"</s>";
         sentence.push(Position { observed, is_mapped: true, alternatives: alternatives.into() });
         if is_end {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Lattice, Scoring, Token};
+use super::{Lattice, Scoring, Token, TooLarge};
+use crate::limits::TRANSITIONS;
 use crate::{LanguageModel, State, WordId};
 
 /// A transition, with its weighted log10 score.
@@ -31,11 +32,18 @@ pub struct Trellis {
 }
 
 impl Trellis {
-    pub(super) fn new(lattice: &Lattice, model: &dyn LanguageModel, scoring: Scoring) -> Self {
+    pub(super) fn new(
+        lattice: &Lattice,
+        model: &dyn LanguageModel,
+        scoring: Scoring,
+    ) -> Result<Self, TooLarge> {
         let mut trellis = Self { choice_of: vec![0], arcs: Vec::new(), layers: Vec::new() };
         let (mut states, mut next_states) = (vec![State::default()], Vec::new());
         let mut merged = FxHashMap::default();
         for choices in lattice.positions() {
+            if trellis.arcs.len() + states.len() * choices.len() > TRANSITIONS {
+                return Err(TooLarge);
+            }
             let start = trellis.choice_of.len();
             for (state, from) in states.iter().zip(start - states.len()..) {
                 for (index, choice) in choices.iter().enumerate() {
@@ -61,7 +69,12 @@ impl Trellis {
             next_states.clear();
             merged.clear();
         }
-        trellis
+        Ok(trellis)
+    }
+
+    /// The number of states.
+    pub fn states(&self) -> usize {
+        self.choice_of.len()
     }
 
     /// The number of transitions, which is what decoding costs.

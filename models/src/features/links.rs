@@ -23,9 +23,8 @@ pub(crate) fn candidates<'a>(
     window.iter().rev().enumerate().flat_map(move |(sentences_between, sentence)| {
         offset += if sentences_between > 0 { sentence.words.len() } else { 0 };
         let offset = offset;
-        let before =
-            sentence.mentions.iter().rev().filter(move |mention| mention.span.end <= offset);
-        before.map(move |mention| Candidate {
+        let before = sentence.mentions.partition_point(|mention| mention.span.end <= offset);
+        sentence.mentions[..before].iter().rev().map(move |mention| Candidate {
             sentence,
             mention,
             sentences_between,
@@ -34,8 +33,14 @@ pub(crate) fn candidates<'a>(
     })
 }
 
+/// The last letter of a word, its last two, and so on up to `longest`. They hint at the gender
+/// of nouns that training has not seen.
+pub(crate) fn endings(word: &str, longest: usize) -> impl Iterator<Item = &str> {
+    word.char_indices().rev().take(longest).map(|(start, _)| &word[start..])
+}
+
 /// A count as a word, with everything from `cap` up alike.
-fn capped(count: usize, cap: usize) -> &'static str {
+pub(crate) fn capped(count: usize, cap: usize) -> &'static str {
     ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10"][count.min(cap)]
 }
 
@@ -55,6 +60,11 @@ fn attributes<'a>(sentence: &'a Analysed<'_>, mention: &Mention) -> [(&'static s
 }
 
 impl Candidate<'_> {
+    /// Whether this is a noun that a pronoun of this number may stand for.
+    pub fn is_noun_for(&self, number: &str) -> bool {
+        self.mention.kind != "pronoun" && (number == "unknown" || self.mention.number == number)
+    }
+
     /// Hands each feature of the link from `anaphor` to `emit`: once as it is, and once conjoined
     /// with the candidate's type. The anaphor's type is always the same.
     pub fn link_features(

@@ -25,6 +25,8 @@ pub(crate) struct Analysed<'a> {
     pub sentence: &'a Sentence,
     pub words: Vec<String>,
     pub mentions: Vec<Mention>,
+    /// The alignment, sorted by source word.
+    links: Vec<(usize, usize)>,
 }
 
 /// What the aligned target words say of a source word; the greatest wins.
@@ -44,7 +46,9 @@ impl<'a> Analysed<'a> {
     pub fn new(pair: &Pair, sentence: &'a Sentence) -> Self {
         let rules = pair.mentions();
         let words: Vec<_> = sentence.source().map(str::to_lowercase).collect();
-        let mut analysed = Self { sentence, words, mentions: Vec::new() };
+        let mut links = sentence.links().to_vec();
+        links.sort_by_key(|link| link.0);
+        let mut analysed = Self { sentence, words, mentions: Vec::new(), links };
         let roles = analysed.roles(pair);
         let mut at = 0;
         while at < roles.len() {
@@ -152,11 +156,15 @@ impl<'a> Analysed<'a> {
         self.words.get(position).map_or(NO_WORD, String::as_str)
     }
 
+    /// The target positions that are aligned to a source word.
+    pub fn aligned(&self, source: usize) -> impl Iterator<Item = usize> {
+        let from = &self.links[self.links.partition_point(|link| link.0 < source)..];
+        from.iter().take_while(move |link| link.0 == source).map(|link| link.1)
+    }
+
     /// The target lemmas that are aligned to a mention's head.
-    pub fn translation(&self, mention: &Mention) -> impl Iterator<Item = &'a str> {
-        let (sentence, head) = (self.sentence, mention.head);
-        let aligned = sentence.links().iter().filter(move |(source, _)| *source == head);
-        aligned.map(move |&(_, target)| lemma_and_tag(sentence.target_token(target)).0)
+    pub fn translation(&self, mention: &Mention) -> impl Iterator<Item = &str> {
+        self.aligned(mention.head).map(|target| lemma_and_tag(self.sentence.target_token(target)).0)
     }
 }
 

@@ -12,14 +12,13 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::{Design, Network, Output};
-use crate::Result;
-use crate::features::mentions::Analysed;
-use crate::features::{Example, Limits, Place, Recorder, Scene, lemma_and_tag, links};
+use crate::features::{Example, Limits, Recorder, Scene, lemma_and_tag, links};
 use crate::graph::{Bags, Graph};
 use crate::layers::{Linear, masked_softmax, weighted_sum};
 use crate::parameters::{Id, Shapes};
 use crate::settings::{WIDEST, check};
 use crate::train::{Optimiser, Selection, Training};
+use crate::{Place, Result};
 
 /// How layer V turns link scores into weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +53,13 @@ crate::settings! {
         window: usize = 5,
         /// The most antecedent candidates for a gap, nearest first
         candidates: usize = 16,
+        /// Whether an antecedent shows the number of its source noun, and a link its rank among
+        /// the nouns that agree with the pronoun
+        number: bool = false,
+        /// Whether the pronoun itself is a candidate, which stands for having no antecedent
+        no_antecedent: bool = false,
+        /// An antecedent shows the endings of its lemmas, of up to so many letters
+        endings: usize = 0,
     }
 }
 
@@ -84,6 +90,40 @@ impl Anaphora {
             + embedded_words * self.embedding
             + AROUND.len() * self.tag_embedding
     }
+
+    /// Records a link input and an antecedent input for each candidate.
+    fn describe_candidates(&self, scene: Scene<'_>, recorder: &mut Recorder<'_>) {
+        let (window, pronoun) = (scene.analysed(), scene.gap.source);
+        let own = &window[scene.earlier.len()];
+        let anaphor = own.pronoun(scene.pair.mentions(), pronoun);
+        if self.no_antecedent {
+            let features =
+                (0..=3).map(|after| format!("no antecedent {after} {}", own.word(pronoun + after)));
+            recorder.input(LINKS, features);
+            recorder.input(ANTECEDENTS, ["no antecedent"]);
+            recorder.example.places.push(Place { line: scene.sentence.line, word: pronoun });
+        }
+        let mut agreeing = 0;
+        for candidate in links::candidates(window, pronoun).take(self.candidates) {
+            recorder.start(LINKS);
+            candidate.link_features(own, &anaphor, |feature| recorder.push(feature));
+            if self.number && candidate.is_noun_for(anaphor.number) {
+                recorder.push(&format!("agreeing rank {}", links::capped(agreeing, 5)));
+                agreeing += 1;
+            }
+            recorder.start(ANTECEDENTS);
+            for lemma in candidate.sentence.translation(candidate.mention) {
+                recorder.push(lemma);
+                links::endings(lemma, self.endings)
+                    .for_each(|ending| recorder.push(&format!("ends {ending}")));
+            }
+            if self.number {
+                recorder.push(&format!("number {}", candidate.mention.number));
+            }
+            let (line, word) = (candidate.sentence.sentence.line, candidate.mention.head);
+            recorder.example.places.push(Place { line, word });
+        }
+    }
 }
 
 impl Design for Anaphora {
@@ -94,7 +134,10 @@ impl Design for Anaphora {
             ("link_hidden", self.link_hidden),
         ];
         check(&widths, 1..=WIDEST)?;
-        check(&[("hidden", self.hidden), ("window", self.window)], 0..=WIDEST)?;
+        check(
+            &[("hidden", self.hidden), ("window", self.window), ("endings", self.endings)],
+            0..=WIDEST,
+        )?;
         check(&[("candidates", self.candidates)], 1..=1000)?;
         check(&[("vocabulary", self.vocabulary)], 1..=u32::MAX as usize - 1)?;
         check(&[("context_dropout", self.context_dropout)], 0.0..=1.0)
@@ -126,17 +169,9 @@ impl Design for Anaphora {
         if self.antecedents { self.window } else { 0 }
     }
 
-    fn describe(
-        &self,
-        Scene { pair, earlier, sentence, gap }: Scene<'_>,
-        recorder: &mut Recorder<'_>,
-    ) {
-        let window: Vec<_> = earlier
-            .iter()
-            .chain([sentence])
-            .map(|sentence| Analysed::new(pair, sentence))
-            .collect();
-        let own = &window[earlier.len()];
+    fn describe(&self, scene: Scene<'_>, recorder: &mut Recorder<'_>) {
+        let Scene { pair, earlier, sentence, gap, .. } = scene;
+        let own = &scene.analysed()[earlier.len()];
         let target = AROUND.map(|offset| {
             lemma_and_tag(sentence.target_token(gap.target.wrapping_add_signed(offset)))
         });
@@ -151,19 +186,8 @@ impl Design for Anaphora {
         recorder.input(LEMMAS, target.map(|(lemma, _)| lemma));
         recorder.input(TAGS, target.map(|(_, tag)| tag));
 
-        let anaphor = own.pronoun(pair.mentions(), gap.source);
-        for candidate in links::candidates(&window, gap.source).take(if self.antecedents {
-            self.candidates
-        } else {
-            0
-        }) {
-            recorder.start(LINKS);
-            candidate.link_features(own, &anaphor, |feature| recorder.push(feature));
-            recorder.input(ANTECEDENTS, candidate.sentence.translation(candidate.mention));
-            recorder.example.places.push(Place {
-                line: candidate.sentence.sentence.line,
-                word: candidate.mention.head,
-            });
+        if self.antecedents {
+            self.describe_candidates(scene, recorder);
         }
         recorder.example.length = recorder.example.places.len();
     }

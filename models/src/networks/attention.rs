@@ -11,14 +11,14 @@ use pronomix_task::Pair;
 use rand_chacha::ChaCha8Rng;
 
 use super::{Design, Network, Output, column};
-use crate::Result;
-use crate::features::{Example, Limits, Place, Recorder, Scene, lemma_and_tag};
+use crate::features::{Example, Limits, Recorder, Scene, lemma_and_tag};
 use crate::graph::Graph;
 use crate::layers::gru::{Direction, Gru, Keep, Reading};
 use crate::layers::{self, Linear, Maxout, weighted_sum};
 use crate::parameters::Shapes;
 use crate::settings::{WIDEST, check};
 use crate::train::Training;
+use crate::{Place, Result};
 
 crate::settings! {
     /// The settings of the attention network. The defaults are the paper's.
@@ -27,6 +27,8 @@ crate::settings! {
         vocabulary: usize = 600_000,
         /// Words seen less often than this are unknown
         min_count: usize = 1,
+        /// The most words read on either side of the pronoun, and of the gap
+        window: usize = 100,
         /// The width of word embeddings
         embedding: usize = 100,
         /// The width of each GRU
@@ -54,6 +56,7 @@ impl Design for Attention {
     fn check(&self) -> Result<()> {
         let widths = [
             ("embedding", self.embedding),
+            ("window", self.window),
             ("gru", self.gru),
             ("attention", self.attention),
             ("maxout", self.maxout),
@@ -75,13 +78,20 @@ impl Design for Attention {
             true => Cow::Owned(format!("pronoun {word}")),
             false => Cow::Borrowed(word),
         };
-        let lemmas = || sentence.target().map(|token| lemma_and_tag(Some(token)).0);
-        recorder.sequence(WORDS, sentence.source().enumerate().map(marked));
-        recorder.sequence(LEMMAS, lemmas().take(gap.target));
-        recorder.sequence(LEMMAS, lemmas().skip(gap.target + 1));
-        recorder.example.length = sentence.source().len();
-        recorder.example.places =
-            (0..sentence.source().len()).map(|word| Place { line: sentence.line, word }).collect();
+        let around = |at: usize, length: usize| {
+            at.saturating_sub(self.window)..length.min(at + 1 + self.window)
+        };
+        let (source, target) = (
+            around(gap.source, sentence.source().len()),
+            around(gap.target, sentence.target().len()),
+        );
+        let lemma = |at: usize| lemma_and_tag(sentence.target_token(at)).0;
+        let words = source.clone().filter_map(|at| Some((at, sentence.source_word(at)?)));
+        recorder.sequence(WORDS, words.map(marked));
+        recorder.sequence(LEMMAS, (target.start..gap.target).map(lemma));
+        recorder.sequence(LEMMAS, (gap.target + 1..target.end).map(lemma));
+        recorder.example.length = source.len();
+        recorder.example.places = source.map(|word| Place { line: sentence.line, word }).collect();
     }
 
     fn build(&self, pair: &Pair, symbols: &[usize], shapes: &mut Shapes) -> Box<dyn Network> {

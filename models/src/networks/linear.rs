@@ -86,14 +86,11 @@ impl Linear {
         }
     }
 
-    /// The nearest nouns that agree in number with the pronoun. Their endings hint at the gender
-    /// of nouns that training has not seen.
+    /// The nearest nouns that agree in number with the pronoun.
     fn add_nouns(&self, window: &[Analysed<'_>], scene: Scene<'_>, hasher: &mut Hasher<'_, '_>) {
         let number =
             window[window.len() - 1].pronoun(scene.pair.mentions(), scene.gap.source).number;
-        let agrees = |noun: &links::Candidate<'_>| {
-            noun.mention.kind != "pronoun" && (number == "unknown" || noun.mention.number == number)
-        };
+        let agrees = |noun: &links::Candidate<'_>| noun.is_noun_for(number);
         for (rank, noun) in
             links::candidates(window, scene.gap.source).filter(agrees).take(self.nouns).enumerate()
         {
@@ -103,8 +100,8 @@ impl Linear {
             ));
             for lemma in noun.sentence.translation(noun.mention) {
                 hasher.add(format_args!("noun {lemma}"));
-                for (start, _) in lemma.char_indices().rev().take(3) {
-                    hasher.add(format_args!("noun {} ends {}", rank.min(1), &lemma[start..]));
+                for ending in links::endings(lemma, 3) {
+                    hasher.add(format_args!("noun {} ends {ending}", rank.min(1)));
                 }
             }
         }
@@ -150,12 +147,8 @@ impl Design for Linear {
     }
 
     fn describe(&self, scene: Scene<'_>, recorder: &mut Recorder<'_>) {
-        let Scene { pair, earlier, sentence, gap } = scene;
-        let window: Vec<_> = earlier
-            .iter()
-            .chain([sentence])
-            .map(|sentence| Analysed::new(pair, sentence))
-            .collect();
+        let Scene { earlier, sentence, gap, .. } = scene;
+        let window = scene.analysed();
         let own = &window[earlier.len()];
         recorder.start(0);
         let seeds = [0, xxh3_64_with_seed(own.word(gap.source).as_bytes(), 0)];
@@ -168,7 +161,7 @@ impl Design for Linear {
         self.add_context("word", |offset| own.word(gap.source.wrapping_add_signed(offset)), hasher);
         self.add_context("lemma", |offset| target(offset).0, hasher);
         self.add_context("tag", |offset| target(offset).1, hasher);
-        self.add_nouns(&window, scene, hasher);
+        self.add_nouns(window, scene, hasher);
     }
 
     fn build(&self, pair: &Pair, symbols: &[usize], shapes: &mut Shapes) -> Box<dyn Network> {

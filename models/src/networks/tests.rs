@@ -6,7 +6,7 @@ use super::*;
 use crate::graph::values;
 use crate::layers::tests::random_parameters;
 use crate::parameters::Parameters;
-use crate::{Model, Processor, features, train};
+use crate::{Model, Processor, train};
 
 /// Gaps at either end and side by side, with no candidate and with several.
 const DATA: &str = "il\t\tIt rains\tREPLACE_0 pleuvoir|VER\t0-0 1-1\n\
@@ -33,6 +33,9 @@ fn cases() -> impl Iterator<Item = Case> {
         Architecture::Anaphora(Anaphora {
             link_activation: LinkActivation::Softmax,
             hidden: 4,
+            number: true,
+            no_antecedent: true,
+            endings: 2,
             ..anaphora
         }),
         Architecture::Linear(Linear {
@@ -62,10 +65,13 @@ fn cases() -> impl Iterator<Item = Case> {
         let (pair, file) =
             (Pair::builtin("en-fr").unwrap(), tempfile::NamedTempFile::new().unwrap());
         std::fs::write(&file, DATA).unwrap();
-        let (lexicons, examples) =
-            features::learn(architecture.design(), &pair, &[TaskFile::open(&file).unwrap()])
-                .unwrap();
-        let model = Model::new(&pair, &architecture, &Training::default(), lexicons);
+        let (model, examples) = Model::untrained(
+            &pair,
+            &architecture,
+            &Training::default(),
+            &[TaskFile::open(&file).unwrap()],
+        )
+        .unwrap();
         Case { parameters: random_parameters(&model.shapes), model, examples }
     })
 }
@@ -175,19 +181,17 @@ fn dropped_context_leaves_only_the_antecedent() {
         panic!("the first case")
     };
     let distinct_answers = |context_dropout, antecedents| {
-        let architecture =
-            Architecture::Anaphora(Anaphora { context_dropout, antecedents, ..settings.clone() });
-        let model = Model::new(
+        let sizes: Vec<_> = case.model.lexicons().iter().map(|lexicon| lexicon.size()).collect();
+        let mut shapes = Shapes::default();
+        let network = Anaphora { context_dropout, antecedents, ..settings.clone() }.build(
             case.model.pair(),
-            &architecture,
-            &Training::default(),
-            case.model.lexicons().to_vec(),
+            &sizes,
+            &mut shapes,
         );
-        let parameters = random_parameters(&model.shapes);
+        let parameters = random_parameters(&shapes);
         let mut graph = Graph::new(&parameters, &Processor::cpu(), false);
         let mut noise = rand::SeedableRng::seed_from_u64(0);
-        let logits = model
-            .network
+        let logits = network
             .forward(&mut graph, &case.examples.iter().collect::<Vec<_>>(), Some(&mut noise))
             .logits;
         let mut first_logits: Vec<_> = values(logits).unwrap().into_iter().step_by(8).collect();

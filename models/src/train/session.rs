@@ -11,7 +11,7 @@ use super::optimiser::Learner;
 use super::{Check, DevScore, Event, Job, Schedule, Start, Stepper};
 use crate::features::Example;
 use crate::parameters::Parameters;
-use crate::{Model, Result};
+use crate::{Model, Observer, Result};
 
 pub(super) struct Session<'a> {
     job: Job<'a>,
@@ -26,7 +26,7 @@ struct State<'a> {
     position: Position,
     kept: Kept,
     last_checkpoint: Instant,
-    observe: &'a mut dyn FnMut(Event<'_>),
+    observe: &'a mut Observer<'a>,
 }
 
 impl<'a> Session<'a> {
@@ -40,9 +40,14 @@ impl<'a> Session<'a> {
     }
 
     /// Returns the weights kept for each seed, and the learning curve.
-    pub fn run(&self, observe: &mut dyn FnMut(Event<'_>)) -> Result<(Vec<Parameters>, Vec<Check>)> {
+    pub fn run(&self, observe: &mut Observer<'_>) -> Result<(Vec<Parameters>, Vec<Check>)> {
         let (position, mut resumed, kept) = self.resume(observe);
-        let mut state = State { position, kept, last_checkpoint: Instant::now(), observe };
+        let mut state = State {
+            position,
+            kept,
+            last_checkpoint: Instant::now(),
+            observe: &mut |event| observe(event),
+        };
         for member in state.kept.finished.len()..self.job.training.seeds {
             let seed = self.job.training.seed.wrapping_add(member as u64);
             let learner =
@@ -62,7 +67,7 @@ impl<'a> Session<'a> {
         Ok((state.kept.finished, state.position.curve))
     }
 
-    fn resume(&self, observe: &mut dyn FnMut(Event<'_>)) -> (Position, Option<Learner>, Kept) {
+    fn resume(&self, observe: &mut Observer<'_>) -> (Position, Option<Learner>, Kept) {
         let Some(checkpoints) = self.job.checkpoints else { return Default::default() };
         let (path, fingerprint) = (checkpoints.path.display(), self.fingerprint());
         if let Some((position, learner, kept)) = checkpoints.load(&self.model.shapes, fingerprint) {

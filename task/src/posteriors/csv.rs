@@ -4,10 +4,13 @@ use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord, Trim, Writer};
 
-use crate::{Fault, GapId, Gaps, Pair, Posteriors, Result, input};
+use crate::input::Lines;
+use crate::{Fault, GapId, Gaps, Pair, Posteriors, Result, limits};
 
 /// How far a row's sum may lie from one, for each class: what rounding to two decimals can do.
 const ROUNDING_PER_CLASS: f64 = 0.005;
+/// More than any program spends on one number.
+const CELL_BYTES: usize = 100;
 
 impl Posteriors {
     /// Formats the table with the header `line,gap,<class>,…`, to the precision of an `f32`.
@@ -29,18 +32,30 @@ impl Posteriors {
     /// Rows and columns may come in any order, and rounded rows are scaled to sum to one. Where
     /// semicolons or tabs separate the cells, decimal commas are read too.
     pub fn read(path: &Path, pair: &Pair, gaps: &Gaps) -> Result<Self> {
-        Self::parse(path, &input::read_text(path)?, pair, gaps)
+        Self::parse(Lines::open(path)?, pair, gaps)
     }
 
-    /// Whether some text has the header of a table, which no prediction file has.
-    pub fn is_table(text: &str) -> bool {
-        find_header(text).is_some()
+    /// Whether a file has the header of a table, which no prediction file has.
+    pub fn is_table(lines: &mut Lines) -> bool {
+        find_header(lines).is_some()
     }
 
-    /// Like [`Posteriors::read`], for text that came from `path`.
-    pub fn parse(path: &Path, text: &str, pair: &Pair, gaps: &Gaps) -> Result<Self> {
-        let (above, header) = find_header(text).unwrap_or((0, text));
+    pub(crate) fn is_header(line: &str) -> bool {
+        let is_named = |name: &&str| {
+            line.split([',', ';', '\t'])
+                .any(|cell| cell.trim_matches(['"', ' ']).eq_ignore_ascii_case(name))
+        };
+        ["line", "gap"].iter().all(is_named)
+    }
+
+    /// Like [`Posteriors::read`], for a file that is open.
+    pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Self> {
+        let above = find_header(&mut lines).unwrap_or(0);
+        let header = lines.peek(above).unwrap_or_default();
         let delimiter = header.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
+        let cells = gaps.ids().len() * (pair.class_count() + 2);
+        let text = lines.rest(16 * limits::LINE_BYTES + CELL_BYTES * cells)?;
+        let path = lines.path();
         let mut reader = ReaderBuilder::new()
             .delimiter(delimiter)
             .has_headers(false)
@@ -87,15 +102,9 @@ impl Posteriors {
     }
 }
 
-/// The header and the number of lines above it, such as a title or a spreadsheet's `sep=;`.
-fn find_header(text: &str) -> Option<(usize, &str)> {
-    let is_position = |cell: &str| {
-        ["line", "gap"].iter().any(|name| cell.trim_matches(['"', ' ']).eq_ignore_ascii_case(name))
-    };
-    text.lines()
-        .enumerate()
-        .take(20)
-        .find(|(_, line)| line.split([',', ';', '\t']).any(is_position))
+/// The number of lines above the header, such as a title or a spreadsheet's `sep=;`.
+fn find_header(lines: &mut Lines) -> Option<usize> {
+    (0..20).find(|&above| lines.peek(above).is_some_and(Posteriors::is_header))
 }
 
 const SAME_FILE: &str =

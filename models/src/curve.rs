@@ -29,7 +29,7 @@ pub struct Check {
 }
 
 /// The curve as CSV, with empty cells for what was not measured.
-pub fn curve_to_csv(curve: &[Check]) -> String {
+pub fn to_csv(curve: &[Check]) -> String {
     let cell = |value: Option<f64>| value.map(|value| format!("{value:.6}")).unwrap_or_default();
     let row = |check: &Check| {
         let Check { seed, step, epoch, loss, dev, is_best } = check;
@@ -46,8 +46,8 @@ pub fn curve_to_csv(curve: &[Check]) -> String {
         + &curve.iter().map(row).collect::<String>()
 }
 
-/// Reads what [`curve_to_csv`] wrote, and passes over any other line.
-pub fn curve_from_csv(text: &str) -> Vec<Check> {
+/// Reads what [`to_csv`] wrote, and passes over any other line.
+pub fn from_csv(text: &str) -> Vec<Check> {
     let check = |line: &str| {
         let [seed, step, epoch, loss, recall, accuracy, best] =
             line.split(',').collect::<Vec<_>>()[..]

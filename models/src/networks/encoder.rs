@@ -1,0 +1,259 @@
+//! A head on a pretrained encoder: a softmax over what the encoder makes of the gap.
+//!
+//! The head reads three groups of features: the states of the gap and of the source pronoun in the
+//! top layers, the encoder's own scores for the pronouns, and its attention heads' votes for the
+//! antecedent's gender. With fine-tuning, it also reads the two states of a trained copy of the
+//! top layers.
+
+use burn::tensor::Tensor;
+use half::slice::HalfFloatSliceExt;
+use pronomix_task::Pair;
+use rand_chacha::ChaCha8Rng;
+
+use super::{Network, Output};
+use crate::encoder::plain::Batch;
+use crate::encoder::reader::{Encoded, pronouns};
+use crate::encoder::weights::{Affine, Config, Layer};
+use crate::encoder::{FIXED_TOKENS, Pretrained};
+use crate::features::Example;
+use crate::graph::Graph;
+use crate::parameters::{Id, Matrix, Shapes};
+use crate::settings::{WIDEST, check};
+use crate::train::{Balance, Optimiser, Selection, Training};
+use crate::{Error, Result};
+
+crate::settings! {
+    /// The settings of the encoder and its head.
+    pub struct Encoder {
+        /// A name on the Hugging Face Hub, or a folder with config.json, tokenizer.json and
+        /// model.safetensors
+        encoder: String = "FacebookAI/xlm-roberta-base".to_owned(),
+        /// The most training gaps to encode, shared evenly among the classes; 0 takes all
+        gaps: usize = 4000,
+        /// Whether states are computed and cached in 16 bits, which is faster and half the size
+        rounded: bool = false,
+        /// The most source tokens read before the pronoun
+        source_before: usize = 34,
+        /// The most target tokens read before the gap
+        target_before: usize = 16,
+        /// The most tokens read after the pronoun, and after the gap
+        after: usize = 9,
+        /// How many earlier sentences of the document those tokens may come from
+        window: usize = 4,
+        /// How many of the top layers' states the head reads
+        layers: usize = 4,
+        /// Whether the head reads the genders of the nouns that the encoder attends to
+        antecedents: bool = true,
+        /// How many of the top layers are fine-tuned, which wants a GPU
+        tuned_layers: usize = 0,
+    }
+}
+
+/// How much each group of features is scaled, once each feature has a deviation of 1. Under one
+/// L2 penalty, that is how far the head trusts the group.
+const TRUST: [f32; 3] = [0.15, 1.5, 0.2];
+/// Fine-tuned weights are stored divided by this, so that they learn at this share of the rate.
+const TUNING_PACE: f32 = 1.0 / 32.0;
+
+impl Encoder {
+    pub(super) fn default_training() -> Training {
+        Training {
+            optimiser: Optimiser::Adagrad,
+            learning_rate: 0.01,
+            batch: 64,
+            epochs: 15,
+            l2: 0.01,
+            balance: Balance::Loss,
+            bucket: false,
+            select: Selection::Last,
+            check_every: 0,
+            patience: 0,
+            ..Training::default()
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let reaches = [
+            ("source_before", self.source_before),
+            ("target_before", self.target_before),
+            ("after", self.after),
+            ("window", self.window),
+        ];
+        check(&reaches, 0..=WIDEST)?;
+        check(&[("layers", self.layers)], 1..=WIDEST)
+    }
+
+    /// Refuses what this encoder is too small for.
+    pub(crate) fn check_fits(&self, config: &Config) -> Result<()> {
+        check(&[("tuned_layers", self.tuned_layers)], 0..=config.num_hidden_layers)?;
+        let tokens = self.source_before + self.target_before + 2 * self.after + FIXED_TOKENS;
+        if tokens > config.most_tokens() {
+            return Err(Error::Settings(format!(
+                "an input may have {tokens} tokens, and this encoder takes {}; lower source_before, target_before or after",
+                config.most_tokens()
+            )));
+        }
+        Ok(())
+    }
+
+    /// The same with a folder's whole path, so that the model finds it from anywhere.
+    pub(crate) fn anchored(&self) -> Self {
+        let path = std::fs::canonicalize(&self.encoder)
+            .ok()
+            .and_then(|path| path.into_os_string().into_string().ok());
+        Self { encoder: path.unwrap_or_else(|| self.encoder.clone()), ..self.clone() }
+    }
+
+    /// The features of the states, of the pronouns' scores and of the votes.
+    pub(crate) fn feature_counts(&self, pair: &Pair, config: &Config) -> [usize; 3] {
+        let rows = 2 * config.num_hidden_layers * config.num_attention_heads;
+        [
+            2 * config.hidden_size * self.layers.min(config.num_hidden_layers),
+            pronouns(pair).len(),
+            usize::from(self.antecedents) * rows * (1 + pair.gender_test().words.len()),
+        ]
+    }
+
+    pub(crate) fn build(&self, pair: &Pair, config: &Config, shapes: &mut Shapes) -> Head {
+        let counts = self.feature_counts(pair, config);
+        let mut add = |name: String, rows, columns| shapes.add(name, rows, columns, 0.0);
+        let [means, scales] =
+            ["means", "scales"].map(|name| add(name.to_owned(), 1, counts.iter().sum()));
+        let tuned_layer = |index: usize| {
+            Layer::parts(config).map(|(part, rows, columns)| Affine {
+                weights: add(format!("layer.{index}.{part}.weight"), rows, columns),
+                bias: add(
+                    format!("layer.{index}.{part}.bias"),
+                    1,
+                    if rows == 1 { columns } else { rows },
+                ),
+            })
+        };
+        let layers = config.num_hidden_layers;
+        let tuned: Vec<_> = (layers - self.tuned_layers..layers).map(tuned_layer).collect();
+        let inputs = counts.iter().sum::<usize>()
+            + if tuned.is_empty() { 0 } else { 2 * config.hidden_size };
+        let classes = pair.class_count();
+        let output = Affine {
+            weights: add("output.weight".to_owned(), inputs, classes),
+            bias: add("output.bias".to_owned(), 1, classes),
+        };
+        Head { config: config.clone(), counts, means, scales, tuned, output }
+    }
+
+    /// The first weights that are not zero: what standardises the features of `examples`, and
+    /// the pretrained layers that are fine-tuned.
+    pub(crate) fn given_weights(
+        &self,
+        pair: &Pair,
+        encoder: &Pretrained,
+        examples: &[Example],
+    ) -> Result<Vec<(Id, Matrix)>> {
+        let head = self.build(pair, &encoder.identity.config, &mut Shapes::default());
+        let trust: Vec<_> = head
+            .counts
+            .into_iter()
+            .zip(TRUST)
+            .flat_map(|(count, trust)| vec![trust; count])
+            .collect();
+        let mut moments = vec![[0.0f64; 2]; trust.len()];
+        for example in examples {
+            for ([mean, square], value) in
+                moments.iter_mut().zip(encoded(example).features.to_f64_vec())
+            {
+                *mean += value / examples.len() as f64;
+                *square += value * value / examples.len() as f64;
+            }
+        }
+        let row = |values: Vec<f32>| Matrix { columns: values.len(), values };
+        let scale = |([mean, square], trust): (&[f64; 2], f32)| {
+            trust / (square - mean * mean + 1e-4).sqrt() as f32
+        };
+        let mut given = vec![
+            (head.means, row(moments.iter().map(|[mean, _]| *mean as f32).collect())),
+            (head.scales, row(moments.iter().zip(trust).map(scale).collect())),
+        ];
+        for (ids, index) in head.tuned.into_iter().zip(encoder.layers() - self.tuned_layers..) {
+            let (mut places, mut matrices) = (Vec::new(), Vec::new());
+            ids.map(|part| places.extend([part.weights, part.bias]));
+            encoder.layer(index)?.map(|part| matrices.extend([part.weights, part.bias]));
+            matrices
+                .iter_mut()
+                .flat_map(|matrix| &mut matrix.values)
+                .for_each(|value| *value /= TUNING_PACE);
+            given.extend(places.into_iter().zip(matrices));
+        }
+        Ok(given)
+    }
+}
+
+fn encoded(example: &Example) -> &Encoded {
+    example.encoded.as_ref().expect("a head's examples come from its encoder")
+}
+
+pub(crate) struct Head {
+    config: Config,
+    counts: [usize; 3],
+    /// These two are stored with the weights, but not trained.
+    means: Id,
+    scales: Id,
+    tuned: Vec<Layer<Affine<Id>>>,
+    output: Affine<Id>,
+}
+
+impl Head {
+    /// The gap's and the pronoun's state after the fine-tuned layers, standardised as those of
+    /// the pretrained last layer are.
+    fn tuned_states(&self, graph: &mut Graph<'_>, batch: &[&Example]) -> Tensor<2> {
+        let width = self.config.hidden_size;
+        let inputs: Vec<_> = (batch.iter().map(|example| encoded(example)))
+            .map(|input| {
+                (Matrix { columns: width, values: input.below.to_f32_vec() }, &input.marks[..])
+            })
+            .collect();
+        let mut states = Batch::new(graph, &inputs);
+        for &layer in &self.tuned {
+            let mut weights = |id| graph.weights(id) * TUNING_PACE;
+            states.advance(
+                &layer.map(|part| Affine {
+                    weights: weights(part.weights),
+                    bias: weights(part.bias),
+                }),
+                &self.config,
+            );
+        }
+        let last = |id| {
+            graph.constant(
+                graph.fixed(id)[self.counts[0] - 2 * width..self.counts[0]].to_vec(),
+                [1, 2 * width],
+            )
+        };
+        (states.marked() - last(self.means)) * last(self.scales)
+    }
+}
+
+impl Network for Head {
+    fn forward(
+        &self,
+        graph: &mut Graph<'_>,
+        batch: &[&Example],
+        _: Option<&mut ChaCha8Rng>,
+    ) -> Output {
+        let (means, scales) = (graph.fixed(self.means), graph.fixed(self.scales));
+        let mut features = Matrix::zeros(batch.len(), means.len());
+        for (row, example) in features.values.chunks_exact_mut(means.len()).zip(batch) {
+            encoded(example).features.convert_to_f32_slice(row);
+            row.iter_mut()
+                .zip(means)
+                .zip(scales)
+                .for_each(|((value, mean), scale)| *value = (*value - mean) * scale);
+        }
+        let mut input = graph.matrix(features);
+        if !self.tuned.is_empty() {
+            input = Tensor::cat(vec![input, self.tuned_states(graph, batch)], 1);
+        }
+        let logits =
+            input.matmul(graph.weights(self.output.weights)) + graph.weights(self.output.bias);
+        Output { logits, focus: None }
+    }
+}

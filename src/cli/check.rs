@@ -1,0 +1,88 @@
+//! `check`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use pronomix::tables::{self, Cell, Style, Table};
+use pronomix::task::Census;
+
+use super::options::{DocumentOption, PairOption};
+use super::print;
+
+/// Validate task files, and count their sentences, documents, gaps and classes
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  pronomix check train.en-fr.data.gz dev.en-fr.data.gz
+
+The status is 2 if any file has a problem.")]
+pub struct Check {
+    /// The task files
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    pair: PairOption,
+    #[command(flatten)]
+    documents: DocumentOption,
+    /// The most problems to list for each file
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    max_problems: usize,
+}
+
+impl Check {
+    pub fn run(self) -> Result<()> {
+        let (mut faulty, mut printed) = (0, Ok(()));
+        self.documents.check_count(self.files.len())?;
+        for (index, path) in self.files.iter().enumerate() {
+            let pair = self.pair.find([path])?;
+            let census = self
+                .documents
+                .open_nth(index, path)
+                .and_then(|file| Ok(Census::take(&file, pair.as_ref(), self.max_problems)?));
+            faulty += usize::from(!census.as_ref().is_ok_and(|census| census.problem_count == 0));
+            let report = match census {
+                Ok(mut census) => {
+                    if pair.is_none() {
+                        census
+                            .warnings
+                            .push("the classes were not checked; give --pair".to_owned());
+                    }
+                    describe(&path.display().to_string(), census)
+                }
+                Err(error) => format!("{error:#}\n"),
+            };
+            // A reader that has left must not turn a problem into success.
+            printed = printed
+                .and_then(|()| print(if index == 0 { report } else { format!("\n{report}") }));
+        }
+        ensure!(faulty == 0, "there are problems in {faulty} of {} files", self.files.len());
+        printed
+    }
+}
+
+fn describe(name: &str, census: Census) -> String {
+    let unlisted = census.problem_count - census.problems.len();
+    let mut lines: Vec<_> = census
+        .problems
+        .into_iter()
+        .map(|error| format!("{:#}", anyhow::Error::from(error)))
+        .collect();
+    if unlisted > 0 {
+        lines.push(format!("and {unlisted} more; --max-problems lists them"));
+    }
+    lines.extend(census.warnings.iter().map(|warning| format!("warning: {warning}")));
+    let documents =
+        census.documents.map_or("no document ids".to_owned(), |count| format!("{count} documents"));
+    let blind = if census.gaps > 0 && census.classes.is_empty() { " without classes" } else { "" };
+    lines.push(format!(
+        "{name}: {} sentences, {documents}, {} gaps{blind}, {} problems\n",
+        census.sentences, census.gaps, census.problem_count
+    ));
+    let mut table = Table::new("", ["class", "gaps", "%"]);
+    for (class, count) in &census.classes {
+        table.push(class, [Cell::count(*count), Cell::percent(*count as f64 / census.gaps as f64)]);
+    }
+    lines.join("\n")
+        + &if table.is_empty() { String::new() } else { tables::render(&[table], Style::Text) }
+}

@@ -1,0 +1,77 @@
+//! Checking every line of a task file, and counting what it holds.
+
+use std::collections::BTreeMap;
+
+use crate::{Error, Gaps, Pair, Result, TaskFile};
+
+/// What a task file holds, and what is wrong with it.
+#[derive(Debug, Default)]
+pub struct Census {
+    /// The good lines.
+    pub sentences: usize,
+    /// `None` without document ids.
+    pub documents: Option<usize>,
+    /// The gaps of the good lines.
+    pub gaps: usize,
+    /// How many gaps each class has: all of a pair's in order, or else the labels found.
+    pub classes: Vec<(String, usize)>,
+    /// The first problems.
+    pub problems: Vec<Error>,
+    /// How many problems there are in all.
+    pub problem_count: usize,
+    /// What is allowed, but may not be meant.
+    pub warnings: Vec<String>,
+}
+
+impl Census {
+    /// Reads a whole file, and keeps its first `most_problems` problems.
+    pub fn take(file: &TaskFile, pair: Option<&Pair>, most_problems: usize) -> Result<Self> {
+        let mut census = Self::default();
+        let (mut documents, mut counts) = (0, BTreeMap::<String, usize>::new());
+        let mut labelling = crate::gaps::Labelling::default();
+        let mut sentences = file.sentences(pair)?;
+        for sentence in &mut sentences {
+            match sentence
+                .and_then(|sentence| labelling.check(&sentence, file.path()).map(|()| sentence))
+            {
+                Err(error) => census.add_problem(error, most_problems),
+                Ok(sentence) => {
+                    census.sentences += 1;
+                    census.gaps += sentence.gaps().len();
+                    documents += usize::from(sentence.starts_document);
+                    for gap in sentence.gaps() {
+                        let class = pair.zip(gap.class).map(|(pair, class)| pair.class_name(class));
+                        if let Some(name) = class.or(sentence.label(gap)) {
+                            *counts.entry(name.to_owned()).or_default() += 1;
+                        }
+                    }
+                }
+            }
+        }
+        census.documents = sentences.has_document_ids().then_some(documents);
+        census.classes = match pair {
+            Some(pair) if !counts.is_empty() => {
+                let names = pair.classes().map(|class| pair.class_name(class));
+                names.map(|name| (name.to_owned(), counts.remove(name).unwrap_or(0))).collect()
+            }
+            _ => counts.into_iter().collect(),
+        };
+        if let Some(pair) = pair.filter(|_| census.problem_count == 0) {
+            match Gaps::read(file, pair) {
+                Ok(gaps) => census.warnings.extend(gaps.warnings().iter().cloned()),
+                Err(error) => census.add_problem(error, most_problems),
+            }
+        }
+        if census.gaps == 0 && census.problem_count == 0 {
+            census.warnings.push(format!("{} has no gaps", file.path().display()));
+        }
+        Ok(census)
+    }
+
+    fn add_problem(&mut self, error: Error, most: usize) {
+        self.problem_count += 1;
+        if self.problems.len() < most {
+            self.problems.push(error);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Making a task file from parsed parallel text: CoNLL-U for both sides, and their alignment.
+
+mod alignment;
+mod conllu;
+mod rules;
+
+use std::io::Write;
+
+use crate::input::Lines;
+use crate::output::Output;
+use crate::{Error, Fault, Pair, Result, Sentence};
+use conllu::Parsed;
+
+/// The three files of a parallel text.
+pub struct Corpus {
+    /// The source sentences, with forms and dependency labels.
+    pub source: Lines,
+    /// The target sentences, with forms, lemmas and universal tags.
+    pub target: Lines,
+    /// One line of Pharaoh links for each sentence pair.
+    pub alignment: Lines,
+}
+
+/// What was extracted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extracted {
+    /// The sentence pairs.
+    pub sentences: usize,
+    /// The documents; text before the first `newdoc` is one.
+    pub documents: usize,
+    /// The source pronouns, subjects or not.
+    pub pronouns: usize,
+    /// The gaps.
+    pub gaps: usize,
+}
+
+impl Extracted {
+    /// Why there is no gap, if there is none.
+    pub fn warning(&self, pair: &Pair) -> Option<String> {
+        let (pronouns, subjects) =
+            (pair.source_pronouns().join(", "), pair.extraction().subjects.join(", "));
+        (self.gaps == 0).then(|| match self.pronouns {
+            0 => format!("no gap was found, as the source has none of the pronouns {pronouns}: are the pair and the sides the right ones?"),
+            count => format!("no gap was found, as none of the {count} source pronouns is labelled {subjects}: is the source parsed, and with these labels?"),
+        })
+    }
+}
+
+impl Corpus {
+    /// Writes each sentence pair to `task`, and its document's id to `ids`.
+    pub fn extract(
+        mut self,
+        pair: &Pair,
+        task: &mut Output,
+        mut ids: Option<&mut Output>,
+    ) -> Result<Extracted> {
+        if pair.source_pronouns().is_empty() {
+            let cause = format!(
+                "{} has no source pronouns, and null subjects cannot be extracted",
+                pair.name()
+            );
+            return Err(
+                Fault::new(cause, "list them under `source_pronouns`").in_file(self.source.path())
+            );
+        }
+        let (mut extracted, mut id) = (Extracted::default(), String::new());
+        while let Some((source, target, links)) = self.next_pair(extracted.sentences + 1)? {
+            if let Some(named) = source
+                .document
+                .as_deref()
+                .max(target.document.as_deref())
+                .or(id.is_empty().then_some(""))
+            {
+                extracted.documents += 1;
+                let named =
+                    source.document.as_deref().filter(|name| !name.is_empty()).unwrap_or(named);
+                id = match named.replace(char::is_whitespace, "_") {
+                    // Only a change of id starts a document.
+                    name if name.is_empty() || name == id => {
+                        format!("document-{}", extracted.documents)
+                    }
+                    name => name,
+                };
+            }
+            extracted.sentences += 1;
+            extracted.pronouns +=
+                source.words.iter().filter_map(|word| pair.source_pronoun(&word.form)).count();
+            let line = rules::apply(pair, &source.words, &target.words, links);
+            let sentence = Sentence::parse(&line, Some(pair))
+                .map_err(|fault| fault.at_line(self.source.path(), source.line))?;
+            extracted.gaps += sentence.gaps().len();
+            writeln!(task, "{line}").map_err(Error::writing(task.path()))?;
+            if let Some(ids) = &mut ids {
+                writeln!(ids, "{id}").map_err(Error::writing(ids.path()))?;
+            }
+        }
+        Ok(extracted)
+    }
+
+    /// The sentence pair `number` and its links; `None` if all three files have ended.
+    fn next_pair(&mut self, number: usize) -> Result<Option<(Parsed, Parsed, alignment::Links)>> {
+        let sides = (conllu::next(&mut self.source)?, conllu::next(&mut self.target)?);
+        let (ended, other, name) = match sides {
+            (Some(source), Some(target)) => {
+                let name = source.name(number);
+                match alignment::next(
+                    &mut self.alignment,
+                    &name,
+                    source.words.len(),
+                    target.words.len(),
+                )? {
+                    Some(links) => return Ok(Some((source, target, links))),
+                    None => (&self.alignment, &self.source, name),
+                }
+            }
+            (Some(source), None) => (&self.target, &self.source, source.name(number)),
+            (None, Some(target)) => (&self.source, &self.target, target.name(number)),
+            (None, None) if self.alignment.next_text()?.is_none() => return Ok(None),
+            (None, None) => {
+                (&self.source, &self.alignment, format!("sentence {}", self.alignment.number()))
+            }
+        };
+        let cause = format!("the file ends before {name} of {}", other.path().display());
+        let mend = "give files with the same sentences, and keep the parser from splitting or joining them";
+        Err(Fault::new(cause, mend).in_file(ended.path()))
+    }
+}

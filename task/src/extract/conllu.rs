@@ -1,0 +1,107 @@
+//! CoNLL-U, as UDPipe, Stanza and spaCy write it.
+
+use crate::input::Lines;
+use crate::{Fault, Result, limits};
+
+/// A syntactic word. White space inside it has become no-break spaces, which shift no position.
+pub(super) struct Word {
+    pub form: String,
+    pub lemma: String,
+    pub upos: String,
+    pub label: String,
+}
+
+#[derive(Default)]
+pub(super) struct Parsed {
+    pub words: Vec<Word>,
+    /// The id of the document that starts here; empty if it has none.
+    pub document: Option<String>,
+    id: Option<String>,
+    /// The line of the first word.
+    pub line: usize,
+}
+
+impl Parsed {
+    /// What errors call the sentence that is so far into its file.
+    pub fn name(&self, number: usize) -> String {
+        match self.id.as_ref().filter(|&id| *id != number.to_string()) {
+            Some(id) => format!("sentence {number} (sent_id {id})"),
+            None => format!("sentence {number}"),
+        }
+    }
+
+    fn add_comment(&mut self, comment: &str) {
+        let (key, value) = comment.split_once('=').unwrap_or((comment, ""));
+        match key.split_whitespace().collect::<Vec<_>>()[..] {
+            ["newdoc"] | ["newdoc", "id"] | ["newdoc_id"] => {
+                self.document = Some(value.trim().to_owned())
+            }
+            ["sent_id"] => self.id = Some(value.trim().to_owned()),
+            _ => {}
+        }
+    }
+
+    fn add_word(&mut self, line: &str) -> std::result::Result<(), Fault> {
+        let columns: Vec<_> =
+            line.trim_end().split('\t').map(|cell| cell.trim_matches(' ')).collect();
+        let [id, form, lemma, upos, _, _, _, label, _, _] = columns[..] else {
+            let cause = format!(
+                "expected the 10 tab-separated columns of CoNLL-U, found {}",
+                columns.len()
+            );
+            return Err(Fault::new(
+                cause,
+                "give a parser's output here: are the arguments swapped?",
+            ));
+        };
+        // A multiword token stands above its words, and an empty node is no word of the text.
+        if id.contains(['-', '.']) {
+            return Ok(());
+        }
+        if id.parse() != Ok(self.words.len() + 1) {
+            let cause = format!("expected word {}, found `{id}`", self.words.len() + 1);
+            return Err(Fault::new(
+                cause,
+                "number the words from 1, with a blank line between sentences",
+            ));
+        }
+        if self.words.len() == limits::TOKENS {
+            let cause =
+                format!("the sentence has over {} words, which is the limit", limits::TOKENS);
+            return Err(Fault::new(cause, "split it"));
+        }
+        let token = |text: &str| {
+            if text.is_empty() {
+                "_".to_owned()
+            } else {
+                text.replace(char::is_whitespace, "\u{a0}")
+            }
+        };
+        let lemma = if ["", "_"].contains(&lemma) { form } else { lemma };
+        self.words.push(Word {
+            form: token(form),
+            lemma: token(lemma),
+            upos: token(upos),
+            label: label.to_owned(),
+        });
+        Ok(())
+    }
+}
+
+/// The next sentence. One that has an id but no word stands for an empty line of the text.
+pub(super) fn next(lines: &mut Lines) -> Result<Option<Parsed>> {
+    let mut parsed = Parsed::default();
+    while let Some(line) = lines.next_line()? {
+        if let Some(comment) = line.strip_prefix('#') {
+            parsed.add_comment(comment);
+        } else if !line.trim().is_empty() {
+            parsed.add_word(line).map_err(|fault| lines.blame(fault))?;
+        } else if !parsed.words.is_empty() || parsed.id.is_some() {
+            break;
+        }
+        if parsed.words.len() <= 1 {
+            parsed.line = lines.number();
+        }
+    }
+    Ok(Some(parsed).filter(|parsed| !parsed.words.is_empty() || parsed.id.is_some()))
+}

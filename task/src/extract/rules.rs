@@ -1,0 +1,101 @@
+//! The task's rules for cutting gaps into one sentence pair.
+
+use super::alignment::Links;
+use super::conllu::Word;
+use crate::Pair;
+
+enum Slot<'a> {
+    Word(&'a Word),
+    Gap { source: usize, class: &'a str, removed: String },
+}
+
+/// Forms are compared in lower case, and without the hyphen of French inversion.
+fn folded(form: &str) -> String {
+    form.strip_prefix('-').filter(|rest| !rest.is_empty()).unwrap_or(form).to_lowercase()
+}
+
+fn tagged(pair: &Pair, text: &str, word: &Word) -> String {
+    let rules = pair.extraction();
+    let tag = rules.word_tags.get(&word.form).or(rules.tags.get(&word.upos));
+    format!("{text}|{}", tag.unwrap_or(&word.upos))
+}
+
+/// The line of the task file.
+pub(super) fn apply(pair: &Pair, source: &[Word], target: &[Word], mut links: Links) -> String {
+    let subjects = &pair.extraction().subjects;
+    let mut slots: Vec<_> = target.iter().map(Slot::Word).collect();
+    links.sort_unstable();
+    links.dedup();
+    let pronouns = source.iter().enumerate().filter(|(_, word)| {
+        pair.source_pronoun(&word.form).is_some()
+            && (subjects.is_empty() || subjects.contains(&word.label))
+    });
+    // One gap past the limit is enough to have the line refused.
+    for (position, _) in pronouns.take(crate::limits::GAPS + 1) {
+        if !replace(pair, position, &mut slots, &links) {
+            insert(pair, position, source.len(), &mut slots, &mut links);
+        }
+    }
+
+    let [mut classes, mut removed_tokens, mut tokens] = [const { Vec::new() }; 3];
+    for slot in slots {
+        match slot {
+            Slot::Word(word) => tokens.push(tagged(pair, &word.lemma, word)),
+            Slot::Gap { source, class, removed } => {
+                classes.push(class.to_owned());
+                removed_tokens.push(removed);
+                tokens.push(format!("REPLACE_{source}"));
+            }
+        }
+    }
+    let forms = source.iter().map(|word| word.form.clone()).collect();
+    let links = links.iter().map(|(source, target)| format!("{source}-{target}")).collect();
+    [classes, removed_tokens, forms, tokens, links].map(|column| column.join(" ")).join("\t")
+}
+
+/// The target positions of one source word, in order. `links` are sorted.
+fn aligned(links: &[(usize, usize)], source: usize) -> impl Iterator<Item = usize> {
+    let from = &links[links.partition_point(|link| link.0 < source)..];
+    from.iter().take_while(move |link| link.0 == source).map(|link| link.1)
+}
+
+/// Replaces the first aligned word that spells a class, or else the shortest. Returns whether
+/// there was any.
+fn replace<'a>(pair: &'a Pair, source: usize, slots: &mut [Slot<'a>], links: &Links) -> bool {
+    let word = |at: usize| if let Slot::Word(word) = slots[at] { Some((at, word)) } else { None };
+    let words: Vec<_> = aligned(links, source).filter_map(word).collect();
+    let pronoun = words.iter().find_map(|&(at, word)| {
+        let form = folded(&word.form);
+        let class = pair.class(&form).filter(|&class| class != pair.other())?;
+        Some((at, class, tagged(pair, &form, word)))
+    });
+    let shortest = || {
+        let &(at, word) = words.iter().min_by_key(|(_, word)| word.form.chars().count())?;
+        Some((at, pair.other(), tagged(pair, &word.lemma, word)))
+    };
+    let Some((at, class, removed)) = pronoun.or_else(shortest) else { return false };
+    slots[at] = Slot::Gap { source, class: pair.class_name(class), removed };
+    true
+}
+
+/// Inserts an OTHER gap beside the translation of the nearest aligned source word: before that
+/// of one to the right, or else after that of one to the left.
+fn insert<'a>(
+    pair: &'a Pair,
+    source: usize,
+    sources: usize,
+    slots: &mut Vec<Slot<'a>>,
+    links: &mut Links,
+) {
+    let beside = |distance: usize| {
+        let after_left = || Some(aligned(links, source.checked_sub(distance)?).last()? + 1);
+        aligned(links, source + distance).next().or_else(after_left)
+    };
+    let at = (1..sources).find_map(beside).unwrap_or(0);
+    slots.insert(
+        at,
+        Slot::Gap { source, class: pair.class_name(pair.other()), removed: "NONE".to_owned() },
+    );
+    links.iter_mut().filter(|link| link.1 >= at).for_each(|link| link.1 += 1);
+    links.insert(links.partition_point(|link| *link < (source, at)), (source, at));
+}

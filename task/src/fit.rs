@@ -1,0 +1,85 @@
+//! Telling a file of another language pair where its classes do not: in a blind file, and
+//! between pairs that share their classes.
+
+use crate::{Fault, Pair, Sentence, Token};
+
+/// So many sentences with gaps are enough to tell.
+const SAMPLE: usize = 200;
+
+/// How well the first sentences of a file fit one pair.
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    pronouns: usize,
+    nouns: usize,
+}
+
+/// The evidence for the given pair, and then for each built-in one.
+pub(crate) struct Fit {
+    pairs: Vec<(Pair, Evidence)>,
+    sentences: usize,
+    gaps: usize,
+}
+
+impl Fit {
+    pub fn new(pair: &Pair) -> Self {
+        let pairs = [pair.clone()].into_iter().chain(Pair::builtins());
+        Self {
+            pairs: pairs.map(|pair| (pair, Evidence::default())).collect(),
+            sentences: 0,
+            gaps: 0,
+        }
+    }
+
+    pub fn add(&mut self, sentence: &Sentence) {
+        if sentence.gaps().is_empty() || self.sentences == SAMPLE {
+            return;
+        }
+        self.sentences += 1;
+        self.gaps += sentence.gaps().len();
+        for (pair, evidence) in &mut self.pairs {
+            let pronouns =
+                sentence.gaps().iter().filter_map(|gap| pair.source_pronoun(sentence.pronoun(gap)));
+            evidence.pronouns += pronouns.count();
+            let is_noun = |token: &Token<'_>| matches!(token, Token::Word { tag, .. } if pair.mentions().noun_tags.iter().any(|noun| noun == tag));
+            evidence.nouns += sentence.target().filter(is_noun).count();
+        }
+    }
+
+    /// The built-in pair whose source pronouns most gaps have, and of those the one with most nouns.
+    fn best(&self) -> Option<&(Pair, Evidence)> {
+        let fitting =
+            self.pairs[1..].iter().filter(|(_, evidence)| 2 * evidence.pronouns > self.gaps);
+        fitting.max_by_key(|(_, evidence)| evidence.nouns)
+    }
+
+    /// The fault of a file in which the gaps have another pair's source pronouns.
+    pub fn fault(&self) -> Option<Fault> {
+        let (given, own) = &self.pairs[0];
+        let (other, _) = self
+            .best()
+            .filter(|_| 10 * own.pronouns < self.gaps && !given.source_pronouns().is_empty())?;
+        Some(Fault::new(
+            format!(
+                "the gaps' source pronouns are those of {}, not of {}",
+                other.name(),
+                given.name()
+            ),
+            "check the language pair, or the model",
+        ))
+    }
+
+    /// What to say of a file in which only the tags are another pair's.
+    pub fn doubt(&self) -> Option<String> {
+        let (given, own) = &self.pairs[0];
+        let tags = &given.mentions().noun_tags;
+        let (other, _) = self
+            .best()
+            .filter(|(_, other)| own.nouns == 0 && other.nouns >= 20 && !tags.is_empty())?;
+        Some(format!(
+            "no target word is tagged {}, as nouns are in {}; the tags are those of {}: is the pair or the model the right one?",
+            tags.join(" or "),
+            given.name(),
+            other.name()
+        ))
+    }
+}

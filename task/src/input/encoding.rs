@@ -1,0 +1,121 @@
+//! From bytes to Unicode: UTF-16, legacy encodings and decomposed accents.
+
+use std::borrow::Cow;
+use std::io::{self, BufRead, Read};
+use std::sync::OnceLock;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::{Reader, Stream, sniff};
+use crate::Fault;
+use crate::limits::LINE_BYTES;
+
+static FALLBACK: OnceLock<&'static Encoding> = OnceLock::new();
+
+/// From now on in this process, a line that is not UTF-8 is read in the encoding called `label`,
+/// such as `latin1`. Lines in UTF-8 stay as they are, so both kinds of file can be given at once.
+pub fn fall_back_to(label: &str) -> Result<(), Fault> {
+    let spellings =
+        [label.replace('_', "-"), label.replace(['-', '_'], ""), label.replace("roman", "")];
+    let encoding =
+        spellings.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+    let encoding = encoding.ok_or_else(|| {
+        Fault::new(
+            format!("`{label}` is not an encoding"),
+            "name one such as latin1, cp1250 or koi8-r",
+        )
+    })?;
+    // UTF-16 is told by content, before a file is cut into lines.
+    if encoding.is_ascii_compatible() && *FALLBACK.get_or_init(|| encoding) != encoding {
+        return Err(Fault::new("another encoding is in use", "choose one for the whole process"));
+    }
+    Ok(())
+}
+
+/// The name of the encoding that [`fall_back_to`] has set.
+pub fn fallback() -> Option<&'static str> {
+    FALLBACK.get().map(|encoding| encoding.name())
+}
+
+/// Drops a byte-order mark, and turns UTF-16 into UTF-8. Without a mark, UTF-16 shows in that
+/// every second one of the first bytes is zero.
+pub(super) fn from_utf16(stream: Stream) -> io::Result<Stream> {
+    let (start, stream) = sniff(stream, 4)?;
+    let unmarked = match start[..] {
+        [1..=255, 0, 1..=255, 0] => Some(UTF_16LE),
+        [0, 1..=255, 0, 1..=255] => Some(UTF_16BE),
+        _ => None,
+    };
+    let mut builder = DecodeReaderBytesBuilder::new();
+    Ok(Box::new(
+        builder
+            .encoding(unmarked)
+            .bom_override(true)
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(stream),
+    ))
+}
+
+pub(super) fn decode(line: &[u8]) -> Result<Cow<'_, str>, Fault> {
+    std::str::from_utf8(line).map(Cow::Borrowed).or_else(|error| {
+        let fallback = FALLBACK.get().and_then(|encoding| {
+            encoding.decode_without_bom_handling_and_without_replacement(line)
+        });
+        fallback.ok_or_else(|| {
+            Fault::new(
+                format!("byte {} of the line is not UTF-8", error.valid_up_to() + 1),
+                "if the file is Latin-1, pass --encoding latin1; otherwise name its encoding there",
+            )
+        })
+    })
+}
+
+/// The text in Unicode's composed form, NFC.
+pub fn compose(text: &str) -> Cow<'_, str> {
+    // No character below U+0300 is ever changed, and 0xCC is the first byte of that one.
+    match text.bytes().max() < Some(0xcc) || is_nfc(text) {
+        true => Cow::Borrowed(text),
+        false => Cow::Owned(text.nfc().collect()),
+    }
+}
+
+/// Prepares text for the n-gram tools, which take words as bytes: each word is decoded and
+/// composed as in a task file, unless that is impossible or `keeps` says so.
+pub fn composing(reader: Reader, keeps: impl Fn(&[u8]) -> bool) -> impl BufRead {
+    io::BufReader::new(Composing { reader, keeps, ready: io::Cursor::default() })
+}
+
+struct Composing<F> {
+    reader: Reader,
+    keeps: F,
+    ready: io::Cursor<Vec<u8>>,
+}
+
+impl<F: Fn(&[u8]) -> bool> Read for Composing<F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.ready.fill_buf()?.is_empty() {
+            let mut line = Vec::new();
+            self.reader.by_ref().take(LINE_BYTES as u64).read_until(b'\n', &mut line)?;
+            if !str::from_utf8(&line).is_ok_and(|line| compose(line) == line) {
+                line = line
+                    .split_inclusive(u8::is_ascii_whitespace)
+                    .flat_map(|word| self.word(word))
+                    .collect();
+            }
+            self.ready = io::Cursor::new(line);
+        }
+        self.ready.read(buffer)
+    }
+}
+
+impl<F: Fn(&[u8]) -> bool> Composing<F> {
+    fn word(&self, word: &[u8]) -> Vec<u8> {
+        match decode(word) {
+            Ok(text) if !(self.keeps)(word.trim_ascii_end()) => compose(&text).as_bytes().to_vec(),
+            _ => word.to_vec(),
+        }
+    }
+}

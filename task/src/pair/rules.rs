@@ -1,0 +1,70 @@
+//! What a pair says about its two languages, beyond the classes.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// How a task file is made from parsed text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExtractionRules {
+    /// The dependency labels of source pronouns that make a gap. Without any, all of them do.
+    pub subjects: Vec<String>,
+    /// The target tags that differ from the universal ones.
+    pub tags: BTreeMap<String, String>,
+    /// The target words that have a tag of their own.
+    pub word_tags: BTreeMap<String, String>,
+}
+
+/// How to ask a pretrained encoder for the gender of a target noun.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GenderTest {
+    /// Target words, among which `*` is the noun and `_` is what the encoder fills in.
+    pub frame: String,
+    /// What fills it for each gender.
+    pub words: Vec<String>,
+}
+
+/// Which noun of a compound is its head.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Head {
+    /// As in French *mot clé*.
+    First,
+    /// As in English *fishing lure*.
+    #[default]
+    Last,
+}
+
+/// How to find and describe source noun phrases without a parser. Words are in lower case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MentionRules {
+    /// Target tags of nouns, names included.
+    pub noun_tags: Vec<String>,
+    /// Target tags of names.
+    pub name_tags: Vec<String>,
+    /// Target tags of words that may stand between a determiner and its noun.
+    pub modifier_tags: Vec<String>,
+    /// The head of a source compound.
+    pub head: Head,
+    /// Definite source determiners.
+    pub definite: Vec<String>,
+    /// Indefinite source determiners.
+    pub indefinite: Vec<String>,
+    /// Source words that show a singular.
+    pub singular: Vec<String>,
+    /// Source words that show a plural.
+    pub plural: Vec<String>,
+    /// Endings of plural source nouns.
+    pub plural_endings: Vec<String>,
+    /// Exceptions to `plural_endings`.
+    pub singular_endings: Vec<String>,
+    /// Source words that show a masculine.
+    pub masculine: Vec<String>,
+    /// Source words that show a feminine.
+    pub feminine: Vec<String>,
+    /// Source words that show a neuter.
+    pub neuter: Vec<String>,
+}
