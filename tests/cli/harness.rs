@@ -72,7 +72,7 @@ impl Scratch {
     }
 
     pub fn text(&self, name: &str) -> String {
-        input::read_text(&self.path(name)).unwrap()
+        std::io::read_to_string(input::open(&self.path(name)).unwrap()).unwrap()
     }
 
     pub fn bytes(&self, name: &str) -> Vec<u8> {
@@ -91,7 +91,8 @@ impl Scratch {
         names
     }
 
-    /// A shell command in which `pronomix` is the binary under test.
+    /// A shell command in which `pronomix` is the binary under test. It has caches of its own,
+    /// and downloads nothing.
     pub fn shell(&self, script: &str) -> Command {
         let mut command = Command::new("sh");
         let path = format!(
@@ -103,6 +104,9 @@ impl Scratch {
             .args(["-c", script])
             .current_dir(&self.0)
             .env("PATH", path)
+            .env("PRONOMIX_CACHE", self.path("cache"))
+            .env("HF_HUB_CACHE", self.path("hub"))
+            .env("HF_HUB_OFFLINE", "1")
             .stdin(std::process::Stdio::null());
         command
     }

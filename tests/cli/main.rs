@@ -3,8 +3,19 @@
 mod baseline;
 mod compare;
 mod disambig;
+#[cfg(feature = "networks")]
+mod encoder;
+mod extract;
+#[cfg(feature = "networks")]
+mod faults;
 mod harness;
+mod limits;
 mod ngram_tools;
 mod reference;
+#[cfg(feature = "networks")]
+mod released;
+#[cfg(feature = "networks")]
 mod run;
+mod saved;
+#[cfg(feature = "networks")]
 mod train;

@@ -214,7 +214,7 @@ fn the_fast_recipe_sees_the_nouns_of_earlier_sentences() {
 #[test]
 fn every_command_has_examples_in_its_help() {
     let scratch = Scratch::new();
-    let commands = "demo,run,train lm,train baseline,train anaphora,train attention,train recurrent,train linear,predict,tune,combine,score,compare,rewrite,lm estimate,lm query,lm convert,disambig";
+    let commands = "demo,run,train lm,train baseline,train anaphora,train attention,train recurrent,train linear,train encoder,extract,check,completions,man,predict,tune,combine,score,compare,rewrite,lm estimate,lm query,lm convert,disambig";
     for command in commands.split(',') {
         let help = scratch.ok(&format!("{command} --help"));
         assert!(

@@ -1,0 +1,170 @@
+//! `extract` and `check`.
+
+use crate::harness::Scratch;
+
+const EXTRACT: &str = "extract --source s.conllu --target t.conllu --alignment a.align";
+
+/// One sentence from words written as `form/lemma/UPOS/label`.
+fn conllu(words: &str) -> String {
+    let row = |(word, id): (&str, usize)| {
+        let [form, lemma, upos, label] = word.split('/').collect::<Vec<_>>()[..] else {
+            panic!("{word}")
+        };
+        format!("{id}\t{}\t{lemma}\t{upos}\t_\t_\t0\t{label}\t_\t_\n", form.replace('~', " "))
+    };
+    words.split(' ').zip(1..).map(row).collect::<String>() + "\n"
+}
+
+#[test]
+fn the_reference_files_give_the_first_lines_of_dev() {
+    let Some(scratch) = Scratch::with_shared(&["data", "reference/conllu"]) else { return };
+    scratch.ok("extract --source dev300.en.conllu --target dev300.fr.conllu --alignment dev300.en-fr.align --out own.en-fr.data.gz");
+    for (own, reference) in
+        [("own.en-fr.data.gz", "dev.en-fr.data.gz"), ("own.en-fr.doc-ids", "dev.en-fr.doc-ids.gz")]
+    {
+        let (own, reference) = (scratch.text(own), scratch.text(reference));
+        assert_eq!(own.lines().count(), 300);
+        own.lines().zip(reference.lines()).for_each(|(own, reference)| assert_eq!(own, reference));
+    }
+}
+
+#[test]
+fn each_rule_holds_on_universal_dependencies() {
+    let scratch = Scratch::new();
+    let source = [
+        "# newdoc id = my talk\n# sent_id = a\n# text = x\n".to_owned()
+            + &conllu("Is/be/AUX/aux it/it/PRON/nsubj:pass 10~000/_/NUM/x it/it/PRON/obj"),
+        conllu("It/it/PRON/expl rains/rain/VERB/root they/they/PRON/nsubj"),
+        "# newdoc\n".to_owned()
+            + &conllu("so/so/ADV/x it/it/PRON/nsubj goes/go/VERB/root they/they/PRON/nsubj"),
+    ];
+    let target = [
+        conllu("Est/être/AUX/x -Il/il/PRON/x de/de/ADP/x le/le/DET/x ?/?/PUNCT/x")
+            .replace("3\tde", "3-4\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n3\tde")
+            .replace("5\t?", "4.1\t_\t_\t_\t_\t_\t_\t_\t_\t_\n5\t?"),
+        conllu("tout/tout/PRON/x les/le/DET/x ses/son/DET/x"),
+        conllu("donc/_/ADV/x va/aller/VERB/x bien/bien/ADV/x"),
+    ];
+    scratch.put("s.conllu", source.concat().replace('\n', "\r\n"));
+    scratch.put("t.conllu", target.concat().trim_end());
+    scratch.put("a.align", "1-1 1-0 2-3 0-0\n0-0 0-1 0-2 2-1 2-0\n0-0 2-1 2-2\n\n");
+    scratch.ok(&format!("{EXTRACT} --out x.en-fr.data"));
+    let expected = [
+        "il\til|PRON\tIs it 10\u{a0}000 it\têtre|VER REPLACE_1 de|PRP le|DET ?|.\t0-0 1-0 1-1 2-3",
+        "OTHER OTHER\ttout|PRON le|DET\tIt rains they\tREPLACE_2 REPLACE_0 son|DET\t0-0 0-1 0-2 2-0 2-1",
+        "OTHER OTHER\tNONE NONE\tso it goes they\tdonc|ADV REPLACE_1 aller|VER bien|ADV REPLACE_3\t0-0 1-1 2-2 2-3 3-4",
+    ];
+    assert_eq!(scratch.text("x.en-fr.data").lines().collect::<Vec<_>>(), expected);
+    assert_eq!(scratch.text("x.en-fr.doc-ids"), "my_talk\nmy_talk\ndocument-2\n");
+
+    let before = scratch.text("x.en-fr.data");
+    for (file, contents, expected) in [
+        (
+            "a.align",
+            "0-0\n0-0\n".to_owned(),
+            "a.align: the file ends before sentence 3 of s.conllu",
+        ),
+        (
+            "a.align",
+            "\n\n\n0-0\n".to_owned(),
+            "s.conllu: the file ends before sentence 4 of a.align",
+        ),
+        (
+            "a.align",
+            "0-5\n".to_owned(),
+            "a.align:1: the link `0-5` lies outside sentence 1 (sent_id a)",
+        ),
+        ("t.conllu", target[..2].concat(), "t.conllu: the file ends before sentence 3 of s.conllu"),
+        (
+            "t.conllu",
+            target.concat().replace("\n\n", "\n"),
+            "t.conllu:8: expected word 6, found `1`",
+        ),
+        ("s.conllu", "0-0 1-1\n".to_owned(), "s.conllu:1: expected the 10 tab-separated columns"),
+    ] {
+        let whole = scratch.bytes(file);
+        scratch.put(file, contents);
+        scratch.refuses(&format!("{EXTRACT} --out x.en-fr.data"), expected);
+        scratch.put(file, whole);
+    }
+    scratch.refuses(&format!("{EXTRACT} --pair en-fr --out t.conllu"), "overwrite an input");
+    assert_eq!(scratch.text("x.en-fr.data"), before);
+
+    assert!(
+        scratch
+            .notes(&format!("{EXTRACT} --pair de-en --out y"))
+            .contains("warning: no gap was found, as the source has none")
+    );
+    scratch.put("s.conllu", source.concat().replace("nsubj", "SBJ").replace("expl", "SBJ"));
+    assert!(
+        scratch
+            .notes(&format!("{EXTRACT} --pair en-fr --out y"))
+            .contains("none of the 6 source pronouns is labelled nsubj")
+    );
+}
+
+#[test]
+fn a_users_own_pair_goes_from_conllu_to_a_score() {
+    let scratch = Scratch::new();
+    scratch.put(
+        "en-sv.toml",
+        "name = 'en-sv'\nsource_pronouns = ['it']\nclasses = ['den', 'det', 'OTHER']\n\
+         [extraction]\nsubjects = ['SBJ']\ntags = { VERB = 'VB' }\n",
+    );
+    let cases = [("barks", "Den", "skälla"), ("rains", "Det", "regna"), ("seems", "Man", "tycka")];
+    let all = |line: &dyn Fn((&str, &str, &str)) -> String| cases.map(line).concat().repeat(20);
+    scratch
+        .put("s.conllu", all(&|(verb, ..)| conllu(&format!("It/it/PRON/SBJ {verb}/_/VERB/root"))));
+    scratch.put(
+        "t.conllu",
+        all(&|(_, pronoun, verb)| conllu(&format!("{pronoun}/_/PRON/x v/{verb}/VERB/x"))),
+    );
+    scratch.put("a.align", all(&|_| "0-0 1-1\n".to_owned()));
+    scratch.ok(&format!("{EXTRACT} --pair en-sv.toml --out own.data"));
+    assert!(scratch.text("own.data").starts_with("den\tden|PRON\tIt barks\tREPLACE_0 skälla|VB\t"));
+    assert!(
+        scratch
+            .ok("check --pair en-sv.toml own.data")
+            .contains("60 sentences, 1 documents, 60 gaps, 0 problems")
+    );
+    scratch.ok("run --pair en-sv.toml --train own.data --dev own.data --test own.data --recipe ngrams --out exp");
+    assert!(
+        scratch
+            .ok("score --pair en-sv.toml own.data exp/predictions.txt")
+            .contains("official score): 100.00%")
+    );
+}
+
+#[test]
+fn check_lists_every_bad_line_and_counts_the_rest() {
+    let scratch = Scratch::new();
+    let good = |class: &str, id: u8| format!("{class}\t\tit\tREPLACE_0\t0-0\t{id}\n");
+    let lines = [
+        good("il", 1),
+        good("er", 1),
+        "\n".into(),
+        good("ça", 2),
+        "a\tb\t0-0\n".into(),
+        good("", 2),
+        good("il", 3),
+    ];
+    scratch.put("bad.en-fr.data", [lines.concat().as_bytes(), b"\t\t\xe9\ta\t\n"].concat());
+    scratch.put("good.en-fr.data", good("on", 1));
+    let check = "pronomix check bad.en-fr.data absent.en-fr.data good.en-fr.data";
+    scratch.sh_refuses(&format!("{check} > said"), "problems in 2 of 3 files");
+    let said = scratch.text("said").split_whitespace().collect::<Vec<_>>().join(" ");
+    for expected in [
+        ":2: `er` is not a class",
+        ":3: a blank line",
+        ":5: expected 5 tab-separated columns, found 3; a line without gaps starts with two tabs",
+        ":6: only one of this line and line 1",
+        ":8: byte 3 of the line is not UTF-8",
+        "bad.en-fr.data: 3 sentences, 3 documents, 3 gaps, 5 problems",
+        "il 2 66.67 ils 0 0.00 cela 1 33.33",
+        "cannot read absent.en-fr.data",
+        "good.en-fr.data: 1 sentences, 1 documents, 1 gaps, 0 problems",
+    ] {
+        assert!(said.contains(expected), "{expected}\n{said}");
+    }
+    scratch.ok("check good.en-fr.data");
+}

@@ -1,0 +1,174 @@
+//! Files as people save them, and the mistakes that need a message.
+
+use crate::harness::Scratch;
+
+/// Shell filters that must change no result. The first halves of the joined archives end in the
+/// middle of a line.
+const WAYS: [&str; 13] = [
+    r"sed 's/$/\r/'",
+    r"{ printf '\357\273\277'; cat; }",
+    "iconv -f utf-8 -t utf-16",
+    "iconv -f utf-8 -t utf-16be",
+    "{ dd bs=1 count=30 2>/dev/null | gzip; gzip; }",
+    "{ dd bs=1 count=30 2>/dev/null | bzip2; bzip2; }",
+    "{ dd bs=1 count=30 2>/dev/null | xz; xz; }",
+    "{ dd bs=1 count=30 2>/dev/null | zstd; zstd; }",
+    "head -c -1",
+    r"{ cat; printf '\n \n\n'; }",
+    "sed 's/ /  /g; s/$/ /'",
+    r"sed 's/é/e\xcc\x81/g; s/ç/c\xcc\xa7/g; s/ê/e\xcc\x82/g'",
+    "iconv -f utf-8 -t latin1",
+];
+
+fn sample() -> Scratch {
+    let scratch = Scratch::with_sample();
+    scratch.sh(r#"sed -i 's/^cela\t/ça\t/; 2s/ \.\t/ " .\t/; 2s/ \.|\./ "|PUN .|./' *.data"#);
+    scratch.ok("run --train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data --recipe ngrams --out exp");
+    scratch
+}
+
+#[test]
+fn every_kind_of_file_gives_the_same_result_however_it_is_saved() {
+    let scratch = sample();
+    scratch.sh("cp exp/predictions.txt exp/weights.toml exp/test.*.csv .; sed -i 's/cela/ça/g' predictions.txt test.lm.csv; \
+                pronomix rewrite --test test.en-fr.data > text; \
+                { echo 'REPLACE REPLACE_il REPLACE_ce'; tr ' ' '\\n' < text | sort -u | sed '/REPLACE/d; s/.*/& &/'; } > map");
+    scratch.put("pair.toml", include_str!("../../task/pairs/en-fr.toml"));
+    let files = "test.en-fr.data test.en-fr.doc-ids predictions.txt test.lm.csv weights.toml pair.toml map text";
+    let results = |way: &str| {
+        let encoding = if way.contains("latin1") { "--encoding latin1" } else { "" };
+        scratch.sh(&format!(
+            "set -e; rm -rf saved; mkdir saved; for file in {files}; do {way} < $file > saved/$file; done; cd saved
+             pronomix {encoding} predict --model ../exp test.en-fr.data --posteriors -
+             pronomix {encoding} compare --pair pair.toml --gold test.en-fr.data predictions.txt test.lm.csv --resamples 100
+             pronomix {encoding} combine --weights weights.toml --input test.en-fr.data test.lm.csv ../test.baseline.csv
+             pronomix {encoding} disambig -lm ../exp/models/lm -order 3 -map map -text text -posteriors"
+        )).0
+    };
+    let clean = results("cat");
+    for way in WAYS {
+        assert!(results(way) == clean, "{way}");
+    }
+}
+
+#[test]
+fn headers_quoting_and_trimmed_columns_change_nothing() {
+    let scratch = sample();
+    let (data, ids) = (scratch.text("test.en-fr.data"), scratch.text("test.en-fr.doc-ids"));
+    let answers = scratch.text("exp/predictions.txt");
+    let results = |data: &str, ids: &str, answers: &str| {
+        scratch.put("x.en-fr.data", data);
+        scratch.put("x.en-fr.doc-ids", ids);
+        scratch.put("answers", answers);
+        [
+            "rewrite x.en-fr.data",
+            "predict --model exp x.en-fr.data --posteriors -",
+            "compare --gold x.en-fr.data answers --resamples 100",
+        ]
+        .map(|command| scratch.ok(command))
+    };
+    let cells = |text: &str, change: &dyn Fn(&str) -> String| -> String {
+        text.lines()
+            .map(|line| line.split('\t').map(change).collect::<Vec<_>>().join("\t") + "\n")
+            .collect()
+    };
+    let always = |cell: &str| format!("\"{}\"", cell.replace('"', "\"\""));
+    let needed =
+        |cell: &str| if cell.contains(['"', ',']) { always(cell) } else { cell.to_owned() };
+    let clean = results(&data, &ids, &answers);
+    assert!(clean[0].contains(" \" "));
+    let header = "class\tremoved\tsource\ttarget\talignment\n";
+    assert!(
+        results(
+            &(header.to_owned() + &data),
+            &format!("doc_id\n{ids}"),
+            &format!("Prediction\n{answers}")
+        ) == clean
+    );
+    assert!(results(&cells(&data, &needed), &ids, &answers.to_uppercase()) == clean);
+    assert!(
+        results(
+            &cells(&(header.to_owned() + &data), &always),
+            &cells(&ids, &always),
+            &cells(&answers, &always)
+        ) == clean
+    );
+    let unaligned: String =
+        data.lines().map(|line| format!("{}\n", line.rsplit_once('\t').unwrap().0)).collect();
+    assert!(results(&unaligned, &ids, &answers) == clean);
+
+    // Valid as it stands, so its quotes are tokens.
+    scratch.put("tokens", "il\t\t\" it \"\t\" REPLACE_1 \"\t\n");
+    assert_eq!(scratch.ok("rewrite tokens"), "\" it REPLACE_il \"\n");
+    scratch.put("x.en-fr.data", format!("{header}{data}").replacen("0-0", "0:0", 1));
+    scratch.refuses("rewrite x.en-fr.data", "x.en-fr.data:2: `0:0`");
+}
+
+#[test]
+fn what_is_ambiguous_names_its_cause() {
+    let scratch = sample();
+    scratch.sh(r"iconv -f utf-8 -t latin1 < dev.en-fr.data > latin; sed 's/^\t*//' dev.en-fr.data > trimmed");
+    scratch.put("french", "it\t\til pleut\tREPLACE_0 rain|VERB\t\n");
+    scratch.put("german", "\t\tit is a dog\tREPLACE_0 Hund|NOUN\t\n".repeat(30));
+    scratch.put("blind", "\t\ter bellt\tREPLACE_0 bark|VERB\t\n");
+    for (command, expected) in [
+        ("predict --model exp latin", "pass --encoding latin1"),
+        ("predict --model exp latin --encoding klingon", "`klingon` is not an encoding"),
+        ("predict --model exp trimmed", "were they trimmed away?"),
+        ("predict --model exp blind", "source pronouns are those of de-en, not of en-fr"),
+        ("score --pair de-en french french", "source pronouns are those of fr-en, not of de-en"),
+        (
+            "score exp/predictions.txt test.en-fr.data",
+            "looks like a prediction file; give a task file here: are the arguments swapped?",
+        ),
+        ("score test.en-fr.data exp/test.lm.csv", "looks like a posterior table"),
+        ("tune --gold exp/dev.lm.csv dev.en-fr.data --out w", "looks like a posterior table"),
+        ("train lm --pair de-en --train blind --out lm", "blind test file"),
+    ] {
+        scratch.refuses(command, expected);
+    }
+    assert!(scratch.notes("predict --model exp german").contains("the tags are those of en-de"));
+}
+
+#[test]
+fn bad_training_lines_are_skipped_on_request_and_counted() {
+    let scratch = Scratch::with_sample();
+    scratch.sh("paste train.en-fr.data train.en-fr.doc-ids > clean");
+    let clean = scratch.text("clean");
+    let (front, back) = clean.split_at(clean.match_indices('\n').nth(9).unwrap().0 + 1);
+    scratch.put(
+        "dirty",
+        [front.as_bytes(), b"junk\n\n\xff\n\t\tit\tREPLACE_0\t\n", back.as_bytes()].concat(),
+    );
+    scratch.ok("train lm --pair en-fr --train clean --out first");
+    scratch.refuses("train lm --pair en-fr --train dirty --out second", "dirty:11:");
+    let notes = scratch.notes("train lm --pair en-fr --train dirty --skip-bad-lines --out second");
+    assert!(notes.contains("bad lines were skipped (4 in all). The first is dirty:11:"), "{notes}");
+    assert!(scratch.bytes("first/ngrams.bin") == scratch.bytes("second/ngrams.bin"));
+    scratch.refuses("run --pair en-fr --train dirty --dev dirty --test clean --skip-bad-lines --recipe ngrams --out exp", "dirty:11:");
+}
+
+#[test]
+fn held_out_sentences_among_the_training_data_get_a_warning() {
+    let scratch = Scratch::with_sample();
+    let run = |train: &str| {
+        scratch.notes(&format!("run --train {train} --dev dev.en-fr.data --test test.en-fr.data --recipe ngrams --out exp"))
+    };
+    scratch.put(
+        "long",
+        "il\t\tit is a sentence that is too long to recur by chance\tREPLACE_0 x|NOM\t\n",
+    );
+    scratch.sh("cat long >> dev.en-fr.data; echo last >> dev.en-fr.doc-ids");
+    assert!(!run("train.en-fr.data").contains("overlap"));
+    let notes = run("long test.en-fr.data");
+    assert!(
+        notes.contains(
+            "dev.en-fr.data shares sentences with gaps (1 in all) with the training file long"
+        ),
+        "{notes}"
+    );
+    assert!(
+        notes.contains("test.en-fr.data is the same as the training file test.en-fr.data"),
+        "{notes}"
+    );
+}
