@@ -229,6 +229,7 @@ impl Experiment {
         for folder in [&finished, &pending] {
             if Card::read(folder).is_ok_and(|card| card.fingerprint == fingerprint)
                 && let Ok(system) = systems::load(folder, context)
+                && system.check_needs(context).is_ok()
             {
                 context.progress.note(format!("{} is up to date", folder.display()));
                 return Ok((system, folder.clone()));

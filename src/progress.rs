@@ -49,6 +49,7 @@ impl Progress {
     }
 
     /// A bar for work of a known length; it vanishes when dropped.
+    #[cfg(feature = "networks")]
     pub(crate) fn bar(&self, label: &str) -> ProgressBar {
         self.styled(label, "{prefix} [{bar:24}] {percent:>3}%, {eta} left  {wide_msg}")
     }

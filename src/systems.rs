@@ -40,6 +40,11 @@ pub trait System {
         false
     }
 
+    /// Fails if something that it needs from outside its folder has gone or changed.
+    fn check_needs(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
     /// Predicts every gap of a file, without looking at gold classes.
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction>;
 }

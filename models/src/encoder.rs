@@ -4,8 +4,10 @@
 //! cached on disk, and the head in [`crate::networks::Encoder`] is trained on them.
 
 mod cache;
+mod config;
 mod fused;
 mod hub;
+mod layer;
 pub(crate) mod plain;
 #[cfg(target_arch = "x86_64")]
 mod product;
@@ -13,7 +15,7 @@ pub(crate) mod reader;
 mod run;
 mod subset;
 mod votes;
-pub(crate) mod weights;
+mod weights;
 mod window;
 mod words;
 
@@ -24,7 +26,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::{Observer, Result};
-use weights::{Affine, Config, Layer, Weights};
+pub(crate) use config::Config;
+pub(crate) use layer::{Affine, Layer};
+use weights::Weights;
 pub(crate) use window::FIXED_TOKENS;
 use window::Vocabulary;
 

@@ -5,6 +5,7 @@
 //! [`Model`], which is the same file whichever [`Processor`] trained it.
 //!
 //! ```no_run
+//! # #[cfg(feature = "networks")] {
 //! use pronomix_models::networks::{Anaphora, Architecture};
 //! use pronomix_models::train::{self, Job, Start};
 //! use pronomix_models::Processor;
@@ -24,6 +25,7 @@
 //! let model = train::run(job, &mut |_| {})?.model;
 //! let prediction = model.predict(&TaskFile::open("dev.en-fr.data.gz")?, &processor)?;
 //! println!("{:?}", prediction.posteriors.decide());
+//! # }
 //! # Ok::<(), pronomix_models::Error>(())
 //! ```
 

@@ -162,6 +162,14 @@ impl Model {
         Ok(self.pretrained.get_or_init(|| pretrained))
     }
 
+    /// Loads the pretrained encoder now, if the model has one, rather than at the first prediction.
+    pub fn load_encoder(&self, observe: &mut Observer<'_>) -> Result<()> {
+        match self.architecture().reads() {
+            Reads::Symbols(_) => Ok(()),
+            Reads::States(settings) => self.pretrained(settings, observe).map(drop),
+        }
+    }
+
     /// The language pair that it was trained for.
     pub fn pair(&self) -> &Pair {
         &self.description.pair

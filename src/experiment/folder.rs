@@ -57,7 +57,9 @@ impl RunFolder {
         }
         let folder = Self { path: path.to_owned(), _lock: lock };
         let pending = folder.pending();
-        [path, &pending, &member_folder(&pending, "")].into_iter().for_each(remove_unfinished);
+        for run in [path, &pending] {
+            [run, &member_folder(run, "")].into_iter().for_each(remove_unfinished);
+        }
         Ok(folder)
     }
 

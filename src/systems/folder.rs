@@ -130,6 +130,7 @@ impl Destination {
     }
 
     /// Where a network's checkpoint lies while it is trained.
+    #[cfg(feature = "networks")]
     pub fn checkpoint(&self) -> PathBuf {
         self.0.with_added_extension("checkpoint")
     }
@@ -162,6 +163,8 @@ pub(crate) fn move_system(from: &Path, to: &Path) -> Result<()> {
         }
         exchange(from, to).or_else(|_| {
             let old = from.with_added_extension("old");
+            // One may be left from a kill at this very place.
+            let _ = fs::remove_dir_all(&old);
             fs::rename(to, &old)?;
             fs::rename(from, to).inspect_err(|_| _ = fs::rename(&old, to))
         })

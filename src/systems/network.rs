@@ -24,6 +24,11 @@ impl System for Model {
         self.architecture().uses_documents()
     }
 
+    fn check_needs(&self, context: &Context) -> Result<()> {
+        let mut display = Display::new(&context.progress);
+        Ok(self.load_encoder(&mut |event| display.show(event))?)
+    }
+
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {
         let mut display = Display::new(&context.progress);
         Ok(self.predict_observed(file, context.processor()?, &mut |event| display.show(event))?)

@@ -146,20 +146,21 @@ pub fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
 }
 
 /// Has `fill` write each of some outputs. The files appear together, once all is written or a
-/// stream's reader has left.
+/// stream's reader has left, which is still reported.
 pub fn write_each<T, E: From<Error> + std::error::Error + 'static>(
     outputs: &[(&Path, T)],
     fill: impl Fn(&mut Output, &T) -> std::result::Result<(), E>,
 ) -> std::result::Result<(), E> {
-    let mut closed = Vec::new();
+    let (mut closed, mut outcome) = (Vec::new(), Ok(()));
     for (path, contents) in outputs {
         let mut output = Output::create(path)?;
         match fill(&mut output, contents).and_then(|()| Ok(output.close()?)) {
-            Err(error) if is_closed_pipe(&error) => {}
+            Err(error) if is_closed_pipe(&error) => outcome = Err(error),
             written => closed.push(written?),
         }
     }
-    Ok(commit(closed)?)
+    commit(closed)?;
+    outcome
 }
 
 /// Writes a whole file or `-` through an [`Output`].

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::weights::{Affine, Config, Layer};
+use super::{Affine, Config, Layer};
 use crate::parameters::Matrix;
 use crate::vector::{self, View};
 

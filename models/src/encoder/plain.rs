@@ -3,7 +3,7 @@
 use burn::tensor::Tensor;
 use burn::tensor::activation::{gelu, softmax};
 
-use super::weights::{Affine, Config, Layer};
+use super::{Affine, Config, Layer};
 use crate::graph::Graph;
 use crate::parameters::Matrix;
 

@@ -3,8 +3,8 @@
 use burn::tensor::Tensor;
 use rayon::prelude::*;
 
+use super::Affine;
 use super::fused::{self, Span};
-use super::weights::Affine;
 use super::{Input, Pretrained, States, Wanted, plain};
 use crate::graph::{self, Graph};
 use crate::parameters::{Matrix, Parameters};

@@ -1,4 +1,4 @@
-//! A pretrained encoder's `config.json` and `model.safetensors`, as `transformers` saves them.
+//! A pretrained encoder's `model.safetensors`, as `transformers` saves it.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -8,138 +8,10 @@ use memmap2::Mmap;
 use pronomix_task::{Error as FileError, Fault};
 use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
-use serde::{Deserialize, Serialize};
 
+use super::{Affine, Config, Layer};
+use crate::Result;
 use crate::parameters::Matrix;
-use crate::settings::WIDEST;
-use crate::{Error, Result};
-
-/// The sizes of an encoder, under the names that `transformers` gives them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Config {
-    model_type: String,
-    pub hidden_size: usize,
-    pub intermediate_size: usize,
-    pub num_hidden_layers: usize,
-    pub num_attention_heads: usize,
-    max_position_embeddings: usize,
-    pub layer_norm_eps: f32,
-    hidden_act: String,
-    pad_token_id: usize,
-    position_embedding_type: Option<String>,
-}
-
-impl Config {
-    pub(super) fn read(path: &Path) -> Result<Self> {
-        let refuse = |cause: String| {
-            let mend = "give an encoder of the kind bert, roberta, xlm-roberta or camembert";
-            Error::from(Fault::new(cause, mend).in_file(path))
-        };
-        let config: Self = serde_json::from_str(&pronomix_task::input::read_text(path)?)
-            .map_err(|error| refuse(error.to_string()))?;
-        match config.is_supported() {
-            true => Ok(config),
-            false => Err(refuse(format!("pronomix cannot run this `{}`", config.model_type))),
-        }
-    }
-
-    pub fn is_supported(&self) -> bool {
-        let sizes = [self.hidden_size, self.intermediate_size / 4 + 1, self.num_hidden_layers];
-        ["bert", "roberta", "xlm-roberta", "camembert"].contains(&self.model_type.as_str())
-            && self.hidden_act == "gelu"
-            && self.position_embedding_type.as_deref().is_none_or(|kind| kind == "absolute")
-            && sizes.iter().all(|size| (1..=WIDEST).contains(size))
-            && self.intermediate_size > 0
-            && self.hidden_size.is_multiple_of(self.num_attention_heads)
-            && self.pad_token_id < self.max_position_embeddings
-    }
-
-    pub(super) fn is_bert(&self) -> bool {
-        self.model_type == "bert"
-    }
-
-    /// RoBERTa counts positions from after its padding token.
-    pub(super) fn first_position(&self) -> usize {
-        if self.is_bert() { 0 } else { self.pad_token_id + 1 }
-    }
-
-    pub fn most_tokens(&self) -> usize {
-        self.max_position_embeddings - self.first_position()
-    }
-
-    pub fn head_width(&self) -> usize {
-        self.hidden_size / self.num_attention_heads
-    }
-}
-
-/// A dense layer with one row of weights for each output, or a normalisation with one row of gains.
-#[derive(Clone, Copy)]
-pub(crate) struct Affine<M = Matrix> {
-    pub weights: M,
-    pub bias: M,
-}
-
-/// The parts of one transformer layer (Vaswani et al. 2017), in whatever form a device needs.
-#[derive(Clone, Copy)]
-pub(crate) struct Layer<D, N = D> {
-    pub query: D,
-    pub key: D,
-    pub value: D,
-    pub merge: D,
-    pub attention_norm: N,
-    pub widen: D,
-    pub narrow: D,
-    pub output_norm: N,
-}
-
-/// A part's name within its layer, and the rows and columns of its weights.
-pub(crate) type Part = (&'static str, usize, usize);
-
-impl Layer<Part> {
-    pub fn parts(config: &Config) -> Self {
-        let (width, inner) = (config.hidden_size, config.intermediate_size);
-        Self {
-            query: ("attention.self.query", width, width),
-            key: ("attention.self.key", width, width),
-            value: ("attention.self.value", width, width),
-            merge: ("attention.output.dense", width, width),
-            attention_norm: ("attention.output.LayerNorm", 1, width),
-            widen: ("intermediate.dense", inner, width),
-            narrow: ("output.dense", width, inner),
-            output_norm: ("output.LayerNorm", 1, width),
-        }
-    }
-}
-
-impl<T> Layer<T> {
-    /// Makes something of each part, in a fixed order.
-    pub fn map<U>(self, mut make: impl FnMut(T) -> U) -> Layer<U> {
-        Layer {
-            query: make(self.query),
-            key: make(self.key),
-            value: make(self.value),
-            merge: make(self.merge),
-            attention_norm: make(self.attention_norm),
-            widen: make(self.widen),
-            narrow: make(self.narrow),
-            output_norm: make(self.output_norm),
-        }
-    }
-
-    /// Makes something of each dense part.
-    pub(super) fn map_dense<D>(self, make: impl Fn(T) -> D) -> Layer<D, T> {
-        Layer {
-            query: make(self.query),
-            key: make(self.key),
-            value: make(self.value),
-            merge: make(self.merge),
-            attention_norm: self.attention_norm,
-            widen: make(self.widen),
-            narrow: make(self.narrow),
-            output_norm: self.output_norm,
-        }
-    }
-}
 
 /// The weights, mapped: of the large table of words, only the rows in use are read.
 pub(super) struct Weights {

@@ -6,8 +6,8 @@
 use pronomix_task::{Sentence, Token};
 use tokenizers::Tokenizer;
 
+use super::Config;
 use super::Input;
-use super::weights::Config;
 use crate::features::Scene;
 use crate::features::mentions::Analysed;
 use crate::networks::Encoder;

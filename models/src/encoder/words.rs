@@ -1,8 +1,8 @@
 //! The encoder's own masked-word head, asked about a few words.
 
+use super::Affine;
 use super::Pretrained;
 use super::fused::{self, Dense};
-use super::weights::Affine;
 use crate::parameters::Matrix;
 
 /// The names of the head's dense layer, normalisation and bias: RoBERTa's, and BERT's.

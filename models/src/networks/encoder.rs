@@ -13,7 +13,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{Network, Output};
 use crate::encoder::plain::Batch;
 use crate::encoder::reader::{Encoded, pronouns};
-use crate::encoder::weights::{Affine, Config, Layer};
+use crate::encoder::{Affine, Config, Layer};
 use crate::encoder::{FIXED_TOKENS, Pretrained};
 use crate::features::Example;
 use crate::graph::Graph;
@@ -255,5 +255,59 @@ impl Network for Head {
         let logits =
             input.matmul(graph.weights(self.output.weights)) + graph.weights(self.output.bias);
         Output { logits, focus: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use half::f16;
+    use pronomix_task::GapId;
+
+    use super::*;
+    use crate::Processor;
+    use crate::encoder::tests::TINY;
+    use crate::encoder::{Input, Wanted};
+    use crate::train::{Draw, generator};
+
+    #[test]
+    fn fine_tuning_starts_from_the_pretrained_layers() {
+        let (encoder, pair) =
+            (Pretrained::load(TINY, &mut |_| {}).unwrap(), Pair::builtin("en-de").unwrap());
+        let settings =
+            Encoder { layers: 1, antecedents: false, tuned_layers: 2, ..Encoder::default() };
+        let example = |length: u32| {
+            let input = Input {
+                tokens: (5..5 + length).collect(),
+                first_part: 2,
+                marks: vec![length as usize - 1, 1],
+            };
+            let wanted = Wanted { whole_after: Some(1), rounded: false };
+            let states = encoder.states(&[&input], wanted, &Processor::cpu()).unwrap().remove(0);
+            let halves = |values: &[f32]| values.iter().copied().map(f16::from_f32).collect();
+            let features = halves(&[&states.marked[48..], &[0.0; 4]].concat());
+            let mut example = Example::new(GapId { line: 1, gap: 1 }, None);
+            example.encoded = Some(Box::new(Encoded {
+                features,
+                below: halves(&states.whole),
+                marks: input.marks,
+            }));
+            example
+        };
+        let (examples, mut shapes) = ([3, 9, 5].map(example), Shapes::default());
+        let head = settings.build(&pair, &encoder.identity.config, &mut shapes);
+        let mut weights = shapes.initialise(&mut generator(1, Draw::Weights));
+        for (id, matrix) in settings.given_weights(&pair, &encoder, &examples).unwrap() {
+            weights.0[id.0] = matrix;
+        }
+        let mut graph = Graph::new(&weights, &Processor::cpu(), false);
+        let tuned =
+            crate::graph::values(head.tuned_states(&mut graph, &examples.each_ref())).unwrap();
+        for (tuned, example) in tuned.chunks(24).zip(&examples) {
+            for (at, (tuned, frozen)) in tuned.iter().zip(&encoded(example).features).enumerate() {
+                let tuned =
+                    tuned / weights[head.scales].values[at] + weights[head.means].values[at];
+                assert!((tuned - frozen.to_f32()).abs() < 5e-3, "{tuned} is not {frozen}");
+            }
+        }
     }
 }

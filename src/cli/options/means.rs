@@ -1,0 +1,145 @@
+//! The flags for a job's means: its device, checkpoints and memory.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
+use pronomix::models::DeviceChoice;
+use pronomix::task::output::folder_of;
+use pronomix::{Context, Progress};
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Device {
+    /// A real GPU if there is one, otherwise the CPU
+    #[default]
+    Auto,
+    Cpu,
+    /// Any wgpu adapter, even one in software
+    Wgpu,
+}
+
+#[derive(Args, Default)]
+pub struct DeviceOption {
+    /// Where networks run
+    #[arg(long, value_enum, default_value_t)]
+    device: Device,
+}
+
+impl DeviceOption {
+    pub fn context(&self, progress: Progress) -> Context {
+        let choice = match self.device {
+            Device::Auto => DeviceChoice::Auto,
+            Device::Cpu => DeviceChoice::Cpu,
+            Device::Wgpu => DeviceChoice::Wgpu,
+        };
+        Context::new(choice, progress)
+    }
+}
+
+#[derive(Args)]
+pub struct NetworkMeans {
+    #[command(flatten)]
+    device: DeviceOption,
+    /// The seconds of training between two checkpoints
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    checkpoint_every: u32,
+}
+
+impl NetworkMeans {
+    pub fn context(&self, progress: Progress) -> Context {
+        let mut context = self.device.context(progress);
+        context.checkpoint_interval = Duration::from_secs(self.checkpoint_every.into());
+        context
+    }
+}
+
+#[derive(Args)]
+pub struct MemoryOptions {
+    /// The most memory for estimating an n-gram model, past which it spills to disk: such as 500M,
+    /// 2G or 40%; a bare number is in K [default: 50%]
+    #[arg(short = 'S', long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<usize>,
+    /// The folder to spill to [default: the system's temporary folder]
+    #[arg(short = 'T', long, alias = "temp_prefix", value_name = "DIR")]
+    temp_dir: Option<PathBuf>,
+}
+
+impl MemoryOptions {
+    /// The memory bound and the spill folder.
+    pub fn resolve(&self) -> Result<(usize, PathBuf)> {
+        let folder = match &self.temp_dir {
+            None => std::env::temp_dir(),
+            Some(folder) if folder.is_dir() => folder.clone(),
+            // lmplz takes the start of a file name as well.
+            Some(prefix)
+                if !prefix.to_string_lossy().ends_with('/') && folder_of(prefix).is_dir() =>
+            {
+                folder_of(prefix).to_owned()
+            }
+            Some(other) => bail!("-T {}: no such folder", other.display()),
+        };
+        Ok((self.memory.or(physical_memory().map(|bytes| bytes / 2)).unwrap_or(usize::MAX), folder))
+    }
+
+    pub fn apply(&self, mut context: Context) -> Result<Context> {
+        (context.memory, context.spill_folder) = self.resolve()?;
+        Ok(context)
+    }
+}
+
+/// Sizes as lmplz and `sort` write them.
+fn parse_size(text: &str) -> std::result::Result<usize, String> {
+    let (digits, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let unit = match unit.trim().to_ascii_uppercase().as_str() {
+        "%" => physical_memory().map(|bytes| bytes as f64 / 100.0),
+        "B" => Some(1.0),
+        "" => Some(1024.0),
+        other => {
+            let prefix = other.trim_end_matches('B').trim_end_matches('I');
+            ["K", "M", "G", "T"]
+                .iter()
+                .zip(1..)
+                .find(|(name, _)| **name == prefix)
+                .map(|(_, power)| 1024f64.powi(power))
+        }
+    };
+    let bytes = digits.parse::<f64>().ok().zip(unit).map(|(number, unit)| (number * unit) as usize);
+    bytes
+        .filter(|&bytes| bytes > 0)
+        .ok_or_else(|| "write a size such as 500M, 2G or 40%".to_owned())
+}
+
+#[allow(unsafe_code)]
+fn physical_memory() -> Option<usize> {
+    #[cfg(unix)]
+    {
+        // SAFETY: `sysconf` takes and returns plain integers.
+        let [pages, size] =
+            [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
+        usize::try_from(pages).ok()?.checked_mul(usize::try_from(size).ok()?)
+    }
+    #[cfg(not(unix))]
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_as_lmplz_reads_them() {
+        for (text, bytes) in [
+            ("100", 102_400),
+            ("7b", 7),
+            ("500M", 500 << 20),
+            ("1.5g", 3 << 29),
+            ("2GiB", 2 << 30),
+            ("3 MB", 3 << 20),
+        ] {
+            assert_eq!(parse_size(text), Ok(bytes));
+        }
+        assert!(["", "0", "G", "-1G", "2X"].iter().all(|text| parse_size(text).is_err()));
+    }
+}
