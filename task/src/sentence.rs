@@ -275,7 +275,6 @@ fn pieces(line: &str, within: Range<usize>, separator: u8) -> impl Iterator<Item
 
 fn wrong_column_count(line: &str, found: usize) -> Fault {
     let mend = match found {
-        _ if line.contains('\r') => "its lines end in a bare CR: save it with LF or CRLF",
         2..=4 if !line.starts_with("\t\t") => {
             "a line without gaps starts with two tabs: were they trimmed away?"
         }

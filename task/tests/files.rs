@@ -146,6 +146,7 @@ fn predictions_stay_parallel_with_the_input() {
     assert_refused(folder.predictions("er\nsie es\n"), "x.txt:2: the number of classes is 2");
     assert_refused(folder.predictions("er\n\n"), "ends after 2 lines, before gap 1 of line 3");
     assert_refused(folder.predictions("er\n\nsie es\n\nes\n"), "x.txt:5:");
+    assert_refused(folder.predictions("er\r\rsie es\r"), "x.txt: its lines end in a bare CR");
     assert_refused(folder.predictions("il\n"), "x.txt:1: `il` is not a class");
 }
 

@@ -137,7 +137,7 @@ fn the_best_recipe_runs_from_a_folder_and_is_a_model() {
     let scratch = with_encoder();
     let run = "run --recipe best --train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data --device cpu --out exp";
     scratch.refuses(run, "cannot get the encoder FacebookAI/xlm-roberta-base");
-    scratch.ok(&format!("{run} --set encoder=tiny --set gru=8 --set seeds=1"));
+    scratch.ok(&format!("{run} --set encoder=tiny"));
     assert!(
         scratch.json("exp/scores.json")["test"]["combined"]["macro_recall"].as_f64().unwrap() > 0.7
     );
@@ -147,7 +147,7 @@ fn the_best_recipe_runs_from_a_folder_and_is_a_model() {
     );
 
     scratch.sh("echo >> tiny/tokenizer.json");
-    let notes = scratch.notes(&format!("{run} --set encoder=tiny --set gru=8 --set seeds=1"));
+    let notes = scratch.notes(&format!("{run} --set encoder=tiny"));
     assert!(notes.contains("training encoder") && notes.contains("lm is up to date"), "{notes}");
 
     let compared = scratch.ok("compare --gold dev.en-fr.data exp/held-out.csv --without on --json");

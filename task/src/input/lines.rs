@@ -52,6 +52,13 @@ impl Lines {
                 Fault::new(cause, "give text whose lines end in LF or CRLF").in_file(&self.path)
             );
         }
+        if number == 1
+            && !self.bytes.ends_with(b"\n")
+            && self.bytes.trim_ascii_end().contains(&b'\r')
+        {
+            return Err(Fault::new("its lines end in a bare CR", "save it with LF or CRLF")
+                .in_file(&self.path));
+        }
         let line =
             encoding::decode(&self.bytes).map_err(|fault| fault.at_line(&self.path, number))?;
         // Files that were joined with `cat` have their byte-order marks in the middle.
