@@ -1,0 +1,13 @@
+//! ARPA files. One that is read must be queried, written and read again.
+#![no_main]
+
+use pronomix::lm::{MappedModel, arpa};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Ok((trie, _)) = arpa::read(bytes, "arpa") else { return };
+    let model = MappedModel::from_trie(&trie).unwrap();
+    pronomix_fuzz::query(&model);
+    let mut written = Vec::new();
+    arpa::write(&model.to_trie().unwrap(), &mut written).unwrap();
+    assert_eq!(arpa::read(&written[..], "written").unwrap().0.counts(), trie.counts());
+});

@@ -1,0 +1,27 @@
+//! Two CoNLL-U files and their alignment. What is extracted must be read back.
+#![no_main]
+
+use pronomix::task::extract::Corpus;
+use pronomix::task::input::Lines;
+use pronomix::task::output::Output;
+use pronomix::task::{Census, TaskFile};
+use pronomix_fuzz::{PAIR, file, parts};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let lines =
+        |part: &[u8]| Lines::new("part".as_ref(), Box::new(std::io::Cursor::new(part.to_vec())));
+    let [source, target, alignment] = parts(bytes).map(lines);
+    let paths = [file("out", b""), file("ids", b"")];
+    let [mut task, mut ids] = paths.each_ref().map(|path| Output::create(path).unwrap());
+    let Ok(extracted) =
+        Corpus { source, target, alignment }.extract(&PAIR, &mut task, Some(&mut ids))
+    else {
+        return;
+    };
+    task.finish().and(ids.finish()).unwrap();
+    let census =
+        Census::take(&TaskFile::with_ids(&paths[0], Some(&paths[1])).unwrap(), Some(&PAIR), 3)
+            .unwrap();
+    assert!(census.problems.is_empty(), "{:?}", census.problems);
+    assert_eq!((census.sentences, census.gaps), (extracted.sentences, extracted.gaps));
+});
