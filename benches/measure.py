@@ -19,7 +19,7 @@ Command = Sequence[str | Path]
 
 @dataclass(frozen=True)
 class Cost:
-    """Wall time, and the peak resident memory in MB (2^20 bytes)."""
+    """A time, and the peak resident memory in MB (2^20 bytes)."""
 
     seconds: float
     megabytes: float
@@ -53,8 +53,13 @@ def build(*benches: str) -> list[Path]:
     return [built[name] for name in ("pronomix", *benches)]
 
 
-def run(command: Command, stdin: Path = Path(os.devnull), heap: int | None = None) -> Cost:
-    """Runs a command to its end, with at most `heap` bytes of private writable memory."""
+def run(
+    command: Command, stdin: Path = Path(os.devnull), heap: int | None = None, wall: bool = True
+) -> Cost:
+    """Runs a command to its end, with at most `heap` bytes of private writable memory.
+
+    Its time is that of the clock on the `wall`, or else the processor time of all its threads.
+    """
 
     def limit() -> None:
         if heap is not None:
@@ -77,7 +82,7 @@ def run(command: Command, stdin: Path = Path(os.devnull), heap: int | None = Non
         seconds = time.perf_counter() - start
     if status != 0:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.decode(errors='replace')}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    return Cost(seconds if wall else usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def alternate(rounds: int, sides: Mapping[str, Callable[[], Cost]]) -> dict[str, Cost]:
