@@ -167,7 +167,9 @@ fn an_unsound_model_with_a_right_checksum_is_listed_or_refused_without_a_panic()
         bytes[at] ^= bit;
         bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes());
         match MappedModel::from_bytes(&bytes, "m").map(|model| model.to_trie()) {
-            Ok(Ok(trie)) => drop((written(&trie), MappedModel::from_trie(&trie))),
+            Ok(Ok(trie)) => {
+                drop((arpa::write(&trie, std::io::sink()), MappedModel::from_trie(&trie)))
+            }
             Ok(Err(_)) => refused += 1,
             Err(_) => {}
         }
