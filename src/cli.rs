@@ -112,3 +112,8 @@ fn use_threads(threads: NonZeroU16) -> Result<()> {
 fn print(text: impl std::fmt::Display) -> Result<()> {
     Ok(pronomix::task::output::write(Path::new("-"), text.to_string())?)
 }
+
+/// Such as `1 gap` or `2 gaps`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

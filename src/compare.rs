@@ -1,17 +1,22 @@
 //! Comparing systems on one file: their scores, and which differences are real.
 
 mod bootstrap;
+mod contributions;
 mod entry;
 mod significance;
 mod summary;
+mod support;
 
 pub use bootstrap::{Interval, Intervals};
+pub use contributions::Contribution;
 pub use entry::{Entry, system_names};
-use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors, Scores, Tally};
+use pronomix_task::{Class, Gaps, Groups, Pair, Scores, Tally};
 use serde::Serialize;
 
 use crate::combine::Weights;
 use crate::{Error, Result};
+use contributions::contributions;
+use support::{is_well_supported, warnings};
 
 /// What is resampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -71,17 +76,6 @@ pub struct Difference {
     pub p: f64,
     /// The same after Holm's correction for testing all pairs.
     pub p_holm: f64,
-}
-
-/// What one system adds to the mix.
-#[derive(Clone, Debug, Serialize)]
-pub struct Contribution {
-    /// The system.
-    pub name: String,
-    /// The mix's macro-recall without it, the other weights as they are.
-    pub without: f64,
-    /// The whole mix's less that.
-    pub adds: f64,
 }
 
 /// Several systems on one file.
@@ -222,54 +216,4 @@ impl Comparison {
             systems,
         })
     }
-}
-
-/// One gap moves macro-recall by 100 / (classes · support) points.
-fn is_well_supported(pair: &Pair, support: usize) -> bool {
-    pair.class_count() * support >= 100
-}
-
-fn warnings(pair: &Pair, scores: &Scores) -> Vec<String> {
-    let thin = scores.classes.iter().filter(|class| !is_well_supported(pair, class.support));
-    let points = |support: usize| 100.0 / (pair.class_count() * support) as f64;
-    thin.map(|class| match class.support {
-        0 => format!(
-            "the class `{}` has no gap, so it adds 0 and macro-R cannot pass {:.1}",
-            class.class,
-            100.0 - points(1)
-        ),
-        support => format!(
-            "the class `{}` has few gaps ({support}): each moves macro-R by {:.1} points",
-            class.class,
-            points(support)
-        ),
-    })
-    .collect()
-}
-
-fn contributions(
-    pair: &Pair,
-    gold: &[Class],
-    parts: &[Entry],
-    weights: Option<&Weights>,
-) -> Result<Vec<Contribution>> {
-    if parts.len() < 2 {
-        return Ok(Vec::new());
-    }
-    let weights = weights.cloned().unwrap_or_else(|| {
-        Weights::equal(pair, parts.iter().map(|part| part.name.clone()).collect())
-    });
-    let tables: Vec<Posteriors> = parts.iter().map(|part| part.table.clone()).collect();
-    let recall = |weights: &Weights| {
-        Ok::<_, Error>(Scores::new(pair, gold, &weights.apply(&tables)?.decide()).macro_recall)
-    };
-    let whole = recall(&weights)?;
-    let contribution = |(system, part): (usize, &Entry)| {
-        recall(&weights.without(system)).map(|without| Contribution {
-            name: part.name.clone(),
-            without,
-            adds: whole - without,
-        })
-    };
-    parts.iter().enumerate().map(contribution).collect()
 }

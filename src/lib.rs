@@ -6,6 +6,7 @@
 //! | command | call |
 //! |---|---|
 //! | `run`, `demo` | [`experiment::Experiment::run`], [`demo::experiment`] |
+//! | `extract`, `check` | [`task::extract::Corpus::extract`], [`task::Census::take`] |
 //! | `rewrite` | [`rewrite::write`] |
 //! | `train` | [`systems::train`] |
 //! | `predict` | [`systems::load`], [`systems::System::predict`] |

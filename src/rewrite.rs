@@ -40,11 +40,8 @@ pub fn line(sentence: &Sentence, pair: Option<&Pair>, form: Form) -> String {
         match token {
             Token::Word { lemma, .. } => line += lemma,
             Token::Gap(gap) => {
-                let class = pair
-                    .zip(gap.class)
-                    .map(|(pair, class)| pair.class_name(class))
-                    .or(sentence.label(gap));
-                let token = class
+                let token = sentence
+                    .class_name(gap, pair)
                     .filter(|_| form == Form::Training)
                     .map_or_else(|| "REPLACE".to_owned(), class_token);
                 line.extend([sentence.pronoun(gap), " ", &token]);
@@ -60,8 +57,7 @@ pub fn line(sentence: &Sentence, pair: Option<&Pair>, form: Form) -> String {
 pub fn write(file: &TaskFile, pair: Option<&Pair>, form: Form, out: &mut Output) -> Result<()> {
     for sentence in file.sentences(pair)? {
         let sentence = sentence?;
-        if form == Form::Training && sentence.gaps().iter().any(|gap| sentence.label(gap).is_none())
-        {
+        if form == Form::Training && sentence.is_blind() {
             let fault =
                 Fault::new("gaps without gold classes, as in a blind test file", "pass --test");
             return Err(fault.at_line(file.path(), sentence.line_in_file).into());

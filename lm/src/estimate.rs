@@ -24,6 +24,7 @@ mod settings;
 mod sort;
 mod transpose;
 mod words;
+mod workers;
 
 use std::sync::Arc;
 

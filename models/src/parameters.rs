@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashMap;
 
-use crate::vector;
+use crate::vector::{self, View};
 
 /// Names one matrix of a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +64,10 @@ impl Matrix {
         let mut values = Vec::with_capacity(rows.len() * from.columns);
         rows.for_each(|row| values.extend_from_slice(from.row(row)));
         Self { columns: from.columns, values }
+    }
+
+    pub fn view(&self) -> View<'_> {
+        View::new(&self.values, self.columns)
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use pronomix::tables::{self, Cell, Style, Table};
 use pronomix::task::Census;
 
 use super::options::{DocumentOption, PairOption};
-use super::print;
+use super::{counted, print};
 
 /// Validate task files, and count their sentences, documents, gaps and classes
 #[derive(Args)]
@@ -56,7 +56,8 @@ impl Check {
             printed = printed
                 .and_then(|()| print(if index == 0 { report } else { format!("\n{report}") }));
         }
-        ensure!(faulty == 0, "there are problems in {faulty} of {} files", self.files.len());
+        let files = counted(self.files.len(), "file");
+        ensure!(faulty == 0, "there are problems in {faulty} of {files}");
         printed
     }
 }
@@ -73,11 +74,13 @@ fn describe(name: &str, census: Census) -> String {
     }
     lines.extend(census.warnings.iter().map(|warning| format!("warning: {warning}")));
     let documents =
-        census.documents.map_or("no document ids".to_owned(), |count| format!("{count} documents"));
+        census.documents.map_or("no document ids".to_owned(), |count| counted(count, "document"));
     let blind = if census.gaps > 0 && census.classes.is_empty() { " without classes" } else { "" };
     lines.push(format!(
-        "{name}: {} sentences, {documents}, {} gaps{blind}, {} problems\n",
-        census.sentences, census.gaps, census.problem_count
+        "{name}: {}, {documents}, {}{blind}, {}\n",
+        counted(census.sentences, "sentence"),
+        counted(census.gaps, "gap"),
+        counted(census.problem_count, "problem")
     ));
     let mut table = Table::new("", ["class", "gaps", "%"]);
     for (class, count) in &census.classes {

@@ -94,9 +94,7 @@ impl Estimate {
             spill_folder,
         })?;
 
-        if self.out.as_ref().zip(self.arpa.as_ref()).is_some_and(|(a, b)| output::is_same(a, b)) {
-            bail!("--out and --arpa are the same; give each its own file");
-        }
+        output::check_distinct(self.out.as_deref(), self.arpa.as_deref(), "--out and --arpa")?;
         let arpa = self.arpa.as_deref().or(self.out.is_none().then_some(Path::new("-")));
         let outputs = [(self.out.as_deref(), Format::Pronomix), (arpa, Format::Arpa)];
         let outputs: Vec<_> =

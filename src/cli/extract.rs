@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use pronomix::Progress;
 use pronomix::task::extract::Corpus;
@@ -10,6 +10,7 @@ use pronomix::task::ids_beside;
 use pronomix::task::input::Lines;
 use pronomix::task::output::{self, Output};
 
+use super::counted;
 use super::options::PairOption;
 
 /// Make a task file and its document ids from parsed and aligned parallel text
@@ -48,10 +49,7 @@ impl Extract {
         for path in ids_path.iter().chain([&self.out]) {
             output::check_exactly(path, inputs.into_iter().chain(self.pair.path()))?;
         }
-        ensure!(
-            !ids_path.as_ref().is_some_and(|ids| output::is_same(ids, &self.out)),
-            "--out and --doc-ids are the same; give each its own file"
-        );
+        output::check_distinct(Some(&self.out), ids_path.as_deref(), "--out and --doc-ids")?;
         let [source, target, alignment] = inputs.map(|path| Lines::open(path));
         let corpus = Corpus { source: source?, target: target?, alignment: alignment? };
         let mut task = Output::create(&self.out)?;
@@ -64,11 +62,11 @@ impl Extract {
             format!("in {}", path.display())
         });
         progress.note(format!(
-            "{}: {} sentences, {} documents, {} gaps. The document ids are {ids}",
+            "{}: {}, {}, {}. The document ids are {ids}",
             self.out.display(),
-            extracted.sentences,
-            extracted.documents,
-            extracted.gaps
+            counted(extracted.sentences, "sentence"),
+            counted(extracted.documents, "document"),
+            counted(extracted.gaps, "gap")
         ));
         Ok(())
     }

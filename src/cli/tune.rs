@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 use clap::Args;
 use pronomix::combine::{self, Dev, Tuning};
 use pronomix::compare::system_names;
@@ -52,10 +52,7 @@ impl Tune {
                 self.gold.paths().chain(&paths).chain(&self.prior_from).chain(self.pair.path()),
             )?;
         }
-        ensure!(
-            !self.held_out.as_ref().is_some_and(|path| output::is_same(path, &self.out)),
-            "--out and --held-out are the same; give each its own file"
-        );
+        output::check_distinct(Some(&self.out), self.held_out.as_deref(), "--out and --held-out")?;
         self.tuning.check(paths.len())?;
         let pair = self.pair.require(self.gold.paths().take(1).chain(&paths))?;
         let (_, gaps) = self.gold.read(&pair)?;

@@ -1,14 +1,11 @@
-//! A mix with the names of its systems, and its TOML file.
+//! A mix with the names of its systems.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+mod file;
 
-use pronomix_task::{Fault, Pair, Posteriors};
-use serde::{Deserialize, Serialize};
+use pronomix_task::{Pair, Posteriors};
 
-use super::mix::{Mix, Mixing, Part, tidy};
+use super::mix::{Mix, Mixing, tidy};
 use super::sample::{flatten, to_table};
-use crate::versioned::{self, Seal};
 use crate::{Error, Result};
 
 /// How to mix the tables of some systems.
@@ -80,146 +77,5 @@ impl Weights {
         }
         let rows = self.mix.apply(&flatten(&self.pair, tables)?);
         Ok(to_table(&self.pair, tables[0].ids(), &rows))
-    }
-
-    /// Writes the weights as TOML.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let by_class = |values: &[f64], base: f64| -> BTreeMap<_, _> {
-            let named = self
-                .pair
-                .classes()
-                .map(|class| (self.pair.class_name(class).to_owned(), values[class.0]));
-            if values.iter().all(|&value| value == base) {
-                BTreeMap::new()
-            } else {
-                named.collect()
-            }
-        };
-        let system = self.names.iter().zip(&self.mix.parts).map(|(name, part)| {
-            let class_weights = by_class(&part.weights, part.weights[0]);
-            let (weight, temperature) = (
-                Some(part.weights[0]).filter(|_| class_weights.is_empty()),
-                Some(part.temperature),
-            );
-            StoredPart {
-                name: name.clone(),
-                weight,
-                temperature: temperature.filter(|&value| value != 1.0),
-                class_weights,
-            }
-        });
-        let (mixing, bias) = (self.mix.mixing, by_class(&self.mix.bias, 0.0));
-        versioned::write(
-            path,
-            &Stored {
-                _format: None,
-                _has_end: None,
-                _end: None,
-                mixing,
-                system: system.collect(),
-                bias,
-                pair: StoredPair::new(&self.pair),
-            },
-            Seal::End,
-        )
-    }
-
-    /// Reads weights, which the user may have written or edited.
-    pub fn load(path: &Path) -> Result<Self> {
-        let stored: Stored = versioned::read(path, "weights")?;
-        Ok(stored.into_weights().map_err(|fault| fault.in_file(path))?)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Stored {
-    #[serde(rename = "format", skip_serializing)]
-    _format: Option<u32>,
-    #[serde(rename = "has_end", skip_serializing)]
-    _has_end: Option<bool>,
-    #[serde(rename = "end", skip_serializing)]
-    _end: Option<toml::Table>,
-    #[serde(default)]
-    mixing: Mixing,
-    pair: StoredPair,
-    system: Vec<StoredPart>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    bias: BTreeMap<String, f64>,
-}
-
-/// A built-in pair goes by its name, which keeps the file short.
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum StoredPair {
-    Builtin(String),
-    Defined(Box<Pair>),
-}
-
-impl StoredPair {
-    fn new(pair: &Pair) -> Self {
-        match Pair::builtin(pair.name()) {
-            Some(builtin) if builtin == *pair => Self::Builtin(pair.name().to_owned()),
-            _ => Self::Defined(Box::new(pair.clone())),
-        }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct StoredPart {
-    name: String,
-    weight: Option<f64>,
-    temperature: Option<f64>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    class_weights: BTreeMap<String, f64>,
-}
-
-impl Stored {
-    fn into_weights(self) -> std::result::Result<Weights, Fault> {
-        let pair = match self.pair {
-            StoredPair::Defined(pair) => *pair,
-            StoredPair::Builtin(name) => Pair::builtin(&name).ok_or_else(|| {
-                Fault::new(format!("`{name}` is not a built-in pair"), "define it under [pair]")
-            })?,
-        };
-        let by_class = |named: &BTreeMap<String, f64>, base: f64| {
-            let mut values = vec![base; pair.class_count()];
-            named
-                .iter()
-                .try_for_each(|(name, &value)| {
-                    pair.require_class(name).map(|class| values[class.0] = value)
-                })
-                .map(|()| values)
-        };
-        let part = |part: &StoredPart| {
-            Ok(Part {
-                weights: by_class(&part.class_weights, part.weight.unwrap_or(0.0))?,
-                temperature: part.temperature.unwrap_or(1.0),
-            })
-        };
-        let parts: Vec<_> =
-            self.system.iter().map(part).collect::<std::result::Result<_, Fault>>()?;
-        let mix = Mix { mixing: self.mixing, parts, bias: by_class(&self.bias, 0.0)? };
-
-        let lowest = if mix.mixing == Mixing::Linear { 0.0 } else { -1e6 };
-        let weights = || mix.parts.iter().flat_map(|part| &part.weights);
-        if !weights().all(|weight| (lowest..=1e6).contains(weight))
-            || weights().all(|&weight| weight == 0.0)
-        {
-            return Err(Fault::new(
-                "a weight is negative or not a number, or all are zero",
-                "give each [[system]] a weight from 0 to 1",
-            ));
-        }
-        if !mix.parts.iter().all(|part| (1e-3..=1e3).contains(&part.temperature))
-            || !mix.bias.iter().all(|bias| bias.abs() <= 500.0)
-        {
-            return Err(Fault::new(
-                "a temperature or a bias is out of range",
-                "keep temperatures from 0.001 to 1000, and biases within 500 of 0",
-            ));
-        }
-        Ok(Weights { names: self.system.into_iter().map(|part| part.name).collect(), pair, mix })
     }
 }

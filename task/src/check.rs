@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Error, Gaps, Pair, Result, TaskFile};
+use crate::fit::Fit;
+use crate::labelling::Labelling;
+use crate::{Error, Pair, Result, TaskFile};
 
 /// What a task file holds, and what is wrong with it.
 #[derive(Debug, Default)]
@@ -28,7 +30,7 @@ impl Census {
     pub fn take(file: &TaskFile, pair: Option<&Pair>, most_problems: usize) -> Result<Self> {
         let mut census = Self::default();
         let (mut documents, mut counts) = (0, BTreeMap::<String, usize>::new());
-        let mut labelling = crate::gaps::Labelling::default();
+        let (mut labelling, mut fit) = (Labelling::default(), pair.map(Fit::new));
         let mut sentences = file.sentences(pair)?;
         for sentence in &mut sentences {
             match sentence
@@ -39,11 +41,11 @@ impl Census {
                     census.sentences += 1;
                     census.gaps += sentence.gaps().len();
                     documents += usize::from(sentence.starts_document);
-                    for gap in sentence.gaps() {
-                        let class = pair.zip(gap.class).map(|(pair, class)| pair.class_name(class));
-                        if let Some(name) = class.or(sentence.label(gap)) {
-                            *counts.entry(name.to_owned()).or_default() += 1;
-                        }
+                    fit.iter_mut().for_each(|fit| fit.add(&sentence));
+                    for name in
+                        sentence.gaps().iter().filter_map(|gap| sentence.class_name(gap, pair))
+                    {
+                        *counts.entry(name.to_owned()).or_default() += 1;
                     }
                 }
             }
@@ -56,11 +58,9 @@ impl Census {
             }
             _ => counts.into_iter().collect(),
         };
-        if let Some(pair) = pair.filter(|_| census.problem_count == 0) {
-            match Gaps::read(file, pair) {
-                Ok(gaps) => census.warnings.extend(gaps.warnings().iter().cloned()),
-                Err(error) => census.add_problem(error, most_problems),
-            }
+        match fit.map_or(Ok(None), |fit| fit.judge(file.path())) {
+            Ok(warning) => census.warnings.extend(warning),
+            Err(error) => census.add_problem(error, most_problems),
         }
         if census.gaps == 0 && census.problem_count == 0 {
             census.warnings.push(format!("{} has no gaps", file.path().display()));

@@ -1,7 +1,9 @@
 //! Telling a file of another language pair where its classes do not: in a blind file, and
 //! between pairs that share their classes.
 
-use crate::{Fault, Pair, Sentence, Token};
+use std::path::Path;
+
+use crate::{Fault, Pair, Result, Sentence, Token};
 
 /// So many sentences with gaps are enough to tell.
 const SAMPLE: usize = 200;
@@ -40,8 +42,19 @@ impl Fit {
             let pronouns =
                 sentence.gaps().iter().filter_map(|gap| pair.source_pronoun(sentence.pronoun(gap)));
             evidence.pronouns += pronouns.count();
-            let is_noun = |token: &Token<'_>| matches!(token, Token::Word { tag, .. } if pair.mentions().noun_tags.iter().any(|noun| noun == tag));
+            let is_noun = |token: &Token<'_>| match token {
+                Token::Word { tag, .. } => pair.mentions().is_noun(tag),
+                Token::Gap(_) => false,
+            };
             evidence.nouns += sentence.target().filter(is_noun).count();
+        }
+    }
+
+    /// Refuses the file at `path` if it is another pair's, and returns a warning if it may be.
+    pub fn judge(&self, path: &Path) -> Result<Option<String>> {
+        match self.fault() {
+            Some(fault) => Err(fault.in_file(path)),
+            None => Ok(self.doubt().map(|doubt| format!("{}: {doubt}", path.display()))),
         }
     }
 
@@ -53,7 +66,7 @@ impl Fit {
     }
 
     /// The fault of a file in which the gaps have another pair's source pronouns.
-    pub fn fault(&self) -> Option<Fault> {
+    fn fault(&self) -> Option<Fault> {
         let (given, own) = &self.pairs[0];
         let (other, _) = self
             .best()
@@ -69,7 +82,7 @@ impl Fit {
     }
 
     /// What to say of a file in which only the tags are another pair's.
-    pub fn doubt(&self) -> Option<String> {
+    fn doubt(&self) -> Option<String> {
         let (given, own) = &self.pairs[0];
         let tags = &given.mentions().noun_tags;
         let (other, _) = self

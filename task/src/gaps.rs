@@ -5,7 +5,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::fit::Fit;
-use crate::{Class, Fault, Pair, Result, Sentence, TaskFile};
+use crate::labelling::Labelling;
+use crate::{Class, Fault, Pair, Result, TaskFile};
 
 /// Names a gap by its line and its place in that line, both counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -41,27 +42,6 @@ pub struct Gaps {
 /// A sentence of so many source words hardly recurs by chance.
 const TELLING_WORDS: usize = 10;
 
-/// Holds a file to having gold classes for all its gaps, or for none.
-#[derive(Default)]
-pub(crate) struct Labelling {
-    /// The first line with gaps, and whether it has classes.
-    first: Option<(usize, bool)>,
-}
-
-impl Labelling {
-    pub fn check(&mut self, sentence: &Sentence, path: &Path) -> Result<()> {
-        let Some(gap) = sentence.gaps().first() else { return Ok(()) };
-        let is_labelled = sentence.label(gap).is_some();
-        let (line, expected) = *self.first.get_or_insert((sentence.line_in_file, is_labelled));
-        if is_labelled == expected {
-            return Ok(());
-        }
-        let cause = format!("only one of this line and line {line} has gold classes");
-        let mend = "fill column 1 on every line with gaps, or on none for a blind file";
-        Err(Fault::new(cause, mend).at_line(path, sentence.line_in_file))
-    }
-}
-
 impl Gaps {
     /// Reads a whole file, which also checks every line of it.
     pub fn read(file: &TaskFile, pair: &Pair) -> Result<Self> {
@@ -81,9 +61,8 @@ impl Gaps {
                 gaps.hashes.push(sentence.source_hash());
             }
         }
-        fit.fault().map_or(Ok(()), |fault| Err(fault.in_file(file.path())))?;
+        gaps.warnings.extend(fit.judge(file.path())?);
         let name = file.path().display();
-        gaps.warnings.extend(fit.doubt().map(|doubt| format!("{name}: {doubt}")));
         gaps.warnings.extend(sentences.skipped().map(|(first, count)| {
             format!("{name}: bad lines were skipped ({count} in all). The first is {first}")
         }));

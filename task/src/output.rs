@@ -1,5 +1,7 @@
 //! Output that appears whole or not at all.
 
+mod guard;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -8,9 +10,9 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use tempfile::TempPath;
 
-use crate::documents::find_ids;
 use crate::input::is_standard_stream;
-use crate::{Error, Fault, Result};
+use crate::{Error, Result};
+pub use guard::{check, check_distinct, check_exactly, is_same};
 
 /// What the names of unfinished files and folders start with.
 pub const UNFINISHED_PREFIX: &str = ".pronomix-";
@@ -77,7 +79,7 @@ impl Output {
     }
 
     fn open(path: &Path) -> io::Result<(Box<dyn Write + Send>, Option<Draft>)> {
-        if is_standard_stream(path) || path == Path::new("/dev/stdout") {
+        if is_standard_output(path) {
             Ok((Box::new(io::stdout()), None))
         } else if is_special(path) {
             Ok((Box::new(File::options().write(true).open(path)?), None))
@@ -172,46 +174,14 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Whether `path` is written to as it is, so that its reader may leave before the end.
 pub fn is_stream(path: &Path) -> bool {
-    is_standard_stream(path) || path == Path::new("/dev/stdout") || is_special(path)
+    is_standard_output(path) || is_special(path)
 }
 
-/// Whether two outputs are one file, which may not exist yet.
-pub fn is_same(first: &Path, second: &Path) -> bool {
-    let whole = |path: &Path| {
-        fs::canonicalize(path)
-            .ok()
-            .or_else(|| Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?)))
-    };
-    first == second || whole(first).is_some_and(|first| Some(first) == whole(second))
+fn is_standard_output(path: &Path) -> bool {
+    is_standard_stream(path) || path == Path::new("/dev/stdout")
 }
 
 /// A device or a pipe must be written to, not renamed over.
 fn is_special(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
-}
-
-/// Fails now, rather than after the work, if `path` cannot be written, or is one of the `inputs`
-/// or the id file beside one.
-pub fn check(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
-    let with_ids = |input: &Path| [input.to_owned()].into_iter().chain(find_ids(input));
-    check_exactly(path, inputs.into_iter().flat_map(|input| with_ids(input.as_ref())))
-}
-
-/// Like [`check`], for inputs that have no id files.
-pub fn check_exactly(
-    path: &Path,
-    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> Result<()> {
-    if is_stream(path) {
-        return Ok(());
-    }
-    if path.is_dir() {
-        return Err(Fault::new("this is a folder", "name a file to write").in_file(path));
-    }
-    if path.exists() && inputs.into_iter().any(|input| is_same(path, input.as_ref())) {
-        return Err(
-            Fault::new("the output would overwrite an input", "choose another name").in_file(path)
-        );
-    }
-    Draft::create(path).map(drop).map_err(Error::writing(path))
 }

@@ -1,14 +1,15 @@
 //! Language pairs: their classes, spellings and source pronouns.
 
+mod definition;
 mod rules;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Result, input, limits};
+use crate::{Fault, Result, input};
+use definition::Definition;
 pub use rules::{ExtractionRules, GenderTest, Head, MentionRules};
 
 const BUILTIN: [&str; 5] = [
@@ -40,24 +41,6 @@ impl Class {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Definition", into = "Definition")]
 pub struct Pair(Definition);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Definition {
-    name: String,
-    source_pronouns: Vec<String>,
-    classes: Vec<String>,
-    #[serde(default)]
-    fillers: Vec<String>,
-    #[serde(default)]
-    spellings: BTreeMap<String, Vec<String>>,
-    #[serde(default)]
-    mentions: MentionRules,
-    #[serde(default)]
-    extraction: ExtractionRules,
-    #[serde(default)]
-    gender_test: GenderTest,
-}
 
 impl Pair {
     /// The five pairs of the WMT16 and DiscoMT 2017 tasks.
@@ -183,59 +166,6 @@ fn fold(label: &str) -> String {
     input::compose(label).to_lowercase().replace('’', "'")
 }
 
-impl From<Pair> for Definition {
-    fn from(pair: Pair) -> Self {
-        pair.0
-    }
-}
-
-impl TryFrom<Definition> for Pair {
-    type Error = String;
-
-    fn try_from(mut definition: Definition) -> std::result::Result<Self, String> {
-        let classes = &definition.classes;
-        if classes.len() > limits::CLASSES {
-            return Err(format!("there are over {} classes, which is the limit", limits::CLASSES));
-        }
-        if classes.len() < 2 || !classes.iter().any(|name| name == OTHER) {
-            return Err("`classes` needs OTHER and at least one pronoun".into());
-        }
-        if let Some(name) = definition.spellings.keys().find(|name| !classes.contains(name)) {
-            return Err(format!("`spellings` names `{name}`, which is not in `classes`"));
-        }
-        let mut seen = vec!["line".to_owned(), "gap".to_owned(), "none".to_owned()];
-        for name in classes.iter().chain(definition.spellings.values().flatten()) {
-            // Class names head CSV columns, where a spreadsheet would run `=x` as a formula.
-            if !name.starts_with(char::is_alphanumeric) || name.contains(char::is_whitespace) {
-                return Err(format!(
-                    "the class `{name}` must be one word that starts with a letter"
-                ));
-            }
-            if seen.contains(&fold(name)) {
-                return Err(format!("the class or spelling `{name}` is reserved or given twice"));
-            }
-            seen.push(fold(name));
-        }
-        let GenderTest { frame, words } = &definition.gender_test;
-        let has_one =
-            |sign: &str| frame.split_whitespace().filter(|word| *word == sign).count() == 1;
-        if !(words.is_empty() || has_one("*") && has_one("_")) {
-            return Err(
-                "the frame of `gender_test` needs one `*` and one `_`, each between spaces".into(),
-            );
-        }
-        let mut tags =
-            definition.extraction.tags.values().chain(definition.extraction.word_tags.values());
-        if let Some(tag) = tags.find(|tag| tag.contains(|c: char| c.is_whitespace() || c == '|')) {
-            return Err(format!("the tag `{tag}` must have neither a space nor a bar"));
-        }
-        for pronoun in &mut definition.source_pronouns {
-            *pronoun = pronoun.to_lowercase();
-        }
-        Ok(Self(definition))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -264,19 +194,5 @@ mod tests {
         assert_eq!(told("en-fr/NCv9.de-en.data.filtered.gz").as_deref(), Some("de-en"));
         assert_eq!(told("open-friday.txt"), None);
         assert_eq!(told("a.en-fr.fr-en.gz"), None);
-    }
-
-    #[test]
-    fn bad_definitions_are_refused() {
-        for (body, expected) in [
-            ("classes = ['a', 'b']", "needs OTHER"),
-            ("classes = ['a', 'A', 'OTHER']", "given twice"),
-            ("classes = ['=a', 'OTHER']", "starts with a letter"),
-            ("classes = ['a', 'OTHER']\nspellings = { b = ['c'] }", "not in `classes`"),
-        ] {
-            let text = format!("name = 'x'\nsource_pronouns = []\n{body}");
-            let error = toml::from_str::<Pair>(&text).unwrap_err().to_string();
-            assert!(error.contains(expected), "{error}");
-        }
     }
 }

@@ -1,11 +1,11 @@
 //! One line of a task file.
 
+mod parse;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
-use crate::{Class, Fault, GapId, Pair, limits};
-
-const GAP_PREFIX: &str = "REPLACE_";
+use crate::{Class, GapId, Pair};
 
 /// A place in the translation where a pronoun was removed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,119 +58,6 @@ pub struct Sentence {
 }
 
 impl Sentence {
-    /// Parses one line. With a pair, its labels must be classes of that pair.
-    pub fn parse(line: &str, pair: Option<&Pair>) -> Result<Self, Fault> {
-        let mut columns: Vec<_> = pieces(line, 0..line.len(), b'\t').collect();
-        while columns.len() > 5
-            && columns.last().is_some_and(|last| line[last.clone()].trim().is_empty())
-        {
-            columns.pop();
-        }
-        // An empty alignment loses its tab when the line's end is trimmed.
-        if columns.len() == 4 && !is_alignment(&line[columns[3].clone()]) {
-            columns.push(line.len()..line.len());
-        }
-        if !(5..=6).contains(&columns.len()) {
-            return Err(wrong_column_count(line, columns.len()));
-        }
-        let words = |column: usize| {
-            pieces(line, columns[column].clone(), b' ').filter(|word| !word.is_empty())
-        };
-        let mut sentence = Self {
-            line: 1,
-            line_in_file: 1,
-            starts_document: true,
-            text: line.to_owned(),
-            source: words(2).collect(),
-            target: Vec::with_capacity(columns[3].len() / 6),
-            gaps: Vec::new(),
-            links: Vec::with_capacity(columns[4].len() / 4),
-            document_id: (columns.len() == 6).then(|| words(5).next()).flatten(),
-        };
-        words(3).try_for_each(|word| sentence.push_target(word))?;
-        sentence.check_limits()?;
-        words(4).try_for_each(|link| sentence.push_link(&line[link]))?;
-        let labels = sentence.one_per_gap(words(0).collect(), 1, "classes")?;
-        let removed = sentence.one_per_gap(words(1).collect(), 2, "removed tokens")?;
-        for (index, gap) in sentence.gaps.iter_mut().enumerate() {
-            gap.label = labels.get(index).cloned();
-            gap.removed = removed.get(index).cloned();
-            if let (Some(pair), Some(label)) = (pair, &gap.label) {
-                gap.class = Some(pair.require_class(&line[label.clone()])?);
-            }
-        }
-        Ok(sentence)
-    }
-
-    fn check_limits(&self) -> Result<(), Fault> {
-        let counts = [
-            (self.source.len(), limits::TOKENS, "source tokens"),
-            (self.target.len(), limits::TOKENS, "target tokens"),
-            (self.gaps.len(), limits::GAPS, "gaps"),
-        ];
-        match counts.into_iter().find(|(count, most, _)| count > most) {
-            Some((_, most, what)) => Err(Fault::new(
-                format!("the sentence has over {most} {what}, which is the limit"),
-                "split it into sentences",
-            )),
-            None => Ok(()),
-        }
-    }
-
-    fn push_target(&mut self, word: Range<usize>) -> Result<(), Fault> {
-        let text = &self.text[word.clone()];
-        let Some(index) = text.strip_prefix(GAP_PREFIX).filter(|rest| !rest.contains('|')) else {
-            self.target.push(Slot::Word(word));
-            return Ok(());
-        };
-        let words = self.source.len();
-        let source =
-            index.parse().ok().filter(|&index: &usize| index < words).ok_or_else(|| {
-                Fault::new(
-                    format!("`{text}` in column 4 names none of the {words} source words"),
-                    "write a gap as REPLACE_<position of the source pronoun, from 0>",
-                )
-            })?;
-        let target = self.target.len();
-        self.target.push(Slot::Gap(self.gaps.len()));
-        self.gaps.push(Gap { source, target, class: None, label: None, removed: None });
-        Ok(())
-    }
-
-    fn push_link(&mut self, text: &str) -> Result<(), Fault> {
-        let (source, target) = parse_link(text).ok_or_else(|| {
-            Fault::new(
-                format!("`{text}` in column 5 is not an alignment link"),
-                "write links as source-target, such as 0-1",
-            )
-        })?;
-        let (sources, targets) = (self.source.len(), self.target.len());
-        if source >= sources || target >= targets {
-            return Err(Fault::new(
-                format!(
-                    "the link `{text}` in column 5 lies outside {sources} source and {targets} target words"
-                ),
-                "count positions from 0, source first",
-            ));
-        }
-        self.links.push((source, target));
-        Ok(())
-    }
-
-    fn one_per_gap<T>(&self, items: Vec<T>, column: usize, what: &str) -> Result<Vec<T>, Fault> {
-        if items.is_empty() || items.len() == self.gaps.len() {
-            return Ok(items);
-        }
-        Err(Fault::new(
-            format!(
-                "the number of {what} in column {column} is {}, but that of gaps is {}",
-                items.len(),
-                self.gaps.len()
-            ),
-            "give one for each REPLACE token in column 4, or none in a blind file",
-        ))
-    }
-
     /// The source words.
     pub fn source(&self) -> impl ExactSizeIterator<Item = &str> {
         self.source.iter().map(|word| &self.text[word.clone()])
@@ -226,6 +113,17 @@ impl Sentence {
         gap.label.clone().map(|label| &self.text[label])
     }
 
+    /// A gap's gold class by its name in the pair that the line was read with; without a pair, its
+    /// [`Sentence::label`].
+    pub fn class_name<'a>(&'a self, gap: &Gap, pair: Option<&'a Pair>) -> Option<&'a str> {
+        pair.zip(gap.class).map(|(pair, class)| pair.class_name(class)).or(self.label(gap))
+    }
+
+    /// Whether it has gaps, but not their gold classes.
+    pub fn is_blind(&self) -> bool {
+        self.gaps.iter().any(|gap| gap.label.is_none())
+    }
+
     /// The word removed from a gap, without its tag; `None` for `NONE` and in blind files.
     pub fn removed(&self, gap: &Gap) -> Option<&str> {
         let removed = &self.text[gap.removed.clone()?];
@@ -245,92 +143,10 @@ impl Sentence {
     }
 }
 
-/// The source and target position of a link such as `0-1`.
-pub(crate) fn parse_link(text: &str) -> Option<(usize, usize)> {
-    let dash = text.bytes().position(|byte| byte == b'-')?;
-    Some((text[..dash].parse().ok()?, text[dash + 1..].parse().ok()?))
-}
-
-fn is_alignment(column: &str) -> bool {
-    column.split_ascii_whitespace().all(|word| parse_link(word).is_some())
-}
-
 /// Splits at the last bar, unless that leaves no lemma: in untagged text `|` is a word.
 fn split_tag(token: &str) -> (&str, &str) {
     match token.bytes().rposition(|byte| byte == b'|') {
         Some(bar) if bar > 0 => (&token[..bar], &token[bar + 1..]),
         _ => (token, ""),
-    }
-}
-
-/// Splits at one ASCII byte, so that a no-break space never shifts a position.
-fn pieces(line: &str, within: Range<usize>, separator: u8) -> impl Iterator<Item = Range<usize>> {
-    let mut start = within.start;
-    line.as_bytes()[within].split(move |&byte| byte == separator).map(move |piece| {
-        let range = start..start + piece.len();
-        start = range.end + 1;
-        range
-    })
-}
-
-fn wrong_column_count(line: &str, found: usize) -> Fault {
-    let mend = match found {
-        2..=4 if !line.starts_with("\t\t") => {
-            "a line without gaps starts with two tabs: were they trimmed away?"
-        }
-        _ => "give classes, removed tokens, source, target and alignment, with tabs between them",
-    };
-    Fault::new(format!("expected 5 tab-separated columns, found {found}"), mend)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn parse(line: &str) -> Result<Sentence, Fault> {
-        Sentence::parse(line, Pair::builtin("en-fr").as_ref())
-    }
-
-    #[test]
-    fn reads_every_column() {
-        let sentence =
-            parse("c' NONE\tc'|PRON NONE\t\" It  is 1\u{a0}000 , it \tREPLACE_1 a|b|VER:pres ||PUN | REPLACE_5\t1-0 5-4\tdoc7 x").unwrap();
-        assert_eq!(
-            sentence.source().collect::<Vec<_>>(),
-            ["\"", "It", "is", "1\u{a0}000", ",", "it"]
-        );
-        assert_eq!(sentence.target_token(1), Some(Token::Word { lemma: "a|b", tag: "VER:pres" }));
-        assert_eq!(sentence.target_token(2), Some(Token::Word { lemma: "|", tag: "PUN" }));
-        assert_eq!(sentence.target_token(3), Some(Token::Word { lemma: "|", tag: "" }));
-        let gaps: Vec<_> = (sentence.gaps().iter())
-            .map(|gap| (sentence.pronoun(gap), gap.target, gap.class, sentence.removed(gap)))
-            .collect();
-        assert_eq!(gaps, [("It", 0, Some(Class(0)), Some("c'")), ("it", 4, Some(Class(7)), None)]);
-        assert_eq!(sentence.links(), [(1, 0), (5, 4)]);
-        assert_eq!(sentence.document_id(), Some("doc7"));
-    }
-
-    #[test]
-    fn a_blind_line_has_gaps_without_classes() {
-        assert_eq!(parse("\t\tit\tREPLACE_0\t").unwrap().gaps()[0].class, None);
-    }
-
-    #[test]
-    fn each_malformed_shape_names_its_cause() {
-        for (line, cause) in [
-            ("a\tb|X\t0-0", "found 3"),
-            ("\t\ta\tb\t0-0\tid\tmore", "found 7"),
-            ("il il\t\tit\tREPLACE_0\t0-0", "classes in column 1 is 2"),
-            ("il\t\tit\tx|X\t0-0", "that of gaps is 0"),
-            ("il\ta b\tit\tREPLACE_0\t0-0", "removed tokens in column 2 is 2"),
-            ("er\t\tit\tREPLACE_0\t0-0", "`er` is not a class of en-fr"),
-            ("il\t\tit\tREPLACE_1\t0-0", "none of the 1 source words"),
-            ("il\t\tit\tREPLACE_x\t0-0", "`REPLACE_x`"),
-            ("il\t\tit\tREPLACE_0\t0:0", "not an alignment link"),
-            ("il\t\tit\tREPLACE_0\t0-1", "outside 1 source and 1 target"),
-        ] {
-            let fault = parse(line).unwrap_err();
-            assert!(fault.cause.contains(cause), "{line:?}: {fault}");
-        }
     }
 }

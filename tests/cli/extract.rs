@@ -125,7 +125,7 @@ fn a_users_own_pair_goes_from_conllu_to_a_score() {
     assert!(
         scratch
             .ok("check --pair en-sv.toml own.data")
-            .contains("60 sentences, 1 documents, 60 gaps, 0 problems")
+            .contains("60 sentences, 1 document, 60 gaps, 0 problems")
     );
     scratch.ok("run --pair en-sv.toml --train own.data --dev own.data --test own.data --recipe ngrams --out exp");
     assert!(
@@ -162,7 +162,7 @@ fn check_lists_every_bad_line_and_counts_the_rest() {
         "bad.en-fr.data: 3 sentences, 3 documents, 3 gaps, 5 problems",
         "il 2 66.67 ils 0 0.00 cela 1 33.33",
         "cannot read absent.en-fr.data",
-        "good.en-fr.data: 1 sentences, 1 documents, 1 gaps, 0 problems",
+        "good.en-fr.data: 1 sentence, 1 document, 1 gap, 0 problems",
     ] {
         assert!(said.contains(expected), "{expected}\n{said}");
     }

@@ -3,8 +3,9 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::Job;
-use super::contexts::{Context, Visitor, Walker, map_with_state};
+use super::contexts::{Context, Visitor, Walker};
 use super::discounts::CountsOfCounts;
+use super::workers::map_with_state;
 use crate::key::Key;
 use crate::store::Chunk;
 use crate::{Result, WordId};

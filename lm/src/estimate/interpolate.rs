@@ -10,7 +10,8 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::buckets::Parcel;
-use super::contexts::{Context, Follower, Visitor, Walker, map_with_state};
+use super::contexts::{Context, Follower, Visitor, Walker};
+use super::workers::map_with_state;
 use super::{Discounts, Job};
 use crate::key::Key;
 use crate::store::{Chunk, Store};

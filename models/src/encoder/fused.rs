@@ -36,17 +36,13 @@ impl Dense {
         let mut sums = Matrix { columns: self.bias.len(), values: self.bias.repeat(input.rows()) };
         match &self.weights {
             Weights::Floats(weights) => {
-                vector::add_product(&mut sums.values, view(input), view(weights).transposed())
+                vector::add_product(&mut sums.values, input.view(), weights.view().transposed())
             }
             #[cfg(target_arch = "x86_64")]
             Weights::Integers(packed) => packed.add_product(&mut sums, input),
         }
         sums
     }
-}
-
-fn view(matrix: &Matrix) -> View<'_> {
-    View::new(&matrix.values, matrix.columns)
 }
 
 /// Layer normalisation of each row (Ba et al. 2016).

@@ -61,7 +61,7 @@ impl Side {
     fn word<'a>(self, scene: Scene<'a>, analysed: &'a Analysed<'a>, at: usize) -> Word<'a> {
         let target = |at: usize| match analysed.sentence.target_token(at) {
             Some(Token::Word { lemma, tag }) => {
-                let is_noun = scene.pair.mentions().noun_tags.iter().any(|noun| noun == tag);
+                let is_noun = scene.pair.mentions().is_noun(tag);
                 Word { text: Some(lemma), noun: is_noun.then_some(lemma) }
             }
             _ => Word { text: None, noun: None },

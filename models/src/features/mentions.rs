@@ -158,8 +158,7 @@ impl<'a> Analysed<'a> {
 
     /// The target positions that are aligned to a source word.
     pub fn aligned(&self, source: usize) -> impl Iterator<Item = usize> {
-        let from = &self.links[self.links.partition_point(|link| link.0 < source)..];
-        from.iter().take_while(move |link| link.0 == source).map(|link| link.1)
+        pronomix_task::links::aligned(&self.links, source)
     }
 
     /// The target lemmas that are aligned to a mention's head.

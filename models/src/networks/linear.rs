@@ -17,7 +17,7 @@ use crate::features::{Example, Limits, Recorder, Scene, lemma_and_tag, links};
 use crate::graph::{Bags, Graph};
 use crate::parameters::{Id, Shapes};
 use crate::settings::check;
-use crate::train::{Balance, Optimiser, Selection, Training};
+use crate::train::{Balance, Training};
 
 crate::settings! {
     /// The settings of the log-linear model.
@@ -124,18 +124,7 @@ impl Design for Linear {
     }
 
     fn default_training(&self) -> Training {
-        Training {
-            optimiser: Optimiser::Adagrad,
-            learning_rate: 0.005,
-            batch: 64,
-            epochs: 4,
-            balance: Balance::Loss,
-            bucket: false,
-            select: Selection::Last,
-            check_every: 0,
-            patience: 0,
-            ..Training::default()
-        }
+        Training { balance: Balance::Loss, ..Training::fixed_epochs(4, 64, 0.005) }
     }
 
     fn lexicons(&self) -> Vec<Limits> {

@@ -87,6 +87,21 @@ crate::settings! {
 }
 
 impl Training {
+    /// AdaGrad for a fixed number of epochs, on batches that are drawn at random.
+    pub(crate) fn fixed_epochs(epochs: usize, batch: usize, learning_rate: f64) -> Self {
+        Self {
+            optimiser: Optimiser::Adagrad,
+            learning_rate,
+            batch,
+            epochs,
+            bucket: false,
+            select: Selection::Last,
+            check_every: 0,
+            patience: 0,
+            ..Self::default()
+        }
+    }
+
     /// Refuses impossible values.
     pub fn check(&self) -> Result<()> {
         check(&[("batch", self.batch), ("epochs", self.epochs)], 1..=1_000_000)?;

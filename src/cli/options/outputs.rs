@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use pronomix::task::{Error as FileError, Gaps, Pair, Posteriors, output, predictions};
 
@@ -25,14 +25,8 @@ impl PredictionOutputs {
     }
 
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf> + Clone) -> Result<()> {
-        if self
-            .out
-            .as_ref()
-            .zip(self.posteriors.as_ref())
-            .is_some_and(|(a, b)| output::is_same(a, b))
-        {
-            bail!("--out and --posteriors are the same; give each its own file");
-        }
+        let (out, posteriors) = (self.out.as_deref(), self.posteriors.as_deref());
+        output::check_distinct(out, posteriors, "--out and --posteriors")?;
         Ok(self
             .out
             .iter()

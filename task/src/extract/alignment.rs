@@ -1,7 +1,7 @@
 //! Pharaoh alignments: a line of `source-target` links for each sentence pair.
 
 use crate::input::Lines;
-use crate::sentence::parse_link;
+use crate::links::parse_link;
 use crate::{Fault, Result};
 
 pub(super) type Links = Vec<(usize, usize)>;

@@ -3,6 +3,7 @@
 use super::alignment::Links;
 use super::conllu::Word;
 use crate::Pair;
+use crate::links::aligned;
 
 enum Slot<'a> {
     Word(&'a Word),
@@ -51,12 +52,6 @@ pub(super) fn apply(pair: &Pair, source: &[Word], target: &[Word], mut links: Li
     let forms = source.iter().map(|word| word.form.clone()).collect();
     let links = links.iter().map(|(source, target)| format!("{source}-{target}")).collect();
     [classes, removed_tokens, forms, tokens, links].map(|column| column.join(" ")).join("\t")
-}
-
-/// The target positions of one source word, in order. `links` are sorted.
-fn aligned(links: &[(usize, usize)], source: usize) -> impl Iterator<Item = usize> {
-    let from = &links[links.partition_point(|link| link.0 < source)..];
-    from.iter().take_while(move |link| link.0 == source).map(|link| link.1)
 }
 
 /// Replaces the first aligned word that spells a class, or else the shortest. Returns whether

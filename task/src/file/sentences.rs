@@ -103,8 +103,7 @@ impl<'a> Sentences<'a> {
         let sentence = Sentence::parse(&line, self.pair).map_err(|fault| {
             self.blame(is_first.then(|| saved::other_kind(&line)).flatten().unwrap_or(fault))
         })?;
-        if self.skipped.is_some() && sentence.gaps().iter().any(|gap| sentence.label(gap).is_none())
-        {
+        if self.skipped.is_some() && sentence.is_blind() {
             return Err(self.blame(Fault::new("gaps without gold classes", "fill column 1")));
         }
         Ok(sentence)

@@ -68,3 +68,21 @@ pub struct MentionRules {
     /// Source words that show a neuter.
     pub neuter: Vec<String>,
 }
+
+impl MentionRules {
+    /// For the universal tags, which `extract` writes unless a pair names others.
+    pub(super) fn universal() -> Self {
+        let tags = |tags: &[&str]| tags.iter().map(|&tag| tag.to_owned()).collect();
+        Self {
+            noun_tags: tags(&["NOUN", "PROPN"]),
+            name_tags: tags(&["PROPN"]),
+            modifier_tags: tags(&["ADJ", "NUM"]),
+            ..Self::default()
+        }
+    }
+
+    /// Whether a target tag is that of a noun or a name.
+    pub fn is_noun(&self, tag: &str) -> bool {
+        self.noun_tags.iter().any(|noun| noun == tag)
+    }
+}

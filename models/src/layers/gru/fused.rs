@@ -31,10 +31,6 @@ pub(crate) struct Unwound {
     embedded: Matrix,
 }
 
-fn view(matrix: &Matrix) -> View<'_> {
-    View::new(&matrix.values, matrix.columns)
-}
-
 /// Where some rows lie among a matrix's values.
 fn span(matrix: &Matrix, rows: Range<usize>) -> Range<usize> {
     rows.start * matrix.columns..rows.end * matrix.columns
@@ -54,7 +50,7 @@ pub(crate) fn forward(parameters: &Parameters, reading: &Reading<'_>) -> (Matrix
     for layer in &reading.gru.layers {
         let input = layers.last().map_or(&embedded, |below| &below.states);
         let mut gates = repeated(&parameters[layer.input.bias], input.rows());
-        add_product(&mut gates.values, view(input), view(&parameters[layer.input.weight]));
+        add_product(&mut gates.values, input.view(), parameters[layer.input.weight].view());
         if layers.is_empty() {
             gates = Matrix::gather(&gates, packing.slots.iter().copied());
         }
@@ -86,7 +82,7 @@ fn recur(
             add_product(
                 &mut from_state.values[span(&gates, rows.clone())],
                 View::new(previous, width),
-                view(weight),
+                weight.view(),
             );
         }
         vector::widely(
@@ -131,8 +127,8 @@ impl Tape {
             gradient = Matrix::zeros(input.rows(), input.columns);
             add_product(
                 &mut gradient.values,
-                view(&gates),
-                view(&parameters[layer.input.weight]).transposed(),
+                gates.view(),
+                parameters[layer.input.weight].view().transposed(),
             );
         }
         Unwound {
@@ -178,7 +174,7 @@ fn unwind(weight: &Matrix, packing: &Packing, activations: &mut Activations, mut
             add_product(
                 earlier,
                 View::new(&from_state.values[span(from_state, rows.clone())], 3 * width),
-                view(&transposed),
+                transposed.view(),
             );
         }
     }
@@ -202,7 +198,7 @@ fn linear_gradients(linear: &Linear, input: &Matrix, output: &Matrix) -> [(Id, V
     let (mut weight, mut bias) =
         (vec![0.0; input.columns * output.columns], vec![0.0; output.columns]);
     let lined_up = &output.values[span(output, output.rows() - input.rows()..output.rows())];
-    add_product(&mut weight, view(input).transposed(), View::new(lined_up, output.columns));
+    add_product(&mut weight, input.view().transposed(), View::new(lined_up, output.columns));
     vector::widely(
         #[inline(always)]
         || {
