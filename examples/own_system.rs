@@ -57,7 +57,7 @@ impl System for NextWord {
     }
 }
 
-fn main() -> anyhow::Result<()> {
+fn compare() -> anyhow::Result<Comparison> {
     let (folder, context) = (tempfile::tempdir()?, Context::default());
     let sample = demo::experiment(&folder.path().join("sample"))?;
     let (pair, data) = (&sample.pair, TrainingData::new(&sample.pair, &sample.train));
@@ -79,7 +79,18 @@ fn main() -> anyhow::Result<()> {
     let mix = Entry::new("mix", weights.apply(&tables)?);
     let parts = names.iter().zip(tables).map(|(name, table)| Entry::new(name, table));
     let entries: Vec<_> = parts.chain([mix]).collect();
-    let comparison = Comparison::new(pair, &gaps, &entries, Some(&weights), Resampling::default())?;
-    print!("{}", tables::render(&comparison.tables(), Style::Text));
+    Ok(Comparison::new(pair, &gaps, &entries, Some(&weights), Resampling::default())?)
+}
+
+fn main() -> anyhow::Result<()> {
+    print!("{}", tables::render(&compare()?.tables(), Style::Text));
     Ok(())
+}
+
+#[test]
+fn the_new_system_learns_and_the_mix_is_scored_beside_it() {
+    let systems = compare().unwrap().systems;
+    let names: Vec<_> = systems.iter().map(|system| system.name.as_str()).collect();
+    assert_eq!(names, ["next word", "lm", "mix"]);
+    assert!(systems.iter().all(|system| system.scores.macro_recall > 0.4), "chance is 0.125");
 }

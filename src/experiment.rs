@@ -1,7 +1,9 @@
 //! The whole job: train a recipe's systems, tune their mix on dev, and score dev and test.
 
+mod checks;
 mod folder;
 mod manifest;
+mod names;
 mod official;
 mod outcome;
 mod recipe;
@@ -15,22 +17,15 @@ pub use recipe::{Member, Recipe};
 
 use crate::combine::{self, Dev, Weights};
 use crate::compare::{Comparison, Entry, Resampling};
-use crate::systems::{
-    self, CARD_FILE, Card, Checked, Destination, Spec, System, TrainingData, WEIGHTS_FILE,
-};
+use crate::systems::{self, Card, Spec, System, TrainingData, WEIGHTS_FILE};
 use crate::versioned::{self, Seal};
-use crate::{Context, Error, Result};
-use folder::MANIFEST_FILE;
+use crate::{Context, Result};
 pub(crate) use folder::RunFolder;
 use manifest::Manifest;
-
-/// What the mix is called in file names and in `scores.json`.
-const COMBINED: &str = "combined";
-const PREDICTIONS_FILE: &str = "predictions.txt";
-const HELD_OUT_FILE: &str = "held-out.csv";
-const SCORES_FILE: &str = "scores.json";
-const REPORT_FILE: &str = "report.html";
-const PLOTS_FOLDER: &str = "plots";
+use names::{
+    COMBINED, HELD_OUT_FILE, MANIFEST_FILE, PLOTS_FOLDER, PREDICTIONS_FILE, REPORT_FILE,
+    SCORES_FILE, table_file,
+};
 
 /// A recipe and the files to run it on.
 pub struct Experiment {
@@ -130,30 +125,6 @@ impl Experiment {
         Ok(outcome)
     }
 
-    /// Refuses to replace an input, or anything but a system among the run's models.
-    fn check_outputs(&self, out: &Path) -> Result<()> {
-        let files = || self.train.iter().chain(&self.nn_train).chain([&self.dev, &self.test]);
-        let inputs = || files().flat_map(|file| file.ids_path().into_iter().chain([file.path()]));
-        let members = || self.recipe.members.iter().map(|member| member.name.as_str());
-        let tables = members()
-            .chain([COMBINED])
-            .flat_map(|name| ["dev", "test"].map(|set| table_file(set, name)));
-        let fixed = [
-            PREDICTIONS_FILE,
-            HELD_OUT_FILE,
-            SCORES_FILE,
-            REPORT_FILE,
-            WEIGHTS_FILE,
-            MANIFEST_FILE,
-            CARD_FILE,
-        ];
-        for name in tables.chain(fixed.map(str::to_owned)) {
-            output::check_exactly(&out.join(name), inputs().chain([Path::new(&self.recipe.name)]))?;
-        }
-        members()
-            .try_for_each(|name| Destination::new(&systems::member_folder(out, name)).map(drop))
-    }
-
     /// `None` for a blind file.
     fn score(&self, set: Set<'_>, mix: Option<&Weights>) -> Result<Option<ScoredSet>> {
         let Ok(gold) = set.gaps.gold() else { return Ok(None) };
@@ -172,38 +143,6 @@ impl Experiment {
             comparison,
             curve,
         }))
-    }
-
-    fn check_settings(&self, context: &Context) -> Result<()> {
-        self.recipe.check()?;
-        if self.train.is_empty() {
-            return Err(Error::Request("there is nothing to learn from; give --train".into()));
-        }
-        if self.recipe.members.iter().any(|member| member.spec.is_network()) {
-            context.device_name()?;
-        }
-        Ok(())
-    }
-
-    /// Reads every line of every file, the short ones first. Returns dev and test, and the count
-    /// of each class in the training files.
-    fn check_files(&self, context: &Context) -> Result<([Set<'_>; 2], Vec<usize>)> {
-        let mut checked = Checked::new(&self.pair, context);
-        let dev = checked.any(&self.dev)?.clone();
-        dev.gold()?;
-        let test = checked.any(&self.test)?.clone();
-        for file in self.nn_train.iter().chain(&self.train) {
-            checked.labelled(file)?;
-        }
-        checked.require_gaps(&self.train)?;
-        checked.require_gaps(&self.nn_train)?;
-        checked.warn_of_overlap([&self.dev, &self.test], self.train.iter().chain(&self.nn_train));
-        checked.note_missing_documents(self.recipe.members.iter().map(|member| &member.spec));
-        let set = |name, file, gaps| Set { name, file, gaps, entries: Vec::new() };
-        Ok((
-            [set("dev", &self.dev, dev), set("test", &self.test, test)],
-            checked.class_counts(&self.train),
-        ))
     }
 
     fn training_data(&self, spec: &Spec) -> TrainingData<'_> {
@@ -239,8 +178,4 @@ impl Experiment {
         let data = self.training_data(&member.spec);
         Ok((systems::train_checked(&member.spec, data, &pending, fingerprint, context)?, pending))
     }
-}
-
-fn table_file(set: &str, system: &str) -> String {
-    format!("{set}.{system}.csv")
 }

@@ -24,6 +24,11 @@ impl Progress {
         Self { notes: !quiet, warnings: true }
     }
 
+    /// The same without warnings.
+    pub fn without_warnings(self) -> Self {
+        Self { warnings: false, ..self }
+    }
+
     /// Says what is being done.
     pub fn note(&self, message: impl Display) {
         if self.notes {

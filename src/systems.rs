@@ -7,6 +7,7 @@ mod baseline;
 mod combined;
 mod data;
 mod decoding;
+mod destination;
 mod folder;
 #[cfg(feature = "networks")]
 mod network;
@@ -17,9 +18,10 @@ use std::path::{Path, PathBuf};
 
 pub use baseline::BaselineSettings;
 pub(crate) use combined::{WEIGHTS_FILE, member_folder, save_combined};
-pub(crate) use data::Checked;
 pub use data::TrainingData;
-pub(crate) use folder::{CARD_FILE, Card, Destination, NGRAMS_FILE, move_system, sha256};
+pub(crate) use data::{Checked, TEST_SETS};
+pub(crate) use destination::{Destination, move_system};
+pub(crate) use folder::{CARD_FILE, Card, NGRAMS_FILE, sha256};
 #[cfg(feature = "networks")]
 pub use network::{network_spec, save_network};
 pub use pronomix_models::{Focus, Prediction};
@@ -61,12 +63,14 @@ pub fn train(
 ) -> Result<Box<dyn System>> {
     spec.check()?;
     data.check_fits(spec)?;
+    data.check_spared(out)?;
     Destination::new(out)?;
     let mut checked = Checked::new(data.pair, context);
     for file in data.train.iter().chain(data.dev) {
         checked.labelled(file)?;
     }
     checked.require_gaps(data.train)?;
+    checked.warn_of_test_files(data.train);
     checked.warn_of_overlap(data.dev, data.train);
     checked.note_missing_documents([spec]);
     train_checked(spec, data, out, "", context)
@@ -92,7 +96,10 @@ pub(crate) fn train_checked(
         })?,
         #[cfg(feature = "networks")]
         Spec::Network(architecture, training) => {
-            network::train(architecture, training, data, &destination, fingerprint, context)?
+            let model =
+                network::train(architecture, training, data, &destination, fingerprint, context)?;
+            // It has its encoder loaded already.
+            return Ok(Box::new(model));
         }
     }
     load(out, context)

@@ -1,10 +1,12 @@
 //! Sets of weights with a JSON description, as one checksummed safetensors file.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use pronomix_task::Fault;
 use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
+use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -34,10 +36,10 @@ pub(crate) fn write(
     description: &impl Serialize,
     shapes: &Shapes,
     sets: &[&Parameters],
-) -> Result<()> {
-    let attempt = || -> std::result::Result<(), Box<dyn std::error::Error + Send + Sync>> {
-        let description = serde_json::to_string(description)?;
-        let checksum = checksum(&description, sets.iter().copied());
+) -> io::Result<()> {
+    let description = serde_json::to_string(description)?;
+    let checksum = checksum(&description, sets.iter().copied());
+    let attempt = || {
         let mut tensors = vec![(
             CHECKSUM.to_owned(),
             TensorView::new(Dtype::U8, vec![checksum.len()], &checksum)?,
@@ -52,13 +54,25 @@ pub(crate) fn write(
                 tensors.push((tensor_name(index, &shape.name), view));
             }
         }
-        Ok(safetensors::serialize_to_file(
+        safetensors::serialize_to_file(
             tensors,
             Some([(DESCRIPTION.to_owned(), description)].into()),
             path,
-        )?)
+        )
     };
-    Ok(attempt().map_err(std::io::Error::other).map_err(pronomix_task::Error::writing(path))?)
+    attempt().map_err(|error| match error {
+        SafeTensorError::IoError(error) => error,
+        other => io::Error::other(other),
+    })
+}
+
+/// Whether a file starts as ours do, whatever has happened to the rest of it.
+pub(crate) fn is_ours(path: &Path) -> bool {
+    let expected = format!(r#"{{"__metadata__":{{"{DESCRIPTION}":"#);
+    // The header follows its own length.
+    let mut start = vec![0; size_of::<u64>() + expected.len()];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start.ends_with(expected.as_bytes())
 }
 
 /// A file that has been read, but whose weights have not been checked yet.

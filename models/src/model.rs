@@ -1,15 +1,13 @@
-//! A trained network: making it, reading files for it, saving it and loading it.
+//! A trained network: making it, and reading files for it.
 
 mod answer;
+mod file;
 
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use pronomix_task::output::Draft;
-use pronomix_task::{Fault, Pair, TaskFile};
+use pronomix_task::{Pair, TaskFile};
 use serde::{Deserialize, Serialize};
 
-use crate::archive::{self, Archive};
 use crate::encoder::reader::Reader;
 use crate::encoder::{Identity, Pretrained};
 use crate::features::{self, Example, Lexicon};
@@ -17,8 +15,7 @@ use crate::networks::{Architecture, Encoder, Network, Reads};
 use crate::parameters::{Id, Matrix, Parameters, Shapes};
 use crate::train::{Draw, Training, generator};
 use crate::{Error, Observer, Prediction, Processor, Result};
-
-const FORMAT: u32 = 1;
+use file::FORMAT;
 
 /// Everything about a model but its weights.
 #[derive(Clone, Serialize, Deserialize)]
@@ -229,37 +226,5 @@ impl Model {
     ) -> Result<Prediction> {
         let examples = self.read(std::slice::from_ref(file), Gaps::All, processor, observe)?;
         self.predict_with(&self.members, &examples, processor)
-    }
-
-    /// Writes the model, with its settings and lexicons, as one safetensors file.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let (draft, _) = Draft::create(path).map_err(pronomix_task::Error::writing(path))?;
-        archive::write(
-            draft.path(),
-            &self.description,
-            &self.shapes,
-            &self.members.iter().collect::<Vec<_>>(),
-        )?;
-        Ok(draft.commit().map_err(pronomix_task::Error::writing(path))?)
-    }
-
-    /// Reads what [`Model::save`] wrote, on whatever device.
-    pub fn load(path: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-        let archive = Archive::open(path)?;
-        let Versioned { format } = archive.description()?;
-        if format != FORMAT {
-            let cause =
-                format!("the network has format {format}, and this pronomix reads format {FORMAT}");
-            return Err(Fault::new(cause, "upgrade pronomix").in_file(path).into());
-        }
-        let description: Description = archive.description()?;
-        let model = description.architecture.check().ok().and_then(|()| Self::new(description));
-        let mut model = model.ok_or_else(|| archive::damaged(path))?;
-        model.members = archive.sets(&model.shapes)?;
-        Ok(model)
     }
 }

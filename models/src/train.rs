@@ -67,6 +67,7 @@ pub struct Trained {
 /// Trains a model, and tells `observe` how it goes.
 pub fn run(job: Job<'_>, observe: &mut Observer<'_>) -> Result<Trained> {
     job.training.check()?;
+    job.checkpoints.map(Checkpoints::check).transpose()?;
     let (mut model, examples) = match job.start {
         Start::Fresh(architecture) => {
             Model::fresh(job.pair, architecture, job.training, job.train, job.processor, observe)?

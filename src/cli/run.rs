@@ -25,8 +25,9 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let outcome =
-            demo::experiment(&self.out)?.run(&self.out, &self.device.context(progress))?;
+        // The sample is too repetitive for estimating discounts, which the user cannot mend.
+        let context = self.device.context(progress.without_warnings());
+        let outcome = demo::experiment(&self.out)?.run(&self.out, &context)?;
         let folder = self.out.display();
         print(format!(
             "{outcome}\nThe sample is model-written, so these scores are only illustrative. Open {folder}/report.html for more.\n"

@@ -10,13 +10,13 @@ use pronomix_task::Error as FileError;
 use pronomix_task::output::UNFINISHED_PREFIX;
 use serde::Deserialize;
 
+use super::names::MANIFEST_FILE;
 use crate::systems::{self, CARD_FILE, member_folder};
 use crate::{Error, Result, versioned};
 
 /// Marks a folder as a run's, and is locked while that run lasts.
 const MARKER_FILE: &str = ".pronomix.lock";
 const PENDING_FOLDER: &str = ".pending";
-pub(super) const MANIFEST_FILE: &str = "manifest.toml";
 
 pub(crate) struct RunFolder {
     path: PathBuf,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use pronomix_task::input::COMPRESSED_ENDINGS;
 use pronomix_task::{Error as FileError, Pair};
 
+use crate::systems::TEST_SETS;
 use crate::{Error, Result};
 
 /// The files of one pair in one folder. What is not there is empty.
@@ -45,7 +46,7 @@ impl OfficialFiles {
                 .collect(),
             nn_train: talks.into_iter().collect(),
             dev: find(["TEDdev", "dev"]),
-            test: find(["WMT2016", "test"]),
+            test: find(TEST_SETS),
         };
         if found == Self::default() {
             let cause =

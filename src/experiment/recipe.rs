@@ -5,7 +5,7 @@ use std::path::Path;
 use pronomix_task::input;
 use serde::Deserialize;
 
-use super::COMBINED;
+use super::names::COMBINED;
 use crate::combine::Tuning;
 use crate::systems::{Kind, Spec};
 use crate::{Error, Result};

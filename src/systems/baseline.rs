@@ -12,7 +12,7 @@ use pronomix_task::{Gaps, Pair, Scores, Sentence, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use super::decoding::{self, Decoder};
-use super::folder::Staging;
+use super::destination::Staging;
 use super::{NGRAMS_FILE, Prediction, System, TrainingData};
 use crate::{Context, Error, Result, ngram};
 

@@ -1,12 +1,16 @@
 //! What a system learns from, and the checks that come before any training.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use pronomix_task::output::{folder_of, is_same};
 use pronomix_task::{Gaps, Pair, Tally, TaskFile};
 
 use super::Spec;
 use crate::{Context, Error, Result};
+
+/// What the name of a test file starts with: the official one, and the usual one.
+pub(crate) const TEST_SETS: [&str; 2] = ["WMT2016", "test"];
 
 /// The inputs of training.
 #[derive(Clone, Copy)]
@@ -28,6 +32,20 @@ impl<'a> TrainingData<'a> {
     /// Task files alone.
     pub fn new(pair: &'a Pair, train: &'a [TaskFile]) -> Self {
         Self { pair, train, dev: None, text: &[], model: None }
+    }
+
+    /// Refuses to put the new system in the place of the one that it is made from.
+    pub(super) fn check_spared(&self, out: &Path) -> Result<()> {
+        let holds =
+            |model: &Path| is_same(out, model) || model.is_file() && is_same(out, folder_of(model));
+        if self.model.is_some_and(holds) {
+            return Err(Error::in_file(
+                out,
+                "the output would overwrite an input",
+                "choose another --out",
+            ));
+        }
+        Ok(())
     }
 
     pub(super) fn check_fits(&self, spec: &Spec) -> Result<()> {
@@ -100,6 +118,20 @@ impl<'a> Checked<'a> {
             gaps.gold()?;
         }
         Ok(())
+    }
+
+    /// Warns of each file to learn from that has the name of a test set.
+    pub fn warn_of_test_files<'f>(&self, train: impl IntoIterator<Item = &'f TaskFile>) {
+        let paths: BTreeSet<_> = train.into_iter().map(TaskFile::path).collect();
+        for path in paths {
+            let set = path.file_prefix().unwrap_or_default();
+            if TEST_SETS.iter().any(|test| set.eq_ignore_ascii_case(test)) {
+                self.context.progress.warn(format!(
+                    "{} is named as a test file, but is given as training data",
+                    path.display()
+                ));
+            }
+        }
     }
 
     /// Warns of each held-out file that shares sentences with one to learn from.

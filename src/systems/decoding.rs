@@ -8,7 +8,7 @@ use pronomix_lm::{LanguageModel, WordId};
 use pronomix_task::{Class, Fault, Pair, Posteriors, Sentence, TaskFile, input};
 use rayon::prelude::*;
 
-use super::folder::Staging;
+use super::destination::Staging;
 use super::{NGRAMS_FILE, Prediction, TrainingData};
 use crate::ngram::{self, Format};
 use crate::{Context, Result};

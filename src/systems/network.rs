@@ -10,7 +10,8 @@ use pronomix_models::networks::Architecture;
 use pronomix_models::train::{self, Checkpoints, Job, Selection, Start, Training};
 use pronomix_task::{Pair, TaskFile, output};
 
-use super::folder::{CURVE_FILE, Card, Contents, Destination, NETWORK_FILE};
+use super::destination::Destination;
+use super::folder::{CURVE_FILE, Card, Contents, NETWORK_FILE};
 use super::{Prediction, Spec, System, TrainingData};
 use crate::{Context, Error, Result};
 use display::{Display, report_members};
@@ -79,7 +80,7 @@ pub(super) fn train(
     destination: &Destination,
     fingerprint: &str,
     context: &Context,
-) -> Result<()> {
+) -> Result<Model> {
     let (progress, processor) = (&context.progress, context.processor()?);
     let base = data.model.map(load).transpose()?;
     if base.as_ref().is_some_and(|base| base.architecture() != architecture) {
@@ -110,5 +111,5 @@ pub(super) fn train(
     report_members(&trained.member_scores, training, progress);
     save(&trained.model, &trained.curve, destination, fingerprint)?;
     checkpoints.remove();
-    Ok(())
+    Ok(trained.model)
 }

@@ -7,7 +7,7 @@ use pronomix_lm::lattice::{Choice, Posterior};
 use pronomix_task::{Class, Pair, Sentence, TaskFile};
 
 use super::decoding::{self, Decoder};
-use super::folder::Staging;
+use super::destination::Staging;
 use super::{NGRAMS_FILE, Prediction, System, TrainingData};
 use crate::rewrite::{self, Form};
 use crate::{Context, Error, Result, ngram};

@@ -98,6 +98,7 @@ fn a_recipe_mixes_any_number_of_systems() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "networks"), ignore = "built without the feature `networks`")]
 fn a_name_stays_text_in_every_format() {
     let scratch = hostile_run();
     let compare = |more: &str| {
@@ -156,6 +157,7 @@ document.title = JSON.stringify(seen);
 </script>"##;
 
 #[test]
+#[cfg_attr(not(feature = "networks"), ignore = "built without the feature `networks`")]
 fn the_report_works_in_a_browser() {
     let browser = std::env::var("CHROMIUM").unwrap_or_else(|_| "chromium".to_owned());
     if Command::new(&browser).arg("--version").output().is_err() {

@@ -14,10 +14,6 @@ fn with_encoder() -> Scratch {
     scratch
 }
 
-fn table(scratch: &Scratch, model: &str) -> String {
-    scratch.ok(&format!("predict --model {model} dev.en-fr.data --device cpu --posteriors -"))
-}
-
 fn last_loss(scratch: &Scratch, model: &str) -> f64 {
     let curve = scratch.text(&format!("{model}/curve.csv"));
     curve.lines().last().unwrap().split(',').nth(3).unwrap().parse().unwrap()
@@ -36,16 +32,16 @@ fn states_are_encoded_once_and_a_damaged_cache_changes_nothing() {
 
     scratch.sh("for file in cache/*/*/[0-7]?/*; do printf x | dd of=$file bs=1 seek=9 conv=notrunc 2>&1; done");
     assert!(train("--gaps 400 --out again").contains("encoding"));
-    assert_alike(&table(&scratch, "again"), &table(&scratch, "first"), 1e-3);
+    assert_alike(&scratch.dev_table("again"), &scratch.dev_table("first"), 1e-3);
 
     assert!(train("--gaps 400 --rounded --out rounded").contains("encoding 400 gaps"));
     assert!(!train("--gaps 400 --rounded --out cached").contains("encoding"));
-    assert_eq!(table(&scratch, "cached"), table(&scratch, "rounded"));
-    assert_alike(&table(&scratch, "rounded"), &table(&scratch, "first"), 0.02);
+    assert_eq!(scratch.dev_table("cached"), scratch.dev_table("rounded"));
+    assert_alike(&scratch.dev_table("rounded"), &scratch.dev_table("first"), 0.02);
 
     let uncached = scratch.sh("PRONOMIX_CACHE=dev.en-fr.data pronomix predict --model first dev.en-fr.data --device cpu --posteriors -");
     assert!(uncached.1.contains("going on without the cache"));
-    assert_alike(&uncached.0, &table(&scratch, "first"), 1e-3);
+    assert_alike(&uncached.0, &scratch.dev_table("first"), 1e-3);
 }
 
 #[test]
@@ -60,7 +56,7 @@ fn fine_tuning_fits_better_and_can_be_continued() {
     assert!(frozen < 8f64.ln() - 0.1 && tuned < frozen - 0.1, "{frozen} {tuned}");
 
     scratch.ok(&format!("{TRAIN} --init tuned --learning-rate 0 --epochs 1 --out same"));
-    assert_alike(&table(&scratch, "same"), &table(&scratch, "tuned"), 1e-6);
+    assert_alike(&scratch.dev_table("same"), &scratch.dev_table("tuned"), 1e-6);
     scratch.refuses(&format!("{train} --tuned-layers 4 --out deep"), "from 0 to 3");
     scratch.refuses(&format!("{train} --source-before 99 --out long"), "this encoder takes 80");
 }

@@ -71,6 +71,20 @@ fn a_write_that_fails_at_any_stage_keeps_the_earlier_run_and_the_finished_stages
 }
 
 #[test]
+fn a_write_that_fails_in_training_names_the_users_folder_and_the_cause_once() {
+    let scratch = Scratch::with_sample();
+    let before = scratch.names(".");
+    for (system, name) in
+        [("lm", "model"), ("linear", "model"), ("linear --checkpoint-every 0", "model.checkpoint")]
+    {
+        let train =
+            format!("ulimit -f 4; pronomix train {system} --train train.en-fr.data --out model");
+        let said = scratch.sh_refuses(&train, &format!("cannot write {name}: File too large"));
+        assert_eq!((said.matches("too large").count(), &scratch.names(".")), (1, &before));
+    }
+}
+
+#[test]
 fn of_two_runs_into_one_folder_the_second_is_refused() {
     let scratch = Scratch::with_sample();
     let slow = format!("exec pronomix -q {} > /dev/null", run("--set epochs=100000", "exp"));
@@ -107,6 +121,7 @@ fn no_command_writes_over_what_it_reads() {
     scratch.ok(&run(OLD, "exp"));
     scratch.put("pair.toml", include_str!("../../task/pairs/en-fr.toml"));
     scratch.sh("cp dev.en-fr.data exp/predictions.txt; ln -s dev.en-fr.data link");
+    scratch.put("new.checkpoint", "another program's");
     let before = contents(&scratch, ".");
     for arguments in [
         "predict --model exp dev.en-fr.data --out link",
@@ -116,12 +131,17 @@ fn no_command_writes_over_what_it_reads() {
         "lm convert exp/models/lm exp/models/lm/ngrams.bin",
         "rewrite --pair pair.toml dev.en-fr.data --out ./pair.toml",
         "tune --pair pair.toml --gold dev.en-fr.data exp/dev.lm.csv --out pair.toml",
+        "train lm --pair en-fr --lm exp/models/lm/ngrams.bin --out exp/models/lm",
+        "train baseline --pair en-fr --lm exp/models/lm --out exp/models/lm/",
+        "train anaphora --train dev.en-fr.data --init exp/models/anaphora --out exp/models/anaphora",
         "run --train train.en-fr.data --dev dev.en-fr.data --test exp/predictions.txt --out exp",
     ] {
         scratch.refuses(arguments, "overwrite an input");
     }
     scratch
         .refuses("predict --model exp dev.en-fr.data --out new --posteriors ./new", "are the same");
+    scratch
+        .refuses("train linear --train dev.en-fr.data --out new", "not a checkpoint of pronomix");
     assert_eq!(contents(&scratch, "."), before);
     scratch.put("exp/models/lm/notes.txt", "mine");
     scratch.refuses(&run(NEW, "exp"), "something other than a trained system");

@@ -126,6 +126,12 @@ impl Scratch {
         self.sh(&format!("pronomix {arguments}")).0
     }
 
+    /// A model's posterior table for the sample's dev file.
+    #[cfg(feature = "networks")]
+    pub fn dev_table(&self, model: &str) -> String {
+        self.ok(&format!("predict --model {model} dev.en-fr.data --device cpu --posteriors -"))
+    }
+
     /// The standard error of `pronomix <arguments>`, which must succeed.
     #[track_caller]
     pub fn notes(&self, arguments: &str) -> String {

@@ -19,7 +19,8 @@ fn the_demo_prints_table_one_and_leaves_a_run_folder() {
     for expected in ["NN     LM  NN+LM", "elles", "Macro-F", "Macro-R", "λ = ", "model-written"] {
         assert!(printed.contains(expected), "{expected}\n{printed}");
     }
-    assert!(notes.contains("networks run on ") && !notes.contains("error"), "{notes}");
+    assert!(notes.contains("networks run on "), "{notes}");
+    assert!(!notes.contains("error") && !notes.contains("warning"), "{notes}");
 
     // Only the network can see the gender of a noun in the sentence before.
     let scores = scratch.json("exp/scores.json");

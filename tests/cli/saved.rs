@@ -161,6 +161,11 @@ fn held_out_sentences_among_the_training_data_get_a_warning() {
     scratch.sh("cat long >> dev.en-fr.data; echo last >> dev.en-fr.doc-ids");
     assert!(!run("train.en-fr.data").contains("overlap"));
     let notes = run("long test.en-fr.data");
+    let by_name = "test.en-fr.data is named as a test file, but is given as training data";
+    assert!(
+        notes.contains(by_name)
+            && scratch.notes("train lm --train test.en-fr.data --out lm").contains(by_name)
+    );
     assert!(
         notes.contains(
             "dev.en-fr.data shares sentences with gaps (1 in all) with the training file long"

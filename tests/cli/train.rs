@@ -6,10 +6,6 @@ use crate::harness::{Scratch, assert_alike};
 
 const DATA: &str = "--train train.en-fr.data --dev dev.en-fr.data";
 
-fn table(scratch: &Scratch, model: &str) -> String {
-    scratch.ok(&format!("predict --model {model} dev.en-fr.data --device cpu --posteriors -"))
-}
-
 #[test]
 fn a_model_from_elsewhere_is_wrapped_in_any_format() {
     let scratch = Scratch::with_sample();
@@ -25,7 +21,7 @@ fn a_model_from_elsewhere_is_wrapped_in_any_format() {
     for model in models {
         scratch.ok(&format!("train lm --pair en-fr --lm {model} --out wrapped"));
         std::fs::rename(scratch.path(model), scratch.path("moved")).unwrap();
-        assert_alike(&table(&scratch, "wrapped"), &table(&scratch, "own"), 1e-6);
+        assert_alike(&scratch.dev_table("wrapped"), &scratch.dev_table("own"), 1e-6);
     }
     scratch.refuses(
         "train lm --pair en-de --lm moved --out wrong",
@@ -64,7 +60,7 @@ fn flags_override_a_settings_file_and_both_are_stored() {
     scratch.ok(&format!(
         "train attention {DATA} --device cpu --init net --learning-rate 0 --out same"
     ));
-    assert_eq!(table(&scratch, "same"), table(&scratch, "net"));
+    assert_eq!(scratch.dev_table("same"), scratch.dev_table("net"));
     scratch.refuses(
         &format!("train attention {DATA} --init net --gru 7 --out other"),
         "keeps its kind and sizes",

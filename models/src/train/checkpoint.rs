@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use pronomix_task::{Error as FileError, Fault};
 use serde::{Deserialize, Serialize};
 
 use super::Check;
@@ -48,6 +49,20 @@ impl Checkpoints {
         self.path.with_added_extension("unfinished")
     }
 
+    /// Refuses to write over something that is no checkpoint. An empty file has nothing to lose.
+    pub(super) fn check(&self) -> Result<()> {
+        if fs::metadata(&self.path).is_ok_and(|found| found.len() > 0)
+            && !archive::is_ours(&self.path)
+        {
+            let fault = Fault::new(
+                "this exists, and is not a checkpoint of pronomix",
+                "move it, or choose another --out",
+            );
+            return Err(fault.in_file(&self.path).into());
+        }
+        Ok(())
+    }
+
     /// Removes the checkpoint. Call this once the model is saved.
     pub fn remove(&self) {
         // A checkpoint that stays only takes up room, which is no reason to fail a finished job.
@@ -64,10 +79,10 @@ impl Checkpoints {
     ) -> Result<()> {
         let learning = [&learner.weights, &learner.means, &learner.squares];
         let sets: Vec<_> = learning.into_iter().chain(&kept.best).chain(&kept.finished).collect();
-        let written = archive::write(&self.unfinished(), &(position, learner.steps), shapes, &sets);
-        written.inspect_err(|_| _ = fs::remove_file(self.unfinished()))?;
-        Ok(fs::rename(self.unfinished(), &self.path)
-            .map_err(pronomix_task::Error::writing(&self.path))?)
+        let written = archive::write(&self.unfinished(), &(position, learner.steps), shapes, &sets)
+            .and_then(|()| fs::rename(self.unfinished(), &self.path))
+            .inspect_err(|_| _ = fs::remove_file(self.unfinished()));
+        Ok(written.map_err(FileError::writing(&self.path))?)
     }
 
     /// `None` if the file is damaged or belongs to another job.
