@@ -63,15 +63,21 @@ impl Vocabulary {
     }
 
     /// The id of a known word.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, word: &[u8]) -> Option<WordId> {
         let head = head(word);
         let same = |entry: &Entry| {
             entry.head == head
                 && entry.length as usize == word.len()
-                && (word.len() <= 8 || self.spelling(entry.id) == word)
+                && (word.len() <= 8 || self.spells(entry.id, word))
         };
         self.index.find(hash(head, word), same).map(|entry| entry.id)
+    }
+
+    /// Kept apart, so that the rest of a look-up is small enough to be inlined.
+    #[inline(never)]
+    fn spells(&self, id: WordId, word: &[u8]) -> bool {
+        self.spelling(id) == word
     }
 
     /// The id of a word, which is added if it is new.
