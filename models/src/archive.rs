@@ -115,9 +115,10 @@ impl<'a> Archive<'a> {
                 matrices.collect::<Option<_>>().map(Parameters)
             };
             let sets: Vec<_> = (0..).map_while(set).collect();
-            let is_whole = !sets.is_empty()
-                && tensors.tensor(CHECKSUM).ok()?.data() == checksum(&self.description, &sets);
-            is_whole.then_some(sets)
+            let is_whole =
+                tensors.tensor(CHECKSUM).ok()?.data() == checksum(&self.description, &sets);
+            // A fuzzer would never get past the checksum.
+            (!sets.is_empty() && (is_whole || cfg!(fuzzing))).then_some(sets)
         };
         attempt().ok_or_else(|| damaged(self.path))
     }

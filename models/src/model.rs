@@ -55,7 +55,13 @@ impl Model {
         let Description { pair, architecture, lexicons, encoder, .. } = &description;
         let mut shapes = Shapes::default();
         let network = match (architecture.reads(), encoder) {
-            (Reads::Symbols(design), None) if lexicons.len() == design.lexicons().len() => {
+            (Reads::Symbols(design), None)
+                if lexicons.len() == design.lexicons().len()
+                    && lexicons
+                        .iter()
+                        .zip(design.lexicons())
+                        .all(|(own, limits)| own.fits(limits)) =>
+            {
                 let sizes: Vec<_> = lexicons.iter().map(Lexicon::size).collect();
                 design.build(pair, &sizes, &mut shapes)
             }

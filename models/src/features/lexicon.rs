@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Which symbols a lexicon keeps.
 #[derive(Clone, Copy)]
@@ -65,30 +66,43 @@ impl Lexicon {
         self.ids.get(symbol).copied().or(self.unknown())
     }
 
+    /// Whether it can have been made under `limits`. A stored one may list a symbol twice.
+    pub(crate) fn fits(&self, limits: Limits) -> bool {
+        self.drops_unknown == limits.drops_unknown
+            && self.ids.values().all(|&id| (id as usize) < self.size())
+    }
+
     fn unknown(&self) -> Option<u32> {
         (!self.drops_unknown).then_some(0)
     }
 }
 
 /// Counts symbols under provisional ids while training files are read.
+///
+/// Symbols are told apart by a 64-bit hash, so that a sighting costs one cache miss and no visit
+/// to the spelling. Among ten million, the chance that any two share a hash is 3 in a million.
 pub(super) struct Tally {
     limits: Limits,
-    seen: FxHashMap<Box<str>, (u32, usize)>,
+    /// The id and the count under each hash.
+    seen: FxHashMap<u64, (u32, u32)>,
+    spellings: String,
+    /// Where each id's spelling starts, and then where the last ends.
+    bounds: Vec<usize>,
 }
 
 impl Tally {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, seen: FxHashMap::default() }
+        Self { limits, seen: FxHashMap::default(), spellings: String::new(), bounds: vec![0] }
     }
 
     pub fn count(&mut self, symbol: &str) -> u32 {
-        if let Some((id, count)) = self.seen.get_mut(symbol) {
-            *count += 1;
-            return *id;
-        }
-        let id = self.seen.len() as u32;
-        self.seen.insert(symbol.into(), (id, 1));
-        id
+        let (id, count) = self.seen.entry(xxh3_64(symbol.as_bytes())).or_insert_with(|| {
+            self.spellings += symbol;
+            self.bounds.push(self.spellings.len());
+            (self.bounds.len() as u32 - 2, 0)
+        });
+        *count = count.saturating_add(1);
+        *id
     }
 
     /// The lexicon, and what becomes of each provisional id. Of equally frequent symbols, those
@@ -99,13 +113,15 @@ impl Tally {
         let mut new_ids = vec![lexicon.unknown(); self.seen.len()];
         let mut symbols: Vec<_> = self
             .seen
-            .into_iter()
-            .filter(|(_, (_, count))| *count >= self.limits.min_count)
+            .into_values()
+            .filter(|&(_, count)| count as usize >= self.limits.min_count)
             .collect();
-        symbols.sort_unstable_by_key(|(_, (id, count))| (std::cmp::Reverse(*count), *id));
-        for ((symbol, (old, _)), new) in symbols.into_iter().take(self.limits.size).zip(1..) {
-            new_ids[old as usize] = Some(new);
-            lexicon.ids.insert(symbol, new);
+        symbols.sort_unstable_by_key(|&(id, count)| (std::cmp::Reverse(count), id));
+        for (old, new) in
+            symbols.into_iter().map(|(id, _)| id as usize).take(self.limits.size).zip(1..)
+        {
+            new_ids[old] = Some(new);
+            lexicon.ids.insert(self.spellings[self.bounds[old]..self.bounds[old + 1]].into(), new);
         }
         (lexicon, new_ids)
     }

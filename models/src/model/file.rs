@@ -43,3 +43,40 @@ impl Model {
         Ok(model)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use pronomix_task::{Pair, TaskFile};
+    use serde_json::Value;
+
+    use super::*;
+    use crate::networks::{Anaphora, Architecture};
+
+    /// The checksum is right in each case, so only the description's sense can tell.
+    #[test]
+    fn a_description_that_is_newer_or_unsound_is_refused() {
+        let (file, pair) =
+            (tempfile::NamedTempFile::new().unwrap(), Pair::builtin("en-fr").unwrap());
+        std::fs::write(&file, "il\t\tIt rains\tREPLACE_0 pleuvoir|VER\t\n").unwrap();
+        let architecture = Architecture::Anaphora(Anaphora::default());
+        let files = [TaskFile::open(&file).unwrap()];
+        let (model, _) =
+            Model::untrained(&pair, &architecture, &architecture.default_training(), &files)
+                .unwrap();
+        let refusal = |place: &str, change: fn(&mut Value)| {
+            let mut description = serde_json::to_value(&model.description).unwrap();
+            change(description.pointer_mut(place).unwrap());
+            archive::write(file.path(), &description, &model.shapes, &[&model.members[0]]).unwrap();
+            Model::load(file.path()).err().map(|error| error.to_string())
+        };
+        assert_eq!(refusal("/format", |_| {}), None);
+        assert!(
+            refusal("/format", |format| *format = 2.into()).unwrap().contains("upgrade pronomix")
+        );
+        let listed_twice = refusal("/lexicons/1/symbols", |symbols| {
+            symbols.as_array_mut().unwrap().push("rains".into())
+        });
+        let dropping = refusal("/lexicons/1/drops_unknown", |flag| *flag = true.into());
+        assert!([listed_twice, dropping].into_iter().all(|said| said.unwrap().contains("damaged")));
+    }
+}
