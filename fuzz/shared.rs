@@ -5,12 +5,22 @@ use std::sync::LazyLock;
 
 use pronomix::lm::query::{self, Detail, Options};
 use pronomix::lm::{LanguageModel, State};
-use pronomix::task::Pair;
+use pronomix::task::{Pair, TaskFile};
 
 /// A small model of order 3.
 pub const ARPA: &[u8] = include_bytes!("seeds/arpa/model");
 
 pub static PAIR: LazyLock<Pair> = LazyLock::new(|| Pair::builtin("en-fr").unwrap());
+
+/// The run folder of the first released format, with a trained system of every kind.
+pub const RUN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/format-1");
+
+/// Two gaps, and a noun in the sentence before them.
+pub static GAPS: LazyLock<TaskFile> = LazyLock::new(|| {
+    let lines =
+        "\t\tthe boat\tle|DET bateau|NOM\t1-1\n\t\tIt is it\tREPLACE_0 être|VER REPLACE_2\t1-1\n";
+    TaskFile::open(file("gaps", lines.as_bytes())).unwrap()
+});
 
 /// Writes a file that lasts until the next one of that name.
 pub fn file(name: &str, bytes: &[u8]) -> PathBuf {
