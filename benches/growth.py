@@ -32,7 +32,9 @@ def read(*sets: str) -> str:
 
 
 def row(name: str, measure: Callable[[int], Cost]) -> list[str]:
-    small, large = measure(1), measure(10)
+    """The short runs lie on both sides of the long one, as a machine's speed drifts."""
+    first, large, last = measure(1), measure(10), measure(1)
+    small = Cost((first.seconds + last.seconds) / 2, max(first.megabytes, last.megabytes))
     ratios = [large.seconds / small.seconds, large.megabytes / small.megabytes]
     print(name, small, large, flush=True)
     return [name, str(small), str(large), *(f"{ratio:.1f}×" for ratio in ratios)]

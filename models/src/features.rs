@@ -68,16 +68,25 @@ impl Example {
 
     /// Replaces each symbol by what `renumber` makes of its lexicon and its id, or drops it.
     fn renumber(&mut self, renumber: impl Fn(usize, u32) -> Option<u32>) {
-        let mut symbols = Vec::with_capacity(self.symbols.len());
-        let mut start = 0;
+        let (mut start, mut kept) = (0, 0);
         for (lexicon, end) in &mut self.inputs {
-            let old = &self.symbols[start..*end as usize];
-            symbols
-                .extend(old.iter().filter_map(|&symbol| renumber(usize::from(*lexicon), symbol)));
-            (start, *end) = (*end as usize, symbols.len() as u32);
+            for at in start..*end as usize {
+                if let Some(symbol) = renumber(usize::from(*lexicon), self.symbols[at]) {
+                    self.symbols[kept] = symbol;
+                    kept += 1;
+                }
+            }
+            (start, *end) = (*end as usize, kept as u32);
         }
-        symbols.shrink_to_fit();
-        self.symbols = symbols;
+        self.symbols.truncate(kept);
+    }
+
+    /// Makes this an empty example of another gap, and keeps its room.
+    fn restart(&mut self, id: GapId, class: Option<Class>) {
+        (self.id, self.class, self.length) = (id, class, 0);
+        self.places.clear();
+        self.symbols.clear();
+        self.inputs.clear();
     }
 }
 
@@ -198,12 +207,14 @@ fn record(
     number: &mut dyn FnMut(usize, &str) -> Option<u32>,
 ) -> Result<Vec<Example>> {
     let mut examples = Vec::new();
+    // Each example is copied at its final size. Grown where it stays, it would leave holes in the
+    // heap, and allocation would slow down as they add up.
+    let mut recorder = Recorder { example: Example::new(GapId { line: 0, gap: 0 }, None), number };
     for file in files {
         for_each_scene(pair, file, design.earlier_sentences(), |scene| {
-            let mut recorder =
-                Recorder { example: Example::new(scene.id, scene.gap.class), number };
+            recorder.example.restart(scene.id, scene.gap.class);
             design.describe(scene, &mut recorder);
-            examples.push(recorder.example);
+            examples.push(recorder.example.clone());
         })?;
     }
     Ok(examples)
