@@ -1,6 +1,7 @@
 //! SRILM's `disambig`: recovering hidden words from observed ones, a map and an n-gram model.
 
 mod map;
+mod options;
 mod print;
 mod sentences;
 
@@ -9,8 +10,9 @@ use std::io::{BufRead, Write};
 use rayon::prelude::*;
 
 pub use map::Map;
+pub use options::{Options, Report};
 
-use crate::lattice::{Choice, Lattice, Scoring, Token, TooLarge, Trellis};
+use crate::lattice::{Choice, Lattice, Token, TooLarge, Trellis};
 use crate::text::LineReader;
 use crate::{Error, LanguageModel, Result, State, WordId, limits};
 use map::Alternative;
@@ -19,56 +21,6 @@ use sentences::Position;
 /// What SRILM charges, in log10, for a hidden word that the model lacks.
 const ABSENT_WORD: f32 = -100.0;
 const ALTERNATIVES_PER_ROUND: usize = 1 << 15;
-
-/// What to print for each sentence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Report {
-    /// The hidden words.
-    Best,
-    /// So many best paths, each with its rank and score: `-nbest`.
-    NBest(usize),
-    /// A line for each token, with the probability of each alternative: `-posteriors`.
-    Posteriors,
-    /// The log10 score: `-totals`.
-    Totals,
-}
-
-/// The flags of `disambig`.
-#[derive(Clone, Copy, Debug)]
-pub struct Options {
-    /// `-order` and `-lmw`.
-    pub scoring: Scoring,
-    /// The factor of the map's log weights: `-mapw`.
-    pub map_weight: f64,
-    /// Whether the map's weights are log10 already: `-logmap`.
-    pub log_map: bool,
-    /// Whether to divide the map's weights by the unigram probabilities: `-scale`.
-    pub scale: bool,
-    /// Whether to sum over paths rather than take the best: `-fb`.
-    pub forward_backward: bool,
-    /// Whether a word that the map lacks is printed as it was, not as `<unk>`: `-keep-unk`.
-    pub keep_unknown: bool,
-    /// Whether to end each line with `</s>`; `-no-eos` turns it off.
-    pub add_end: bool,
-    /// What to print.
-    pub report: Report,
-}
-
-impl Default for Options {
-    /// SRILM's defaults, with its order of 2.
-    fn default() -> Self {
-        Self {
-            scoring: Scoring { order: 2, lm_weight: 1.0 },
-            map_weight: 1.0,
-            log_map: false,
-            scale: false,
-            forward_backward: false,
-            keep_unknown: false,
-            add_end: true,
-            report: Report::Best,
-        }
-    }
-}
 
 /// Decodes texts with one model and one set of flags, on all threads.
 pub struct Decoder<'a> {

@@ -19,6 +19,7 @@ mod corpus;
 mod count;
 mod discounts;
 mod interpolate;
+mod job;
 mod plan;
 mod settings;
 mod sort;
@@ -26,15 +27,14 @@ mod transpose;
 mod words;
 mod workers;
 
-use std::sync::Arc;
-
 pub use corpus::Corpus;
+#[doc(hidden)]
 pub use discounts::Discounts;
 pub use settings::Settings;
 
 use crate::key::Layout;
-use crate::store::Budget;
 use crate::{Error, Result, Trie};
+use job::Job;
 use plan::Plan;
 use words::Words;
 
@@ -48,15 +48,6 @@ pub struct Estimate {
     pub warnings: Vec<String>,
     /// The bytes that went to temporary files.
     pub spilled_bytes: u64,
-}
-
-/// What all the stages share.
-struct Job {
-    settings: Settings,
-    budget: Arc<Budget>,
-    words: Words,
-    layout: Layout,
-    plan: Plan,
 }
 
 impl Corpus {
@@ -86,7 +77,7 @@ impl Corpus {
 impl Job {
     fn run<const W: usize>(self, tokens: corpus::Tokens) -> Result<Estimate> {
         let shards = sort::by_context::<W>(&self, tokens)?;
-        let counts = count::tally(&self, &shards)?;
+        let counts = count::adjusted(&self, &shards)?;
         let mut warnings = Vec::new();
         let discounts: Vec<_> = (counts.of_counts.iter().zip(1..))
             .map(|(of_counts, order)| {

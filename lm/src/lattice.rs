@@ -3,70 +3,17 @@
 //! Paths that reach the same choice with the same [`crate::State`] are merged, so time and memory
 //! grow linearly with the number of positions, however many of them are ambiguous.
 
+mod choice;
 mod paths;
 mod posteriors;
 mod trellis;
 
+pub use choice::{Choice, Token};
 pub use paths::Path;
 pub use posteriors::Posterior;
-pub use trellis::Trellis;
+pub use trellis::{Scoring, TooLarge, Trellis};
 
-use crate::limits::TRANSITIONS;
-use crate::{LanguageModel, MAX_ORDER, WordId};
-
-/// What a choice puts into the sentence.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Token {
-    /// A word that the model scores.
-    Word(WordId),
-    /// A word that costs nothing but is history for the next ones, as `<s>` is.
-    Given(WordId),
-    /// A word outside the model, with its own log10 probability. No history reaches past it.
-    Foreign(f32),
-    /// No word: its neighbours meet.
-    Empty,
-}
-
-/// One alternative at one position.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Choice {
-    /// What it puts into the sentence.
-    pub token: Token,
-    /// A finite log10 weight, added to every path through it.
-    pub weight: f64,
-}
-
-impl From<Token> for Choice {
-    fn from(token: Token) -> Self {
-        Self { token, weight: 0.0 }
-    }
-}
-
-/// How the model scores a path.
-#[derive(Clone, Copy, Debug)]
-pub struct Scoring {
-    /// No longer n-grams are used, whatever the model holds.
-    pub order: usize,
-    /// The factor of the model's log probabilities.
-    pub lm_weight: f64,
-}
-
-impl Default for Scoring {
-    /// The whole model, at weight 1.
-    fn default() -> Self {
-        Self { order: MAX_ORDER, lm_weight: 1.0 }
-    }
-}
-
-/// A lattice has more than [`TRANSITIONS`] transitions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the sentence's lattice has over {TRANSITIONS} transitions, which is the limit")]
-pub struct TooLarge;
-
-impl TooLarge {
-    /// What the owner of the sentence can do.
-    pub const MEND: &str = "split the sentence, or use a lower order or fewer alternatives";
-}
+use crate::LanguageModel;
 
 /// A sequence of positions, each with one or more choices.
 #[derive(Clone, Debug, Default)]
@@ -98,6 +45,6 @@ impl Lattice {
 
     /// Scores every transition. Paths and posteriors are then read from the result.
     pub fn expand(&self, model: &dyn LanguageModel, scoring: Scoring) -> Result<Trellis, TooLarge> {
-        Trellis::new(self, model, scoring)
+        Trellis::new(&self.positions, model, scoring)
     }
 }

@@ -2,34 +2,37 @@
 //! decoding. All scores are log10 unless a name says otherwise.
 //!
 //! A model is built or read into a [`Trie`], which [`arpa::write`] and [`MappedModel`] turn into
-//! files. Anything that implements [`LanguageModel`] can be queried and can decode a [`Lattice`].
+//! files. Anything that implements [`LanguageModel`] can be queried.
 //!
 //! ```
 //! use pronomix_lm::estimate::{Corpus, Settings};
-//! use pronomix_lm::lattice::{Choice, Lattice, Scoring, Token};
-//! use pronomix_lm::{LanguageModel, MappedModel};
+//! use pronomix_lm::{LanguageModel, MappedModel, State};
 //!
 //! let mut corpus = Corpus::new(Settings { order: 3, ..Settings::default() })?;
 //! corpus.read("she swims\nthey swim\n".as_bytes(), "example")?;
 //! let model = MappedModel::from_trie(&corpus.estimate()?.trie)?;
 //!
-//! let word = |text: &str| Choice::from(Token::Word(model.word(text.as_bytes())));
-//! let mut lattice = Lattice::sentence(&model);
-//! lattice.push([word("she"), word("they")]);
-//! lattice.push([word("swim")]);
-//! assert_eq!(lattice.expand(&model, Scoring::default()).unwrap().best().choices, [0, 1, 0]);
+//! let word = |text: &str| model.word(text.as_bytes());
+//! let (_, they) = model.score(&State::default(), word("they"));
+//! let log10 = |next: &str| model.score(&they, word(next)).0.log10;
+//! assert!(log10("swim") > log10("swims"));
 //! # Ok::<(), pronomix_lm::Error>(())
 //! ```
 
 pub mod arpa;
+#[doc(hidden)]
 pub mod disambig;
 mod error;
 pub mod estimate;
 mod key;
+#[doc(hidden)]
 pub mod lattice;
+mod legacy;
+#[doc(hidden)]
 pub mod limits;
 mod mapped;
 mod model;
+#[doc(hidden)]
 pub mod query;
 mod store;
 mod text;
@@ -38,6 +41,13 @@ mod vocabulary;
 
 pub use error::{Error, Result};
 pub use mapped::MappedModel;
-pub use model::{Batch, LanguageModel, MAX_ORDER, Score, State};
-pub use trie::{Ngrams, Trie, Weights};
-pub use vocabulary::{Vocabulary, WordId};
+pub use model::{LanguageModel, Score, State};
+pub use trie::Trie;
+pub use vocabulary::WordId;
+#[doc(hidden)]
+pub use {
+    legacy::Weights,
+    model::{Batch, MAX_ORDER},
+    trie::{LogProbs, Ngrams},
+    vocabulary::Vocabulary,
+};

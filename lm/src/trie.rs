@@ -17,14 +17,14 @@ use crate::{MAX_ORDER, Result, Vocabulary, WordId};
 /// The two numbers of an ARPA line.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Weights {
+pub struct LogProbs {
     /// log10 of the probability of the n-gram's last word after its others.
     pub probability: f32,
     /// log10 of the n-gram's back-off weight as a context.
     pub backoff: f32,
 }
 
-impl Weights {
+impl LogProbs {
     /// Marks a node that a pruned model lacks, but that leads to a longer n-gram.
     pub(crate) const BLANK: Self = Self { probability: f32::INFINITY, backoff: 0.0 };
 
@@ -42,7 +42,7 @@ impl Weights {
 pub(crate) struct Node {
     /// The n-gram's first word; its parent holds the rest.
     pub word: WordId,
-    pub weights: Weights,
+    pub weights: LogProbs,
     pub children: u32,
 }
 
@@ -52,12 +52,12 @@ pub struct Ngrams {
     /// The words of each n-gram in turn, in text order.
     pub words: Vec<WordId>,
     /// The weights of each n-gram.
-    pub weights: Vec<Weights>,
+    pub weights: Vec<LogProbs>,
 }
 
 impl Ngrams {
     /// Each n-gram's words and weights.
-    pub fn iter(&self) -> impl Iterator<Item = (&[WordId], Weights)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&[WordId], LogProbs)> {
         let order = self.words.len().checked_div(self.weights.len()).unwrap_or(1);
         self.words.chunks_exact(order).zip(self.weights.iter().copied())
     }
@@ -72,17 +72,8 @@ pub struct Trie {
 }
 
 impl Trie {
-    /// Builds a trie from the n-grams of each order in turn, starting with one unigram for each
-    /// word of the vocabulary. `name` is what errors call the model.
-    fn from_ngrams(vocabulary: Vocabulary, orders: Vec<Ngrams>, name: &str) -> Result<Self> {
-        let mut builder = TrieBuilder::new(vocabulary.size(), orders.len());
-        for (level, ngrams) in orders.into_iter().enumerate() {
-            builder.add(level + 1, &[ngrams]);
-        }
-        builder.finish(vocabulary, name)
-    }
-
     /// The words.
+    #[doc(hidden)]
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
     }
@@ -105,6 +96,7 @@ impl Trie {
     }
 
     /// Streams the n-grams of one order in batches of up to `batch`.
+    #[doc(hidden)]
     pub fn ngrams(&self, order: usize, batch: usize) -> impl Iterator<Item = Result<Ngrams>> {
         let mut walk = Walk {
             cursors: self.levels[..order].iter().map(|level| Cursor::new(level)).collect(),

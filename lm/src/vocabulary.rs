@@ -20,6 +20,7 @@ impl WordId {
     pub const END: Self = Self(2);
 
     /// The id as an index.
+    #[doc(hidden)]
     pub fn index(self) -> usize {
         self.0 as usize
     }

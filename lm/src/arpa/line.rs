@@ -1,6 +1,6 @@
 //! The line of one n-gram.
 
-use crate::{Ngrams, Weights, WordId, text};
+use crate::{LogProbs, Ngrams, WordId, text};
 
 pub(super) const LINE_MEND: &str =
     "write a log10 probability, the words, and a back-off weight if there is one";
@@ -38,7 +38,7 @@ impl Parsed {
             return Err(format!("too many fields for a {order}-gram"));
         }
         self.positive += usize::from(probability > 0.0);
-        self.ngrams.weights.push(Weights { probability: probability.min(0.0), backoff });
+        self.ngrams.weights.push(LogProbs { probability: probability.min(0.0), backoff });
         Ok(())
     }
 }
@@ -47,7 +47,7 @@ impl Parsed {
 fn number(field: &[u8]) -> Result<f32, String> {
     match fast_float2::parse::<f32, _>(field) {
         Ok(value) if value.is_finite() => Ok(value),
-        Ok(f32::NEG_INFINITY) => Ok(Weights::LOG_ZERO),
+        Ok(f32::NEG_INFINITY) => Ok(LogProbs::LOG_ZERO),
         _ => Err(format!("expected a number, found {}", text::quoted(field))),
     }
 }

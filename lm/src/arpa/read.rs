@@ -8,13 +8,13 @@ use super::header::{self, Marker};
 use super::line::{LINE_MEND, Parsed};
 use crate::text::{self, LineReader};
 use crate::trie::TrieBuilder;
-use crate::{Error, Result, Trie, Vocabulary, Weights, WordId};
+use crate::{Error, LogProbs, Result, Trie, Vocabulary, WordId};
 
 const BLOCK_BYTES: usize = 8 << 20;
 const PIECE_BYTES: usize = 256 << 10;
 
 /// What KenLM gives `<unk>` when a model lacks it.
-const MISSING_SYMBOL: Weights = Weights { probability: -100.0, backoff: 0.0 };
+const MISSING_SYMBOL: LogProbs = LogProbs { probability: -100.0, backoff: 0.0 };
 
 /// Reads a model, and returns it with any warnings. `name` is what errors call it.
 pub fn read(reader: impl BufRead, name: &str) -> Result<(Trie, Vec<String>)> {

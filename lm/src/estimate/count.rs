@@ -19,11 +19,11 @@ pub(super) struct Counts {
     pub children: Vec<u32>,
 }
 
-pub(super) fn tally<const W: usize>(job: &Job, shards: &[Chunk<Key<W>>]) -> Result<Counts> {
+pub(super) fn adjusted<const W: usize>(job: &Job, shards: &[Chunk<Key<W>>]) -> Result<Counts> {
     let order = job.settings.order;
     let bigrams: Vec<Bigrams> = job.words.frequencies.iter().map(|_| Bigrams::default()).collect();
     let tally_shard = |walker: &mut Walker<'_>, shard: &Chunk<Key<W>>| {
-        let mut tally = Tally {
+        let mut tally = Counter {
             of_counts: vec![[0; 4]; order],
             bigrams: &bigrams,
             threshold: job.settings.threshold(2),
@@ -55,13 +55,13 @@ struct Bigrams {
     kept: AtomicU32,
 }
 
-struct Tally<'a> {
+struct Counter<'a> {
     of_counts: Vec<CountsOfCounts>,
     bigrams: &'a [Bigrams],
     threshold: u32,
 }
 
-impl Visitor for Tally<'_> {
+impl Visitor for Counter<'_> {
     #[inline]
     fn enter(&mut self, context: Context<'_>) -> Result<bool> {
         for follower in context.followers {

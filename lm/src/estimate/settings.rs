@@ -39,6 +39,7 @@ impl Default for Settings {
 
 impl Settings {
     /// Refuses settings that no corpus could meet.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         let Self { order, prune, fallback, .. } = self;
         let complaint = if !(1..=MAX_ORDER).contains(order) {

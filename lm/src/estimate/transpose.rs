@@ -11,7 +11,7 @@ use super::buckets::{Parcel, distribute};
 use super::interpolate::{Level, Ngram, log10};
 use crate::store::{Chunk, Cursor, Store};
 use crate::trie::Node;
-use crate::{Result, Weights, WordId};
+use crate::{LogProbs, Result, WordId};
 
 pub(super) fn levels(
     job: &Job,
@@ -62,7 +62,7 @@ fn unigram_nodes(
         };
         Ok(Node {
             word,
-            weights: Weights { probability: log10(probabilities[rank]), backoff },
+            weights: LogProbs { probability: log10(probabilities[rank]), backoff },
             children: children[rank],
         })
     };
@@ -82,7 +82,7 @@ fn nodes(
         |ngram| ngram.last as usize - ranks.start,
         |ngram| Node {
             word: ngram.first,
-            weights: Weights { probability: ngram.probability, backoff: 0.0 },
+            weights: LogProbs { probability: ngram.probability, backoff: 0.0 },
             children: ngram.children,
         },
     );

@@ -4,9 +4,35 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Lattice, Scoring, Token, TooLarge};
+use super::{Choice, Token};
 use crate::limits::TRANSITIONS;
-use crate::{LanguageModel, State, WordId};
+use crate::{LanguageModel, MAX_ORDER, State, WordId};
+
+/// How the model scores a path.
+#[derive(Clone, Copy, Debug)]
+pub struct Scoring {
+    /// No longer n-grams are used, whatever the model holds.
+    pub order: usize,
+    /// The factor of the model's log probabilities.
+    pub lm_weight: f64,
+}
+
+impl Default for Scoring {
+    /// The whole model, at weight 1.
+    fn default() -> Self {
+        Self { order: MAX_ORDER, lm_weight: 1.0 }
+    }
+}
+
+/// A lattice has more than [`TRANSITIONS`] transitions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the sentence's lattice has over {TRANSITIONS} transitions, which is the limit")]
+pub struct TooLarge;
+
+impl TooLarge {
+    /// What the owner of the sentence can do.
+    pub const MEND: &str = "split the sentence, or use a lower order or fewer alternatives";
+}
 
 /// A transition, with its weighted log10 score.
 #[derive(Clone, Copy)]
@@ -33,14 +59,14 @@ pub struct Trellis {
 
 impl Trellis {
     pub(super) fn new(
-        lattice: &Lattice,
+        positions: &[Vec<Choice>],
         model: &dyn LanguageModel,
         scoring: Scoring,
     ) -> Result<Self, TooLarge> {
         let mut trellis = Self { choice_of: vec![0], arcs: Vec::new(), layers: Vec::new() };
         let (mut states, mut next_states) = (vec![State::default()], Vec::new());
         let mut merged = FxHashMap::default();
-        for choices in lattice.positions() {
+        for choices in positions {
             if trellis.arcs.len() + states.len() * choices.len() > TRANSITIONS {
                 return Err(TooLarge);
             }

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{MAX_ORDER, Weights};
+use crate::{LogProbs, MAX_ORDER};
 
 #[cfg(target_endian = "big")]
 compile_error!("the mapped model format is little-endian");
@@ -68,7 +68,7 @@ impl Footer {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Unigram {
-    pub weights: Weights,
+    pub weights: LogProbs,
     pub start: u32,
     pub end: u32,
 }
@@ -82,9 +82,9 @@ impl Unigram {
 
 /// An n-gram above the first order, or a filler.
 pub(super) trait Slot: Pod {
-    fn new(key: u32, weights: Weights, start: u32) -> Self;
+    fn new(key: u32, weights: LogProbs, start: u32) -> Self;
     fn key(&self) -> u32;
-    fn weights(&self) -> Weights;
+    fn weights(&self) -> LogProbs;
     /// The block, in the next level, of the slot at `at`.
     fn children(level: &[Self], at: usize) -> Range<usize>;
 
@@ -101,11 +101,11 @@ pub(super) trait Slot: Pod {
 pub(super) struct Branch {
     key: u32,
     start: u32,
-    weights: Weights,
+    weights: LogProbs,
 }
 
 impl Slot for Branch {
-    fn new(key: u32, weights: Weights, start: u32) -> Self {
+    fn new(key: u32, weights: LogProbs, start: u32) -> Self {
         Self { key, start, weights }
     }
 
@@ -113,7 +113,7 @@ impl Slot for Branch {
         self.key
     }
 
-    fn weights(&self) -> Weights {
+    fn weights(&self) -> LogProbs {
         self.weights
     }
 
@@ -132,7 +132,7 @@ pub(super) struct Leaf {
 }
 
 impl Slot for Leaf {
-    fn new(key: u32, weights: Weights, _: u32) -> Self {
+    fn new(key: u32, weights: LogProbs, _: u32) -> Self {
         Self { key, probability: weights.probability }
     }
 
@@ -140,8 +140,8 @@ impl Slot for Leaf {
         self.key
     }
 
-    fn weights(&self) -> Weights {
-        Weights { probability: self.probability, backoff: 0.0 }
+    fn weights(&self) -> LogProbs {
+        LogProbs { probability: self.probability, backoff: 0.0 }
     }
 
     fn children(_: &[Self], _: usize) -> Range<usize> {

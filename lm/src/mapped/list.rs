@@ -10,17 +10,18 @@ use super::{MappedModel, damaged};
 use crate::key::{Ranking, unscramble};
 use crate::store::Store;
 use crate::trie::Node;
-use crate::{Result, Trie, Weights, WordId};
+use crate::{LogProbs, Result, Trie, WordId};
 
 /// The nodes of one order, each with the block of its children.
 type Level = Vec<(Node, Range<u32>)>;
 
-fn node(word: WordId, weights: Weights, block: Range<usize>) -> (Node, Range<u32>) {
+fn node(word: WordId, weights: LogProbs, block: Range<usize>) -> (Node, Range<u32>) {
     (Node { word, weights, children: 0 }, block.start as u32..block.end as u32)
 }
 
 impl MappedModel {
     /// Copies the n-grams out, for writing them in another format.
+    #[doc(hidden)]
     pub fn to_trie(&self) -> Result<Trie> {
         let (store, unigrams) = (Store::in_memory(), self.level::<Unigram>(1));
         let unigram = |word: WordId| {

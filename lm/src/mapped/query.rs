@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::MappedModel;
 use super::format::{self, Branch, Leaf, Slot, Unigram};
 use crate::key::scramble;
-use crate::{Batch, LanguageModel, Score, State, Weights, WordId};
+use crate::{Batch, LanguageModel, LogProbs, Score, State, WordId};
 
 /// How many look-ups ahead a batch asks for memory.
 const PREFETCH_DISTANCE: usize = 12;
@@ -26,7 +26,7 @@ impl MappedModel {
         order: usize,
         block: Range<usize>,
         word: WordId,
-    ) -> Option<(Weights, Range<usize>)> {
+    ) -> Option<(LogProbs, Range<usize>)> {
         let level = self.level::<T>(order);
         format::find(level, block, scramble(word))
             .map(|at| (level[at].weights(), T::children(level, at)))
@@ -110,7 +110,7 @@ struct Match {
 
 impl Match {
     #[inline]
-    fn new(position: usize, weights: Weights, children: Range<usize>) -> Self {
+    fn new(position: usize, weights: LogProbs, children: Range<usize>) -> Self {
         Self {
             position,
             backoff: weights.backoff,

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::format::{self, ALIGNMENT, Branch, Footer, Header, Leaf, Slot, Unigram, block_size};
 use crate::key::scramble;
 use crate::store::Cursor;
-use crate::{Error, Result, Trie, Weights};
+use crate::{Error, LogProbs, Result, Trie};
 
 const BUFFER_BYTES: usize = 1 << 18;
 
@@ -102,7 +102,7 @@ fn write_level<T: Slot>(trie: &Trie, order: usize, sink: &mut Sink<impl Write>) 
             let key = scramble(node.word);
             let place = format::ideal_place(key, size).min(size - remaining).max(at);
             for _ in at..place {
-                sink.push(&T::new(filler_key, Weights::BLANK, start))?;
+                sink.push(&T::new(filler_key, LogProbs::BLANK, start))?;
             }
             sink.push(&T::new(key, node.weights, start))?;
             start = skip_block(start, node.children)?;
@@ -110,11 +110,11 @@ fn write_level<T: Slot>(trie: &Trie, order: usize, sink: &mut Sink<impl Write>) 
             (at, filler_key) = (place + 1, key.wrapping_add(1));
         }
         for _ in at..size {
-            sink.push(&T::new(filler_key, Weights::BLANK, start))?;
+            sink.push(&T::new(filler_key, LogProbs::BLANK, start))?;
         }
         slots += size as u64;
     }
-    sink.push(&T::new(0, Weights::BLANK, start))?;
+    sink.push(&T::new(0, LogProbs::BLANK, start))?;
     Ok(slots + 1)
 }
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Ngrams, Node, Trie, Weights};
+use super::{LogProbs, Ngrams, Node, Trie};
 use crate::key::{Key, Layout, Ranking};
 use crate::store::Store;
 use crate::{Error, Result, Vocabulary, text};
@@ -38,7 +38,7 @@ impl TrieBuilder {
 }
 
 /// An n-gram's words, last first, and its weights.
-type Entry<const W: usize> = (Key<W>, Weights);
+type Entry<const W: usize> = (Key<W>, LogProbs);
 
 pub(crate) struct Levels<const W: usize> {
     layout: Layout,
@@ -109,7 +109,7 @@ impl<const W: usize> Levels<W> {
         if !blanks.is_empty() {
             blanks.par_sort_unstable();
             blanks.dedup();
-            entries.extend(blanks.into_iter().map(|key| (key, Weights::BLANK)));
+            entries.extend(blanks.into_iter().map(|key| (key, LogProbs::BLANK)));
             entries.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
         }
     }

@@ -3,11 +3,23 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::{LanguageModel, Ngrams, Result, State, Trie, Vocabulary, Weights, WordId};
+use super::TrieBuilder;
+use crate::{LanguageModel, LogProbs, Ngrams, Result, State, Trie, Vocabulary, WordId};
 
 impl Trie {
+    /// Builds a trie from the n-grams of each order in turn, starting with one unigram for each
+    /// word of the vocabulary. `name` is what errors call the model.
+    fn from_ngrams(vocabulary: Vocabulary, orders: Vec<Ngrams>, name: &str) -> Result<Self> {
+        let mut builder = TrieBuilder::new(vocabulary.size(), orders.len());
+        for (level, ngrams) in orders.into_iter().enumerate() {
+            builder.add(level + 1, &[ngrams]);
+        }
+        builder.finish(vocabulary, name)
+    }
+
     /// Recovers a model's n-grams by asking for each one whose context and suffix it has. That
     /// means every pair of words, so the time grows with the square of the vocabulary.
+    #[doc(hidden)]
     pub fn from_queries(
         model: &dyn LanguageModel,
         vocabulary: Vocabulary,
@@ -26,7 +38,7 @@ impl Trie {
                     let backoff =
                         next.backoffs[..next.length].get(context.len()).copied().unwrap_or(0.0);
                     found.words.extend(context.iter().chain([&word]));
-                    found.weights.push(Weights { probability: score.log10, backoff });
+                    found.weights.push(LogProbs { probability: score.log10, backoff });
                 }
             }
             found

@@ -1,0 +1,17 @@
+//! What all the stages share.
+
+use std::sync::Arc;
+
+use super::Settings;
+use super::plan::Plan;
+use super::words::Words;
+use crate::key::Layout;
+use crate::store::Budget;
+
+pub(super) struct Job {
+    pub settings: Settings,
+    pub budget: Arc<Budget>,
+    pub words: Words,
+    pub layout: Layout,
+    pub plan: Plan,
+}
