@@ -68,11 +68,13 @@ pub enum Error {
 
 impl Error {
     /// Wraps a failure to read `path`; made for `map_err`.
+    #[doc(hidden)]
     pub fn reading(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         move |source| Self::Io { action: "read", path: path.to_owned(), source }
     }
 
     /// Wraps a failure to write `path`; made for `map_err`.
+    #[doc(hidden)]
     pub fn writing(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         move |source| Self::Io { action: "write", path: path.to_owned(), source }
     }

@@ -1,42 +1,59 @@
 //! A task file together with its document ids.
 
+mod parser;
 pub(crate) mod saved;
 mod sentences;
 
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tempfile::TempPath;
 
 use crate::input::{self, Lines};
 use crate::{Error, Pair, Result, documents};
+use parser::Parser;
 pub use sentences::Sentences;
+use sentences::{Parsed, Source};
 
 /// A file that can be read many times. Standard input and pipes are copied to disk first.
 #[derive(Clone, Debug)]
 struct Rereadable {
     path: PathBuf,
     copy: Option<Arc<TempPath>>,
+    bytes: Option<Arc<[u8]>>,
 }
 
 impl Rereadable {
     fn new(path: &Path) -> Result<Self> {
         let copy = || -> io::Result<_> {
             if !input::is_standard_stream(path) && fs::metadata(path)?.is_file() {
-                return Ok(None);
+                return fs::File::open(path).map(|_| None);
             }
             let mut copy = tempfile::NamedTempFile::new()?;
             io::copy(&mut input::open_raw(path)?, &mut copy)?;
             Ok(Some(Arc::new(copy.into_temp_path())))
         };
-        Ok(Self { path: path.to_owned(), copy: copy().map_err(Error::reading(path))? })
+        Ok(Self { path: path.to_owned(), copy: copy().map_err(Error::reading(path))?, bytes: None })
     }
 
-    fn raw(&self) -> Result<fs::File> {
-        let path: &Path = self.copy.as_deref().map_or(&self.path, |copy| copy);
-        fs::File::open(path).map_err(Error::reading(&self.path))
+    fn on_disk(&self) -> &Path {
+        self.copy.as_deref().map_or(&self.path, |copy| copy)
+    }
+
+    fn raw(&self) -> Result<Box<dyn Read + Send>> {
+        Ok(match &self.bytes {
+            Some(bytes) => Box::new(io::Cursor::new(bytes.clone())),
+            None => Box::new(fs::File::open(self.on_disk()).map_err(Error::reading(&self.path))?),
+        })
+    }
+
+    /// Reads the file into memory, and takes its size from `bytes`.
+    fn load(&mut self, bytes: &mut usize) -> Option<()> {
+        *bytes = bytes.checked_sub(fs::metadata(self.on_disk()).ok()?.len().try_into().ok()?)?;
+        self.bytes = Some(fs::read(self.on_disk()).ok()?.into());
+        Some(())
     }
 
     fn lines(&self) -> Result<Lines> {
@@ -50,8 +67,9 @@ impl Rereadable {
 pub struct TaskFile {
     data: Rereadable,
     ids: Option<Rereadable>,
-    habits: saved::Habits,
+    dialect: OnceLock<saved::Dialect>,
     skips_bad_lines: bool,
+    parsed: Option<Arc<Parsed>>,
 }
 
 impl TaskFile {
@@ -64,15 +82,33 @@ impl TaskFile {
     /// Opens a file or `-` with the given document ids, or with no id file.
     pub fn with_ids(path: &Path, ids: Option<&Path>) -> Result<Self> {
         let (data, ids) = (Rereadable::new(path)?, ids.map(Rereadable::new).transpose()?);
-        Ok(Self { habits: saved::Habits::survey(data.lines()?), data, ids, skips_bad_lines: false })
+        Ok(Self { dialect: OnceLock::new(), data, ids, skips_bad_lines: false, parsed: None })
     }
 
     /// Passes over lines that are malformed or lack their gold classes, as training may.
     pub fn skipping_bad_lines(self) -> Self {
-        Self { skips_bad_lines: true, ..self }
+        Self { skips_bad_lines: true, parsed: None, ..self }
+    }
+
+    /// The same file, read and parsed once and kept in memory. Its size is taken from `bytes`.
+    /// A file that needs more, or that has an error to report, goes on being read from the disk.
+    #[doc(hidden)]
+    pub fn cached(&self, pair: &Pair, bytes: &mut usize) -> Self {
+        let attempt = || {
+            let (mut file, mut left) = (self.clone(), *bytes);
+            std::iter::once(&mut file.data)
+                .chain(&mut file.ids)
+                .try_for_each(|part| part.load(&mut left))?;
+            file.parsed = Some(Parsed::new(pair, file.parser(Some(pair)).ok()?, &mut left)?.into());
+            Some((file, left))
+        };
+        let file;
+        (file, *bytes) = attempt().unwrap_or_else(|| (self.clone(), *bytes));
+        file
     }
 
     /// Whether bad lines are passed over.
+    #[doc(hidden)]
     pub fn skips_bad_lines(&self) -> bool {
         self.skips_bad_lines
     }
@@ -83,19 +119,36 @@ impl TaskFile {
     }
 
     /// The name of the id file in use.
+    #[doc(hidden)]
     pub fn ids_path(&self) -> Option<&Path> {
         self.ids.as_ref().map(|ids| ids.path.as_path())
     }
 
     /// The undecoded bytes of the file and of its id file, each with its name, for checksums.
+    #[doc(hidden)]
     pub fn raw_parts(&self) -> impl Iterator<Item = (&Path, Result<impl Read>)> {
         std::iter::once(&self.data).chain(&self.ids).map(|part| (part.path.as_path(), part.raw()))
     }
 
     /// Streams the sentences. With a pair, their labels are resolved to its classes.
     pub fn sentences<'a>(&self, pair: impl Into<Option<&'a Pair>>) -> Result<Sentences<'a>> {
+        let pair = pair.into();
+        Ok(Sentences(match &self.parsed {
+            Some(parsed) if pair == Some(&parsed.pair) => Source::Memory(parsed.clone(), 0),
+            _ => Source::File(self.parser(pair)?.into()),
+        }))
+    }
+
+    fn parser<'a>(&self, pair: Option<&'a Pair>) -> Result<Parser<'a>> {
+        let dialect = match self.dialect.get() {
+            Some(dialect) => dialect,
+            None => self
+                .data
+                .lines()
+                .map(|lines| self.dialect.get_or_init(|| saved::Dialect::survey(lines)))?,
+        };
         let ids = self.ids.as_ref().map(Rereadable::lines).transpose()?;
-        let lines = self.data.lines()?.composing(self.habits.is_decomposed);
-        Sentences::new(pair.into(), lines, ids, self.habits.is_quoted, self.skips_bad_lines)
+        let lines = self.data.lines()?.composing(dialect.is_decomposed);
+        Parser::new(pair, lines, ids, dialect.is_quoted, self.skips_bad_lines)
     }
 }

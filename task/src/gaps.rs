@@ -1,27 +1,11 @@
 //! Where a task file's gaps are, and their gold classes.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::fit::Fit;
 use crate::labelling::Labelling;
-use crate::{Class, Fault, Pair, Result, TaskFile};
-
-/// Names a gap by its line and its place in that line, both counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct GapId {
-    /// The line in the task file.
-    pub line: usize,
-    /// The place among the line's gaps.
-    pub gap: usize,
-}
-
-impl fmt::Display for GapId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "gap {} of line {}", self.gap, self.line)
-    }
-}
+use crate::{Class, Fault, GapId, Pair, Result, TaskFile};
 
 /// All the gaps of one task file: what predictions and posterior tables must line up with.
 #[derive(Clone, Debug, Default)]
@@ -76,6 +60,7 @@ impl Gaps {
     }
 
     /// What to say if this file, which is held out, is `training` or shares sentences with it.
+    #[doc(hidden)]
     pub fn overlap(&self, training: &Self) -> Option<String> {
         let own: HashSet<_> = self.hashes.iter().collect();
         let shared: HashSet<_> = training.hashes.iter().filter(|hash| own.contains(hash)).collect();
@@ -94,16 +79,19 @@ impl Gaps {
     }
 
     /// The task file's name.
+    #[doc(hidden)]
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// The number of lines, with gaps or without.
+    #[doc(hidden)]
     pub fn lines(&self) -> usize {
         self.lines
     }
 
     /// Whether an id file or a sixth column marks the documents.
+    #[doc(hidden)]
     pub fn has_document_ids(&self) -> bool {
         self.has_document_ids
     }
@@ -141,6 +129,7 @@ impl Gaps {
     }
 
     /// The number of gaps in each line.
+    #[doc(hidden)]
     pub fn per_line(&self) -> Vec<usize> {
         let mut counts = vec![0; self.lines];
         for id in &self.ids {

@@ -3,57 +3,19 @@
 mod compression;
 mod encoding;
 mod lines;
+mod open;
+mod stream;
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
 pub use compression::COMPRESSED_ENDINGS;
 pub use encoding::{compose, composing, fall_back_to, fallback};
 pub use lines::Lines;
+pub use open::{decode, is_standard_stream, open, open_raw, unpacked_name};
 use serde::de::DeserializeOwned;
+pub use stream::Reader;
 
-use crate::{Error, Fault, Result, limits};
-
-/// A stream of unpacked bytes without a byte-order mark.
-pub type Reader = Box<dyn BufRead + Send>;
-
-type Stream = Box<dyn Read + Send>;
-
-const BUFFER_BYTES: usize = 1 << 16;
-
-/// Whether `path` is `-`, which stands for standard input or output.
-pub fn is_standard_stream(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// A file's name without the ending of an archive.
-pub fn unpacked_name(name: &str) -> &str {
-    COMPRESSED_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
-}
-
-/// Opens a file or `-` without decoding it.
-pub fn open_raw(path: &Path) -> io::Result<Box<dyn Read + Send>> {
-    Ok(if is_standard_stream(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
-}
-
-/// Opens a file or `-` as text. Archives and UTF-16 are told by content.
-pub fn open(path: &Path) -> Result<Reader> {
-    open_raw(path).and_then(decode).map_err(Error::reading(path))
-}
-
-/// Decodes an open stream as [`open`] does.
-pub fn decode(raw: impl Read + Send + 'static) -> io::Result<Reader> {
-    let text = encoding::from_utf16(compression::unpack(Box::new(raw))?)?;
-    Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, text)))
-}
-
-/// The first bytes of a stream, and the whole stream again.
-fn sniff(mut stream: Stream, count: u64) -> io::Result<(Vec<u8>, Stream)> {
-    let mut start = Vec::new();
-    stream.by_ref().take(count).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
-}
+use crate::{Fault, Result, limits};
 
 /// Reads a small file whole, as text with LF line ends.
 pub fn read_text(path: &Path) -> Result<String> {

@@ -17,31 +17,47 @@
 mod check;
 mod documents;
 mod error;
+#[doc(hidden)]
 pub mod extract;
 mod file;
 mod fit;
+mod gap_id;
 mod gaps;
 mod groups;
+#[doc(hidden)]
 pub mod input;
 mod labelling;
+#[doc(hidden)]
 pub mod limits;
+#[doc(hidden)]
 pub mod links;
+#[doc(hidden)]
 pub mod output;
 mod pair;
 mod posteriors;
+#[doc(hidden)]
 pub mod predictions;
 mod score;
 mod sentence;
+mod settings;
 mod tally;
 
-pub use check::Census;
-pub use documents::ids_beside;
-pub use error::{Error, Fault, Result};
-pub use file::{Sentences, TaskFile};
-pub use gaps::{GapId, Gaps};
-pub use groups::{Groups, Unit};
-pub use pair::{Class, ExtractionRules, GenderTest, Head, MentionRules, Pair};
+pub use error::{Error, Result};
+pub use file::TaskFile;
+pub use gap_id::GapId;
+pub use gaps::Gaps;
+pub use pair::{Class, Pair};
 pub use posteriors::Posteriors;
 pub use score::{ClassScore, Scores};
 pub use sentence::{Gap, Sentence, Token};
-pub use tally::Tally;
+#[doc(hidden)]
+pub use {
+    check::Census,
+    documents::ids_beside,
+    error::Fault,
+    file::Sentences,
+    groups::{Groups, Unit},
+    pair::{ExtractionRules, GenderTest, Head, MentionRules},
+    settings::Settings,
+    tally::Tally,
+};

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::{Fault, Result, input};
-use definition::Definition;
+use definition::{Definition, OTHER, fold};
 pub use rules::{ExtractionRules, GenderTest, Head, MentionRules};
 
 const BUILTIN: [&str; 5] = [
@@ -20,8 +20,6 @@ const BUILTIN: [&str; 5] = [
     include_str!("../pairs/es-en.toml"),
 ];
 
-const OTHER: &str = "OTHER";
-
 /// A pronoun class, as its position in its pair's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Class(pub usize);
@@ -29,6 +27,7 @@ pub struct Class(pub usize);
 impl Class {
     /// The class with the highest of some scores; of tied classes, the first.
     #[inline]
+    #[doc(hidden)]
     pub fn most_probable(scores: &[f64]) -> Self {
         let better = |best: (usize, f64), (at, &score): (usize, &f64)| {
             if score > best.1 { (at, score) } else { best }
@@ -42,8 +41,23 @@ impl Class {
 #[serde(try_from = "Definition", into = "Definition")]
 pub struct Pair(Definition);
 
+impl From<Pair> for Definition {
+    fn from(pair: Pair) -> Self {
+        pair.0
+    }
+}
+
+impl TryFrom<Definition> for Pair {
+    type Error = String;
+
+    fn try_from(definition: Definition) -> std::result::Result<Self, String> {
+        definition.validated().map(Self)
+    }
+}
+
 impl Pair {
     /// The five pairs of the WMT16 and DiscoMT 2017 tasks.
+    #[doc(hidden)]
     pub fn builtins() -> impl Iterator<Item = Self> {
         static PAIRS: LazyLock<[Pair; 5]> = LazyLock::new(|| {
             BUILTIN.map(|text| toml::from_str(text).expect("built-in pairs are valid"))
@@ -70,6 +84,7 @@ impl Pair {
     }
 
     /// The built-in pair that a name such as `TEDdev.en-fr.data.gz` tells, if it tells just one.
+    #[doc(hidden)]
     pub fn from_file_name(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
         let mut named =
@@ -103,6 +118,7 @@ impl Pair {
     }
 
     /// A class's name, then its other spellings.
+    #[doc(hidden)]
     pub fn spellings(&self, class: Class) -> impl Iterator<Item = &str> {
         let name = self.class_name(class);
         let others = self.0.spellings.get(name).into_iter().flatten();
@@ -121,6 +137,7 @@ impl Pair {
     }
 
     /// Like [`Pair::class`], with a fault that lists the classes.
+    #[doc(hidden)]
     pub fn require_class(&self, label: &str) -> std::result::Result<Class, Fault> {
         self.class(label).ok_or_else(|| {
             Fault::new(
@@ -131,39 +148,41 @@ impl Pair {
     }
 
     /// The source pronouns, in lower case; none where subjects are dropped.
+    #[doc(hidden)]
     pub fn source_pronouns(&self) -> &[String] {
         &self.0.source_pronouns
     }
 
     /// The position of `word` among the source pronouns, ignoring case and a leading hyphen.
+    #[doc(hidden)]
     pub fn source_pronoun(&self, word: &str) -> Option<usize> {
         let word = word.strip_prefix('-').unwrap_or(word).to_lowercase();
         self.0.source_pronouns.iter().position(|pronoun| *pronoun == word)
     }
 
     /// The baseline's words for OTHER when there is no training data to choose them from.
+    #[doc(hidden)]
     pub fn fillers(&self) -> &[String] {
         &self.0.fillers
     }
 
     /// How to find antecedent candidates.
+    #[doc(hidden)]
     pub fn mentions(&self) -> &MentionRules {
         &self.0.mentions
     }
 
     /// How to ask an encoder for a noun's gender; without words if the pair has no such test.
+    #[doc(hidden)]
     pub fn gender_test(&self) -> &GenderTest {
         &self.0.gender_test
     }
 
     /// How to make a task file from parsed text.
+    #[doc(hidden)]
     pub fn extraction(&self) -> &ExtractionRules {
         &self.0.extraction
     }
-}
-
-fn fold(label: &str) -> String {
-    input::compose(label).to_lowercase().replace('’', "'")
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::file::saved;
 use crate::input::Lines;
-use crate::{Class, Fault, Gaps, Pair, Posteriors, Result};
+use crate::{Class, Fault, Gaps, Pair, Result};
 
 /// Formats one class per gap as the official scorer reads them.
 ///
@@ -34,7 +34,7 @@ pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
     let mend = "give one line for each line of the gold file, empty where that has no gap";
     let mut counts = gaps.per_line().into_iter();
     let mut classes = Vec::new();
-    if lines.peek(0).is_some_and(Posteriors::is_header) {
+    if lines.peek(0).is_some_and(saved::is_table_header) {
         let mend = "give predictions here; `compare` and `combine` take tables";
         return Err(Fault::new("this looks like a posterior table", mend).at_line(lines.path(), 1));
     }

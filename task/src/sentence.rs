@@ -2,8 +2,11 @@
 
 mod parse;
 
+use std::any::Any;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
+use std::sync::{Arc, OnceLock};
 
 use crate::{Class, GapId, Pair};
 
@@ -34,10 +37,13 @@ pub enum Token<'a> {
     Gap(&'a Gap),
 }
 
+/// Where a word lies in its line.
+type Span = Range<u32>;
+
 #[derive(Clone, Debug)]
 enum Slot {
-    Word(Range<usize>),
-    Gap(usize),
+    Word(Span),
+    Gap(u32),
 }
 
 /// A source sentence, its lemmatised translation with gaps, and their alignment.
@@ -49,40 +55,51 @@ pub struct Sentence {
     pub line_in_file: usize,
     /// Whether a new document starts here.
     pub starts_document: bool,
+    columns: Arc<Columns>,
+}
+
+/// What the copies of a sentence share.
+#[derive(Clone, Debug)]
+struct Columns {
     text: String,
-    source: Vec<Range<usize>>,
+    source: Vec<Span>,
     target: Vec<Slot>,
     gaps: Vec<Gap>,
     links: Vec<(usize, usize)>,
     document_id: Option<Range<usize>>,
+    analysis: OnceLock<Arc<AssertUnwindSafe<Box<dyn Any + Send + Sync>>>>,
 }
 
 impl Sentence {
+    fn word(&self, span: &Span) -> &str {
+        &self.columns.text[span.start as usize..span.end as usize]
+    }
+
     /// The source words.
     pub fn source(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.source.iter().map(|word| &self.text[word.clone()])
+        self.columns.source.iter().map(|word| self.word(word))
     }
 
     /// The source word at `position`, if there is one.
     pub fn source_word(&self, position: usize) -> Option<&str> {
-        self.source.get(position).map(|word| &self.text[word.clone()])
+        self.columns.source.get(position).map(|word| self.word(word))
     }
 
     /// The target tokens.
     pub fn target(&self) -> impl ExactSizeIterator<Item = Token<'_>> {
-        self.target.iter().map(|slot| self.token(slot))
+        self.columns.target.iter().map(|slot| self.token(slot))
     }
 
     /// The target token at `position`, if there is one.
     pub fn target_token(&self, position: usize) -> Option<Token<'_>> {
-        self.target.get(position).map(|slot| self.token(slot))
+        self.columns.target.get(position).map(|slot| self.token(slot))
     }
 
     fn token(&self, slot: &Slot) -> Token<'_> {
         match slot {
-            Slot::Gap(index) => Token::Gap(&self.gaps[*index]),
+            Slot::Gap(index) => Token::Gap(&self.columns.gaps[*index as usize]),
             Slot::Word(word) => {
-                let (lemma, tag) = split_tag(&self.text[word.clone()]);
+                let (lemma, tag) = split_tag(self.word(word));
                 Token::Word { lemma, tag }
             }
         }
@@ -90,44 +107,69 @@ impl Sentence {
 
     /// The gaps, in target order.
     pub fn gaps(&self) -> &[Gap] {
-        &self.gaps
+        &self.columns.gaps
     }
 
     /// The gaps' names in posterior tables.
     pub fn gap_ids(&self) -> impl Iterator<Item = GapId> {
-        (1..=self.gaps.len()).map(|gap| GapId { line: self.line, gap })
+        (1..=self.columns.gaps.len()).map(|gap| GapId { line: self.line, gap })
     }
 
     /// The alignment, as (source, target) positions.
     pub fn links(&self) -> &[(usize, usize)] {
-        &self.links
+        &self.columns.links
     }
 
     /// The source pronoun of one of this sentence's gaps, case untouched.
     pub fn pronoun(&self, gap: &Gap) -> &str {
-        &self.text[self.source[gap.source].clone()]
+        self.word(&self.columns.source[gap.source])
     }
 
     /// A gap's gold class as the file spells it.
+    #[doc(hidden)]
     pub fn label(&self, gap: &Gap) -> Option<&str> {
-        gap.label.clone().map(|label| &self.text[label])
+        gap.label.clone().map(|label| &self.columns.text[label])
     }
 
     /// A gap's gold class by its name in the pair that the line was read with; without a pair, its
     /// [`Sentence::label`].
+    #[doc(hidden)]
     pub fn class_name<'a>(&'a self, gap: &Gap, pair: Option<&'a Pair>) -> Option<&'a str> {
         pair.zip(gap.class).map(|(pair, class)| pair.class_name(class)).or(self.label(gap))
     }
 
     /// Whether it has gaps, but not their gold classes.
+    #[doc(hidden)]
     pub fn is_blind(&self) -> bool {
-        self.gaps.iter().any(|gap| gap.label.is_none())
+        self.columns.gaps.iter().any(|gap| gap.label.is_none())
     }
 
     /// The word removed from a gap, without its tag; `None` for `NONE` and in blind files.
+    #[doc(hidden)]
     pub fn removed(&self, gap: &Gap) -> Option<&str> {
-        let removed = &self.text[gap.removed.clone()?];
+        let removed = &self.columns.text[gap.removed.clone()?];
         (removed != "NONE").then(|| split_tag(removed).0)
+    }
+
+    /// What `analyse` makes of the sentence, computed once for it and all its copies.
+    ///
+    /// # Panics
+    /// If an earlier call gave another type.
+    #[doc(hidden)]
+    pub fn analysis<T: Any + Send + Sync + RefUnwindSafe>(
+        &self,
+        analyse: impl FnOnce() -> T,
+    ) -> &T {
+        let analysis =
+            self.columns.analysis.get_or_init(|| Arc::new(AssertUnwindSafe(Box::new(analyse()))));
+        analysis.downcast_ref().expect("a sentence has one kind of analysis")
+    }
+
+    /// A copy without spare capacity, and about how many bytes it takes once it is analysed.
+    pub(crate) fn compacted(&self) -> (Self, usize) {
+        let columns = Arc::new(Columns::clone(&self.columns));
+        let bytes = size_of::<Self>() + size_of::<Columns>() + 6 * columns.text.len();
+        (Self { columns, ..*self }, bytes)
     }
 
     /// A hash of the source words, by which the same sentence is known in another file.
@@ -139,7 +181,7 @@ impl Sentence {
 
     /// The document id in a sixth column.
     pub(crate) fn document_id(&self) -> Option<&str> {
-        self.document_id.clone().map(|id| &self.text[id])
+        self.columns.document_id.clone().map(|id| &self.columns.text[id])
     }
 }
 

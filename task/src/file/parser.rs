@@ -6,9 +6,7 @@ use crate::{Error, Fault, Pair, Result, Sentence};
 
 const ONE_ID_A_LINE: &str = "give one document id for each line of the task file";
 
-/// The sentences of a task file, in order. They go on after a bad line, which is an
-/// [`Error::Line`] of the task file. Any other error ends them.
-pub struct Sentences<'a> {
+pub(super) struct Parser<'a> {
     pair: Option<&'a Pair>,
     lines: Lines,
     ids: Option<Lines>,
@@ -26,7 +24,7 @@ pub struct Sentences<'a> {
     finished: bool,
 }
 
-impl<'a> Sentences<'a> {
+impl<'a> Parser<'a> {
     pub(super) fn new(
         pair: Option<&'a Pair>,
         mut lines: Lines,
@@ -58,14 +56,16 @@ impl<'a> Sentences<'a> {
         })
     }
 
-    /// Whether the sentences read so far came with document ids.
     pub fn has_document_ids(&self) -> bool {
         self.document.is_some()
     }
 
-    /// The first bad line that was passed over, and how many were.
     pub fn skipped(&self) -> Option<(&Error, usize)> {
         self.skipped.as_ref().and_then(|(first, count)| Some((first.as_ref()?, *count)))
+    }
+
+    pub fn into_skipped(self) -> Option<(Error, usize)> {
+        self.skipped.and_then(|(first, count)| Some((first?, count)))
     }
 
     fn blame(&self, fault: Fault) -> Error {
@@ -171,7 +171,7 @@ fn is_blank(line: &str) -> bool {
     line.trim().is_empty() && line.matches('\t').count() < 4
 }
 
-impl Iterator for Sentences<'_> {
+impl Iterator for Parser<'_> {
     type Item = Result<Sentence>;
 
     fn next(&mut self) -> Option<Self::Item> {

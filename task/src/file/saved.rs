@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::input::{Lines, compose};
-use crate::{Fault, Pair, Posteriors};
+use crate::{Fault, Pair};
 
 /// What stands between the quotes of a cell, if it is quoted as spreadsheets do.
 fn inside_quotes(cell: &str) -> Option<&str> {
@@ -13,7 +13,7 @@ fn inside_quotes(cell: &str) -> Option<&str> {
 
 /// What only the whole of a task file can show.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Habits {
+pub(super) struct Dialect {
     /// Quotes are ordinary tokens, so every cell with one must be quoted, and one of them in a
     /// way that tokenised text never is: with a doubled quote, or with a quote that touches a
     /// word outside the source column.
@@ -23,7 +23,7 @@ pub(super) struct Habits {
     pub is_decomposed: bool,
 }
 
-impl Habits {
+impl Dialect {
     /// Errors are left to the reading proper, which reports them in order.
     pub fn survey(lines: Lines) -> Self {
         let (mut lines, mut all_quoted, mut one_certain) = (lines.composing(false), true, false);
@@ -72,6 +72,15 @@ pub(crate) fn is_header(line: &str) -> bool {
     line.split('\t').take(5).filter(is_title).count() == 5
 }
 
+/// Whether a line is the header of a posterior table.
+pub(crate) fn is_table_header(line: &str) -> bool {
+    let is_named = |name: &&str| {
+        line.split([',', ';', '\t'])
+            .any(|cell| cell.trim_matches(['"', ' ']).eq_ignore_ascii_case(name))
+    };
+    ["line", "gap"].iter().all(is_named)
+}
+
 /// Whether a first line is the title of an id file, rather than the id of its first document.
 pub(super) fn is_id_header(lines: &mut Lines) -> bool {
     const TITLES: [&str; 9] =
@@ -96,7 +105,7 @@ pub(super) fn other_kind(line: &str) -> Option<Fault> {
             ("CoNLL-U", "make a task file of it with `pronomix extract`")
         }
         "\\data\\" => ("an ARPA file", SWAPPED),
-        text if Posteriors::is_header(text) => ("a posterior table", SWAPPED),
+        text if is_table_header(text) => ("a posterior table", SWAPPED),
         text if columns == 1 && text.split(' ').take(9).all(is_class) => {
             ("a prediction file", SWAPPED)
         }

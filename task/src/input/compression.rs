@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Stream, sniff};
+use super::stream::{Stream, sniff};
 use crate::limits::{EXPANSION, FREE_EXPANSION_BYTES};
 
 /// The endings of compressed files, for finding files by name.

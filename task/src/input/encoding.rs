@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::{Reader, Stream, sniff};
+use super::stream::{Reader, Stream, sniff};
 use crate::Fault;
 use crate::limits::LINE_BYTES;
 

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ExtractionRules, GenderTest, MentionRules, OTHER, Pair, fold};
-use crate::limits;
+use super::{ExtractionRules, GenderTest, MentionRules};
+use crate::{input, limits};
+
+pub(super) const OTHER: &str = "OTHER";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,28 +27,24 @@ pub(super) struct Definition {
     pub gender_test: GenderTest,
 }
 
-impl From<Pair> for Definition {
-    fn from(pair: Pair) -> Self {
-        pair.0
-    }
+pub(super) fn fold(label: &str) -> String {
+    input::compose(label).to_lowercase().replace('’', "'")
 }
 
-impl TryFrom<Definition> for Pair {
-    type Error = String;
-
-    fn try_from(mut definition: Definition) -> Result<Self, String> {
-        let classes = &definition.classes;
+impl Definition {
+    pub fn validated(mut self) -> Result<Self, String> {
+        let classes = &self.classes;
         if classes.len() > limits::CLASSES {
             return Err(format!("there are over {} classes, which is the limit", limits::CLASSES));
         }
         if classes.len() < 2 || !classes.iter().any(|name| name == OTHER) {
             return Err("`classes` needs OTHER and at least one pronoun".into());
         }
-        if let Some(name) = definition.spellings.keys().find(|name| !classes.contains(name)) {
+        if let Some(name) = self.spellings.keys().find(|name| !classes.contains(name)) {
             return Err(format!("`spellings` names `{name}`, which is not in `classes`"));
         }
         let mut seen = vec!["line".to_owned(), "gap".to_owned(), "none".to_owned()];
-        for name in classes.iter().chain(definition.spellings.values().flatten()) {
+        for name in classes.iter().chain(self.spellings.values().flatten()) {
             // Class names head CSV columns, where a spreadsheet would run `=x` as a formula.
             if !name.starts_with(char::is_alphanumeric) || name.contains(char::is_whitespace) {
                 return Err(format!(
@@ -58,7 +56,7 @@ impl TryFrom<Definition> for Pair {
             }
             seen.push(fold(name));
         }
-        let GenderTest { frame, words } = &definition.gender_test;
+        let GenderTest { frame, words } = &self.gender_test;
         let has_one =
             |sign: &str| frame.split_whitespace().filter(|word| *word == sign).count() == 1;
         if !(words.is_empty() || has_one("*") && has_one("_")) {
@@ -66,21 +64,20 @@ impl TryFrom<Definition> for Pair {
                 "the frame of `gender_test` needs one `*` and one `_`, each between spaces".into(),
             );
         }
-        let mut tags =
-            definition.extraction.tags.values().chain(definition.extraction.word_tags.values());
+        let mut tags = self.extraction.tags.values().chain(self.extraction.word_tags.values());
         if let Some(tag) = tags.find(|tag| tag.contains(|c: char| c.is_whitespace() || c == '|')) {
             return Err(format!("the tag `{tag}` must have neither a space nor a bar"));
         }
-        for pronoun in &mut definition.source_pronouns {
+        for pronoun in &mut self.source_pronouns {
             *pronoun = pronoun.to_lowercase();
         }
-        Ok(Self(definition))
+        Ok(self)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::Pair;
 
     #[test]
     fn a_pair_without_mentions_finds_nouns_by_their_universal_tags() {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord, Trim, Writer};
 
+use crate::file::saved::is_table_header;
 use crate::input::Lines;
 use crate::{Fault, GapId, Gaps, Pair, Posteriors, Result, limits};
 
@@ -36,19 +37,13 @@ impl Posteriors {
     }
 
     /// Whether a file has the header of a table, which no prediction file has.
+    #[doc(hidden)]
     pub fn is_table(lines: &mut Lines) -> bool {
         find_header(lines).is_some()
     }
 
-    pub(crate) fn is_header(line: &str) -> bool {
-        let is_named = |name: &&str| {
-            line.split([',', ';', '\t'])
-                .any(|cell| cell.trim_matches(['"', ' ']).eq_ignore_ascii_case(name))
-        };
-        ["line", "gap"].iter().all(is_named)
-    }
-
     /// Like [`Posteriors::read`], for a file that is open.
+    #[doc(hidden)]
     pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Self> {
         let above = find_header(&mut lines).unwrap_or(0);
         let header = lines.peek(above).unwrap_or_default();
@@ -104,7 +99,7 @@ impl Posteriors {
 
 /// The number of lines above the header, such as a title or a spreadsheet's `sep=;`.
 fn find_header(lines: &mut Lines) -> Option<usize> {
-    (0..20).find(|&above| lines.peek(above).is_some_and(Posteriors::is_header))
+    (0..20).find(|&above| lines.peek(above).is_some_and(is_table_header))
 }
 
 const SAME_FILE: &str =

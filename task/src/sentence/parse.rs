@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Gap, Sentence, Slot};
+use super::{Columns, Gap, Sentence, Slot, Span};
 use crate::links::parse_link;
 use crate::{Fault, Pair, limits};
 
@@ -11,6 +11,18 @@ const GAP_PREFIX: &str = "REPLACE_";
 impl Sentence {
     /// Parses one line. With a pair, its labels must be classes of that pair.
     pub fn parse(line: &str, pair: Option<&Pair>) -> Result<Self, Fault> {
+        let columns = Columns::parse(line, pair)?.into();
+        Ok(Self { line: 1, line_in_file: 1, starts_document: true, columns })
+    }
+}
+
+/// Lines are limited to far fewer bytes than 32 bits count.
+fn span(word: Range<usize>) -> Span {
+    word.start as u32..word.end as u32
+}
+
+impl Columns {
+    fn parse(line: &str, pair: Option<&Pair>) -> Result<Self, Fault> {
         let mut columns: Vec<_> = pieces(line, 0..line.len(), b'\t').collect();
         while columns.len() > 5
             && columns.last().is_some_and(|last| line[last.clone()].trim().is_empty())
@@ -28,15 +40,13 @@ impl Sentence {
             pieces(line, columns[column].clone(), b' ').filter(|word| !word.is_empty())
         };
         let mut sentence = Self {
-            line: 1,
-            line_in_file: 1,
-            starts_document: true,
             text: line.to_owned(),
-            source: words(2).collect(),
+            source: words(2).map(span).collect(),
             target: Vec::with_capacity(columns[3].len() / 6),
             gaps: Vec::new(),
             links: Vec::with_capacity(columns[4].len() / 4),
             document_id: (columns.len() == 6).then(|| words(5).next()).flatten(),
+            analysis: Default::default(),
         };
         words(3).try_for_each(|word| sentence.push_target(word))?;
         sentence.check_limits()?;
@@ -71,7 +81,7 @@ impl Sentence {
     fn push_target(&mut self, word: Range<usize>) -> Result<(), Fault> {
         let text = &self.text[word.clone()];
         let Some(index) = text.strip_prefix(GAP_PREFIX).filter(|rest| !rest.contains('|')) else {
-            self.target.push(Slot::Word(word));
+            self.target.push(Slot::Word(span(word)));
             return Ok(());
         };
         let words = self.source.len();
@@ -83,7 +93,7 @@ impl Sentence {
                 )
             })?;
         let target = self.target.len();
-        self.target.push(Slot::Gap(self.gaps.len()));
+        self.target.push(Slot::Gap(self.gaps.len() as u32));
         self.gaps.push(Gap { source, target, class: None, label: None, removed: None });
         Ok(())
     }
