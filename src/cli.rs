@@ -2,6 +2,7 @@
 
 mod check;
 mod combine;
+mod common;
 mod compare;
 mod disambig;
 mod estimate;
@@ -17,11 +18,11 @@ mod train;
 mod tune;
 
 use std::num::NonZeroU16;
-use std::path::Path;
 
-use anyhow::{Context as _, Result};
-use clap::{Parser, Subcommand};
-use pronomix::Progress;
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::Progress;
 
 /// Cross-lingual pronoun prediction, as in the WMT16 shared task
 #[derive(Parser)]
@@ -75,11 +76,12 @@ enum Command {
 }
 
 impl Cli {
+    /// Runs the command.
     pub fn run(self) -> Result<()> {
         if let Some(threads) = self.threads {
-            use_threads(threads)?;
+            common::use_threads(threads)?;
         }
-        self.encoding.as_deref().map(pronomix::task::input::fall_back_to).transpose()?;
+        self.encoding.as_deref().map(pronomix_task::input::fall_back_to).transpose()?;
         let progress = Progress::standard_error(self.quiet);
         match self.command {
             Command::Demo(command) => command.run(progress),
@@ -95,25 +97,8 @@ impl Cli {
             Command::Disambig(command) => command.run(progress),
             Command::Extract(command) => command.run(progress),
             Command::Check(command) => command.run(),
-            Command::Completions(command) => command.run(),
-            Command::Man(command) => command.run(),
+            Command::Completions(command) => command.run(Self::command()),
+            Command::Man(command) => command.run(Self::command()),
         }
     }
-}
-
-fn use_threads(threads: NonZeroU16) -> Result<()> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.get().into())
-        .build_global()
-        .context("cannot start the threads")
-}
-
-/// Prints a result. Unlike `print!`, this does not panic when the reader has gone.
-fn print(text: impl std::fmt::Display) -> Result<()> {
-    Ok(pronomix::task::output::write(Path::new("-"), text.to_string())?)
-}
-
-/// Such as `1 gap` or `2 gaps`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -14,10 +14,13 @@ mod stacking;
 mod tuning;
 mod weights;
 
+#[doc(hidden)]
 pub use grid::{Point, curve};
 pub use objective::Objective;
 pub use settings::{Correction, Method, Tuning};
-pub use tuning::{Dev, Trial, Tuned, tune};
+#[doc(hidden)]
+pub use tuning::Trial;
+pub use tuning::{Dev, Tuned, tune};
 pub use weights::Weights;
 
 /// Scores closer than this differ only by rounding.

@@ -3,14 +3,20 @@
 mod bootstrap;
 mod contributions;
 mod entry;
+mod resampling;
 mod significance;
 mod summary;
 mod support;
 
+#[doc(hidden)]
 pub use bootstrap::{Interval, Intervals};
+#[doc(hidden)]
 pub use contributions::Contribution;
-pub use entry::{Entry, system_names};
+pub use entry::Entry;
+#[doc(hidden)]
+pub use entry::system_names;
 use pronomix_task::{Class, Gaps, Groups, Pair, Scores, Tally};
+pub use resampling::{By, Resampling};
 use serde::Serialize;
 
 use crate::combine::Weights;
@@ -18,37 +24,8 @@ use crate::{Error, Result};
 use contributions::contributions;
 use support::{is_well_supported, warnings};
 
-/// What is resampled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum By {
-    /// Whole documents, as the gaps of one talk are alike
-    #[default]
-    Document,
-    /// Single gaps
-    Gap,
-}
-
-/// The settings of the intervals and the test.
-#[derive(Clone, Copy, Debug, clap::Args)]
-pub struct Resampling {
-    /// What is resampled
-    #[arg(long, value_enum, default_value_t)]
-    pub by: By,
-    /// The resamples for the intervals, and the shuffles for the test
-    #[arg(long, value_name = "N", default_value_t = Self::default().resamples, value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
-    pub resamples: u32,
-    /// The seed of both
-    #[arg(long, value_name = "N", default_value_t = Self::default().seed)]
-    pub seed: u64,
-}
-
-impl Default for Resampling {
-    fn default() -> Self {
-        Self { by: By::Document, resamples: 10_000, seed: 1 }
-    }
-}
-
 /// One system's figures, as fractions.
+#[doc(hidden)]
 #[derive(Clone, Debug, Serialize)]
 pub struct Standing {
     /// Its name.
@@ -62,6 +39,7 @@ pub struct Standing {
 }
 
 /// How far one system's macro-recall is above another's.
+#[doc(hidden)]
 #[derive(Clone, Debug, Serialize)]
 pub struct Difference {
     /// The one system.

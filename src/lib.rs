@@ -35,15 +35,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[doc(hidden)]
+pub mod cli;
 pub mod combine;
 pub mod compare;
 mod context;
 pub mod demo;
 mod error;
 pub mod experiment;
+#[doc(hidden)]
 pub mod ngram;
 mod progress;
+#[doc(hidden)]
 pub mod report;
+#[doc(hidden)]
 pub mod rewrite;
 pub mod systems;
 pub mod tables;

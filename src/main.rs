@@ -1,7 +1,5 @@
 //! The `pronomix` binary.
 
-mod cli;
-
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -9,7 +7,7 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     prepare_process();
-    let Err(error) = cli::Cli::parse().run() else { return ExitCode::SUCCESS };
+    let Err(error) = pronomix::cli::Cli::parse().run() else { return ExitCode::SUCCESS };
     if pronomix::task::output::is_closed_pipe(error.as_ref()) {
         return ExitCode::SUCCESS;
     }

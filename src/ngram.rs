@@ -13,11 +13,15 @@ use pronomix_lm::{LanguageModel, MappedModel, Trie, arpa};
 use pronomix_task::output;
 use source::Source;
 pub(crate) use source::is_kenlm;
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use crate::{Error, Progress, Result};
 
 /// A format to write a model in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray, EnumMessage,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Format {
     /// pronomix's mapped model
     Pronomix,
@@ -101,18 +105,9 @@ pub fn save(trie: &Trie, files: &[(&Path, Format)]) -> Result<()> {
                 kenlm::write(trie, format == Format::KenlmTrie, out)
             }
             #[cfg(not(feature = "kenlm"))]
-            Format::KenlmProbing | Format::KenlmTrie => Err(without_kenlm(&path)),
+            Format::KenlmProbing | Format::KenlmTrie => Err(source::without_kenlm(&path)),
         }
     })
-}
-
-#[cfg(not(feature = "kenlm"))]
-fn without_kenlm(path: &Path) -> Error {
-    Error::in_file(
-        path,
-        "this pronomix was built without KenLM",
-        "use ARPA, or build with the feature `kenlm`",
-    )
 }
 
 /// Estimates a model, and reports its size and any fallback discounts.

@@ -25,6 +25,7 @@ impl Progress {
     }
 
     /// The same without warnings.
+    #[doc(hidden)]
     pub fn without_warnings(self) -> Self {
         Self { warnings: false, ..self }
     }
@@ -44,6 +45,7 @@ impl Progress {
     }
 
     /// Says so if a file has no document ids.
+    #[doc(hidden)]
     pub fn note_missing_documents(&self, gaps: &pronomix_task::Gaps) {
         if !gaps.has_document_ids() {
             self.note(format!(
@@ -60,6 +62,7 @@ impl Progress {
     }
 
     /// A spinner for work of unknown length; it vanishes when dropped.
+    #[doc(hidden)]
     pub fn spinner(&self, label: &str) -> ProgressBar {
         let spinner = self.styled(label, "{spinner} {prefix}, {elapsed}");
         if !spinner.is_hidden() {

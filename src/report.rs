@@ -3,31 +3,16 @@
 mod examples;
 mod heat_map;
 mod plots;
+mod section;
 
 use std::path::Path;
 
-use pronomix_task::{Error as FileError, Gaps, Pair, TaskFile, output};
+use pronomix_task::{Error as FileError, Pair, output};
+pub use section::Section;
 
 use crate::Result;
-use crate::combine::{Objective, Point};
-use crate::compare::{Comparison, Entry};
+use crate::combine::Objective;
 use crate::tables::{self, Style, Table, escape_html};
-
-/// The systems' answers for one file.
-pub struct Section<'a> {
-    /// Such as `dev`; it goes into the names of the plots' files.
-    pub name: &'a str,
-    /// The task file.
-    pub file: &'a TaskFile,
-    /// Its gaps.
-    pub gaps: &'a Gaps,
-    /// The systems.
-    pub entries: &'a [Entry],
-    /// Their comparison.
-    pub comparison: &'a Comparison,
-    /// The objective along λ; empty unless two systems are interpolated.
-    pub curve: &'a [Point],
-}
 
 /// What a page shows.
 pub struct Report<'a> {

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use pronomix::tables::{self, Cell, Style, Table};
-use pronomix::task::Census;
+use pronomix_task::Census;
 
+use super::common::{counted, print};
 use super::options::{DocumentOption, PairOption};
-use super::{counted, print};
+use crate::tables::{self, Cell, Style, Table};
 
 /// Validate task files, and count their sentences, documents, gaps and classes
 #[derive(Args)]

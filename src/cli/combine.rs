@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pronomix::Progress;
-use pronomix::combine::Weights;
-use pronomix::compare::system_names;
-use pronomix::task::{Gaps, Posteriors, TaskFile};
+use pronomix_task::{Gaps, Posteriors, TaskFile};
 
 use super::options::PredictionOutputs;
+use crate::Progress;
+use crate::combine::Weights;
+use crate::compare::system_names;
 
 /// Mix posterior tables with tuned weights, and predict
 #[derive(Args)]

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use pronomix::Progress;
-use pronomix::combine::{self, Objective, Weights};
-use pronomix::compare::{Comparison, Entry, Resampling, system_names};
-use pronomix::report::{Report, Section};
-use pronomix::tables::{self, Style};
-use pronomix::task::output;
+use pronomix_task::output;
 
+use super::common::print;
 use super::options::{DeviceOption, GoldOptions, PairOption};
-use super::print;
+use crate::Progress;
+use crate::combine::{self, Objective, Weights};
+use crate::compare::{Comparison, Entry, Resampling, system_names};
+use crate::report::{Report, Section};
+use crate::tables::{self, Style};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
@@ -69,7 +69,7 @@ impl Compare {
         let systems = system_names(&self.systems);
         let paths = || systems.iter().map(|(_, path)| path);
         if let Some(html) = &self.html {
-            let models: Vec<_> = paths().flat_map(|path| pronomix::systems::files(path)).collect();
+            let models: Vec<_> = paths().flat_map(|path| crate::systems::files(path)).collect();
             let inputs = models
                 .iter()
                 .chain(self.gold.paths())

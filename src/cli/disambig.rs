@@ -7,11 +7,12 @@ use std::str::FromStr;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::Args;
-use pronomix::lm::WordId;
-use pronomix::lm::disambig::{Decoder, Map, Options, Report};
-use pronomix::task::input;
-use pronomix::task::output::Output;
-use pronomix::{Error, Progress, ngram};
+use pronomix_lm::WordId;
+use pronomix_lm::disambig::{Decoder, Map, Options, Report};
+use pronomix_task::input;
+use pronomix_task::output::Output;
+
+use crate::{Error, Progress, ngram};
 
 const HELP: &str = "\
 Recover hidden words from a map and an n-gram model, as SRILM's disambig does
@@ -124,9 +125,9 @@ impl Disambig {
     pub fn run(self, progress: Progress) -> Result<()> {
         let flags = Flags::parse(self.arguments)?;
         if flags.wants_help {
-            return super::print(HELP);
+            return super::common::print(HELP);
         }
-        flags.threads.map(super::use_threads).transpose()?;
+        flags.threads.map(super::common::use_threads).transpose()?;
         let lm = flags.lm.context("there is no model; give -lm")?;
         ensure!(
             flags.text.is_some() || flags.text_map.is_some(),

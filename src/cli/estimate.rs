@@ -6,12 +6,12 @@ use std::str::FromStr;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use pronomix::Progress;
-use pronomix::lm::estimate::{Corpus, Discounts, Settings};
-use pronomix::ngram::{self, Format};
-use pronomix::task::{input, output};
+use pronomix_lm::estimate::{Corpus, Discounts, Settings};
+use pronomix_task::{input, output};
 
 use super::options::MemoryOptions;
+use crate::Progress;
+use crate::ngram::{self, Format};
 
 /// Estimate an interpolated modified Kneser-Ney model, as lmplz does
 #[derive(Args)]

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pronomix::Progress;
-use pronomix::task::extract::Corpus;
-use pronomix::task::ids_beside;
-use pronomix::task::input::Lines;
-use pronomix::task::output::{self, Output};
+use pronomix_task::extract::Corpus;
+use pronomix_task::ids_beside;
+use pronomix_task::input::Lines;
+use pronomix_task::output::{self, Output};
 
-use super::counted;
+use super::common::counted;
 use super::options::PairOption;
+use crate::Progress;
 
 /// Make a task file and its document ids from parsed and aligned parallel text
 #[derive(Args)]

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
-use pronomix::lm::query::{self, Detail, Options};
-use pronomix::ngram::{self, Format};
-use pronomix::task::input;
-use pronomix::task::output::{self, Output};
-use pronomix::{Error, Progress, systems};
+use pronomix_lm::query::{self, Detail, Options};
+use pronomix_task::input;
+use pronomix_task::output::{self, Output};
 
 use super::estimate::Estimate;
+use crate::ngram::{self, Format};
+use crate::{Error, Progress, systems};
 
 #[derive(Subcommand)]
 pub enum Lm {
@@ -76,7 +76,7 @@ impl Query {
         out.finish()?;
         match summary.tokens {
             0 => progress.warn(format!("{name}: there is no text to score")),
-            _ if shows(Level::Summary) => super::print(summary)?,
+            _ if shows(Level::Summary) => super::common::print(summary)?,
             _ => {}
         }
         Ok(())

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 
-use super::{Cli, print};
+use super::common::print;
 
 /// Print a shell's completions
 #[derive(Args)]
@@ -18,9 +18,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, command: Command) -> Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "pronomix", &mut script);
+        clap_complete::generate(self.shell, &mut { command }, "pronomix", &mut script);
         print(String::from_utf8_lossy(&script))
     }
 }
@@ -35,9 +35,9 @@ pub struct Man {
 }
 
 impl Man {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, command: Command) -> Result<()> {
         std::fs::create_dir_all(&self.out)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &self.out))
+            .and_then(|()| clap_mangen::generate_to(command, &self.out))
             .with_context(|| format!("cannot write {}", self.out.display()))
     }
 }

@@ -1,12 +1,13 @@
 //! Flags that several commands share.
 
 mod inputs;
-mod means;
+mod library;
 mod outputs;
+mod resources;
 
 pub use inputs::{DocumentOption, GoldOptions, PairOption, SkipOption, open_task_file};
-pub use means::{DeviceOption, MemoryOptions, NetworkMeans};
 pub use outputs::PredictionOutputs;
+pub use resources::{DeviceOption, MemoryOptions, NetworkOptions};
 
 /// A value from the command line as TOML; what is not TOML is a string.
 pub fn toml_value(text: &str) -> toml::Value {

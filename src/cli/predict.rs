@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use pronomix::task::{Gaps, Pair};
-use pronomix::{Progress, systems};
+use pronomix_task::{Gaps, Pair};
 
 use super::options::{DeviceOption, PredictionOutputs, open_task_file};
+use crate::{Progress, systems};
 
 /// Predict the gaps of a task file with a trained system or a run folder
 #[derive(Args)]

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pronomix::rewrite::{self, Form};
-use pronomix::task::TaskFile;
-use pronomix::task::output::{self, Output};
+use pronomix_task::TaskFile;
+use pronomix_task::output::{self, Output};
 
 use super::options::PairOption;
+use crate::rewrite::{self, Form};
 
 /// Print the source-aware token stream of task files
 #[derive(Args)]

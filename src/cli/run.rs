@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
-use pronomix::experiment::{Experiment, OfficialFiles, Recipe};
-use pronomix::{Progress, demo};
 
+use super::common::print;
 use super::options::{
-    DeviceOption, DocumentOption, MemoryOptions, NetworkMeans, PairOption, SkipOption, toml_value,
+    DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, SkipOption, toml_value,
 };
-use super::print;
+use crate::experiment::{Experiment, OfficialFiles, Recipe};
+use crate::{Progress, demo};
 
 /// Run the whole job on a small built-in sample
 #[derive(Args)]
@@ -87,7 +87,7 @@ pub struct Run {
     #[arg(long, value_name = "N")]
     seeds: Option<u32>,
     #[command(flatten)]
-    network: NetworkMeans,
+    network: NetworkOptions,
     #[command(flatten)]
     memory: MemoryOptions,
 }

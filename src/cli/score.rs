@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pronomix::tables;
-use pronomix::task::{Gaps, Scores, TaskFile, predictions};
+use pronomix_task::{Gaps, Scores, TaskFile, predictions};
 
+use super::common::print;
 use super::options::PairOption;
-use super::print;
+use crate::tables;
 
 /// Score predictions as the official scorer does
 #[derive(Args)]

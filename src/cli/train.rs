@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand, ValueEnum};
-use pronomix::systems::{self, Kind, Setting, Spec, TrainingData};
-use pronomix::task::input;
-use pronomix::{Context, Progress};
+use pronomix_task::input;
 use toml::{Table, Value};
 
 use super::options::{
-    DeviceOption, DocumentOption, MemoryOptions, NetworkMeans, PairOption, SkipOption, toml_value,
+    DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, SkipOption, toml_value,
 };
+use crate::systems::{self, Kind, Setting, Spec, TrainingData};
+use crate::{Context, Progress};
 
 #[derive(Args)]
 struct Common {
@@ -55,7 +55,7 @@ struct NetworkFlags {
     #[arg(long, value_name = "MODEL")]
     init: Option<PathBuf>,
     #[command(flatten)]
-    means: NetworkMeans,
+    options: NetworkOptions,
 }
 
 enum Family {
@@ -79,7 +79,7 @@ impl Train {
                 &flags.text,
                 flags.lm.as_deref(),
             ),
-            Family::Network(flags) => (flags.means.context(progress), &[], flags.init.as_deref()),
+            Family::Network(flags) => (flags.options.context(progress), &[], flags.init.as_deref()),
         };
         let mut spec = match (&self.family, model) {
             #[cfg(feature = "networks")]

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use clap::Args;
-use pronomix::combine::{self, Dev, Tuning};
-use pronomix::compare::system_names;
-use pronomix::tables::{self, Style};
-use pronomix::task::{Gaps, Posteriors, Tally, TaskFile, input, output};
+use pronomix_task::{Gaps, Posteriors, Tally, TaskFile, input, output};
 
+use super::common::print;
 use super::options::{GoldOptions, PairOption};
-use super::print;
+use crate::combine::{self, Dev, Tuning};
+use crate::compare::system_names;
+use crate::tables::{self, Style};
 
 /// Find the mix of some systems' posterior tables that does best on dev
 #[derive(Args)]

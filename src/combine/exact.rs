@@ -53,13 +53,16 @@ fn follow_highest(
 
 /// The middle of the best plateau, and of the widest if several are best.
 pub(super) fn fit(sample: &Sample, objective: Objective) -> Mix {
-    let merit = |lambda: f64| grid::merit(sample, objective, &[lambda, 1.0 - lambda]);
-    let inside =
-        if objective == Objective::LogLoss { peak(merit) } else { best_plateau(sample, objective) };
+    let utility = |lambda: f64| grid::utility(sample, objective, &[lambda, 1.0 - lambda]);
+    let inside = if objective == Objective::LogLoss {
+        peak(utility)
+    } else {
+        best_plateau(sample, objective)
+    };
     // A system's own ties fall another way at the very end, where the other has no say.
     let lambda = [0.0, 1.0]
         .into_iter()
-        .fold(inside, |best, end| if merit(end) > merit(best) + TIE { end } else { best });
+        .fold(inside, |best, end| if utility(end) > utility(best) + TIE { end } else { best });
     Mix::interpolation(lambda, sample.classes)
 }
 
@@ -71,14 +74,14 @@ fn best_plateau(sample: &Sample, objective: Objective) -> f64 {
     let mut tally = Tally::new(sample.classes, sample.gold.iter().enumerate().map(start));
     breakpoints.sort_by(|a, b| a.lambda.total_cmp(&b.lambda));
 
-    // As (merit, from, to).
+    // As (utility, from, to).
     let mut plateaus: Vec<(f64, f64, f64)> = Vec::new();
     let mut close = |tally: &Tally, from: f64, to: f64| {
-        let merit = objective.of_tally(tally).unwrap_or_default();
+        let utility = objective.of_tally(tally).unwrap_or_default();
         match plateaus.last_mut() {
             _ if to - from < NARROWEST => {}
-            Some(last) if (last.0 - merit).abs() < TIE => last.2 = to,
-            _ => plateaus.push((merit, from, to)),
+            Some(last) if (last.0 - utility).abs() < TIE => last.2 = to,
+            _ => plateaus.push((utility, from, to)),
         }
     };
     let mut from = 0.0;
@@ -98,11 +101,11 @@ fn best_plateau(sample: &Sample, objective: Objective) -> f64 {
 }
 
 /// Log-likelihood has no plateaus, but is concave: a ternary search finds its peak.
-fn peak(merit: impl Fn(f64) -> f64) -> f64 {
+fn peak(utility: impl Fn(f64) -> f64) -> f64 {
     let (mut low, mut high) = (0.0, 1.0);
     while high - low > 1e-6 {
         let third = (high - low) / 3.0;
-        if merit(low + third) < merit(high - third) { low += third } else { high -= third }
+        if utility(low + third) < utility(high - third) { low += third } else { high -= third }
     }
     (low + high) / 2.0
 }

@@ -29,7 +29,7 @@ pub fn curve(
     let sample = Sample::new(pair, gold, tables)?;
     let point = |weights: Vec<f64>| Point {
         lambda: weights[0],
-        score: objective.oriented(merit(&sample, objective, &weights)),
+        score: objective.oriented(utility(&sample, objective, &weights)),
     };
     Ok(points(step, 2, 1.0).into_par_iter().map(point).collect())
 }
@@ -56,8 +56,8 @@ fn points(step: f64, systems: usize, total: f64) -> Vec<Vec<f64>> {
     firsts.flat_map(with_first).collect()
 }
 
-pub(super) fn merit(sample: &Sample, objective: Objective, weights: &[f64]) -> f64 {
-    objective.merit(&sample.gold, sample.classes, |gap, row| {
+pub(super) fn utility(sample: &Sample, objective: Objective, weights: &[f64]) -> f64 {
+    objective.utility(&sample.gold, sample.classes, |gap, row| {
         row.fill(0.0);
         for (system, weight) in weights.iter().enumerate() {
             row.iter_mut()
@@ -71,13 +71,15 @@ pub(super) fn merit(sample: &Sample, objective: Objective, weights: &[f64]) -> f
 /// the one that gives the first system less.
 pub(super) fn fit(sample: &Sample, objective: Objective, step: f64) -> Mix {
     let points = points(step, sample.tables.len(), 1.0);
-    let merits: Vec<_> =
-        points.par_iter().map(|weights| merit(sample, objective, weights)).collect();
-    let best = merits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let utilitys: Vec<_> =
+        points.par_iter().map(|weights| utility(sample, objective, weights)).collect();
+    let best = utilitys.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let unevenness = |&at: &usize| {
         (points[at].iter().map(|weight| weight * weight).sum::<f64>() * 1e12).round() as u64
     };
-    let chosen =
-        (0..points.len()).filter(|&at| best - merits[at] < TIE).min_by_key(unevenness).unwrap_or(0);
+    let chosen = (0..points.len())
+        .filter(|&at| best - utilitys[at] < TIE)
+        .min_by_key(unevenness)
+        .unwrap_or(0);
     Mix::plain(Mixing::Linear, &points[chosen], sample.classes)
 }

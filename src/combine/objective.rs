@@ -2,19 +2,34 @@
 
 use pronomix_task::{Class, Tally};
 use serde::{Deserialize, Serialize};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use super::mix::floored_ln;
 
 /// The figure to optimise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+    EnumMessage,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Objective {
     /// The official score
     #[default]
-    #[value(alias = "macro-r")]
+    #[strum(to_string = "macro-recall", serialize = "macro-r")]
     MacroRecall,
     /// The mean of the classes' F-scores
-    #[value(alias = "macro-f1")]
+    #[strum(to_string = "macro-f", serialize = "macro-f1")]
     MacroF,
     /// The share of gaps that are right
     Accuracy,
@@ -34,12 +49,12 @@ impl std::fmt::Display for Objective {
 }
 
 impl Objective {
-    /// Turns a figure into a merit, of which more is better, or back.
+    /// Turns a figure into a utility, of which more is better, or back.
     pub(super) fn oriented(self, value: f64) -> f64 {
         if self == Self::LogLoss { -value } else { value }
     }
 
-    /// The merit of some decisions; `None` for log-loss, which needs probabilities.
+    /// The utility of some decisions; `None` for log-loss, which needs probabilities.
     pub(super) fn of_tally(self, tally: &Tally) -> Option<f64> {
         match self {
             Self::MacroRecall => Some(tally.mean(Tally::recall)),
@@ -49,10 +64,10 @@ impl Objective {
         }
     }
 
-    /// The merit of the rows that `fill` writes for each gap. For log-loss they must be in
+    /// The utility of the rows that `fill` writes for each gap. For log-loss they must be in
     /// proportion to the probabilities; for the others, any scores in the same order will do.
     #[inline]
-    pub(super) fn merit(
+    pub(super) fn utility(
         self,
         gold: &[Class],
         classes: usize,
@@ -72,9 +87,11 @@ impl Objective {
         self.of_tally(&tally).unwrap_or(log_likelihood / gold.len() as f64)
     }
 
-    /// The merit of rows that lie one after another.
+    /// The utility of rows that lie one after another.
     pub(super) fn of_rows(self, gold: &[Class], rows: &[f64]) -> f64 {
         let classes = rows.len() / gold.len();
-        self.merit(gold, classes, |gap, row| row.copy_from_slice(&rows[gap * classes..][..classes]))
+        self.utility(gold, classes, |gap, row| {
+            row.copy_from_slice(&rows[gap * classes..][..classes])
+        })
     }
 }

@@ -20,7 +20,7 @@ struct Search<'a> {
     objective: Objective,
     mix: Mix,
     terms: Vec<Vec<f64>>,
-    merit: f64,
+    utility: f64,
 }
 
 /// `class_counts` give the prior.
@@ -32,9 +32,9 @@ pub(super) fn fit(sample: &Sample, tuning: &Tuning, mixing: Mixing, class_counts
         objective: tuning.objective,
         terms: mix.terms(&sample.tables),
         mix,
-        merit: 0.0,
+        utility: 0.0,
     };
-    search.merit = tuning.objective.of_rows(&sample.gold, &search.mix.apply(&sample.tables));
+    search.utility = tuning.objective.of_rows(&sample.gold, &search.mix.apply(&sample.tables));
 
     let rarity: Vec<_> = class_counts.iter().map(|&count| -(count as f64 + 1.0).ln()).collect();
     let mean = rarity.iter().sum::<f64>() / classes as f64;
@@ -50,7 +50,7 @@ pub(super) fn fit(sample: &Sample, tuning: &Tuning, mixing: Mixing, class_counts
     let finer = FINER_STEPS.into_iter().filter(|_| tuning.objective == Objective::LogLoss);
     for step in STEPS.into_iter().chain(finer) {
         for _ in 0..SWEEPS_PER_STEP {
-            let before = search.merit;
+            let before = search.utility;
             search.shift_bias(directions.iter().take(1), step);
             for system in 0..systems {
                 search.move_weight(system, step);
@@ -59,7 +59,7 @@ pub(super) fn fit(sample: &Sample, tuning: &Tuning, mixing: Mixing, class_counts
                 }
             }
             search.shift_bias(directions.iter().skip(1), step);
-            if search.merit <= before {
+            if search.utility <= before {
                 break;
             }
         }
@@ -68,14 +68,14 @@ pub(super) fn fit(sample: &Sample, tuning: &Tuning, mixing: Mixing, class_counts
 }
 
 impl Search<'_> {
-    /// The merit of `sums + weight · term` with `bias`.
+    /// The utility of `sums + weight · term` with `bias`.
     fn evaluate(&self, sums: &[f64], (weight, term): (f64, &[f64]), bias: &[f64]) -> f64 {
         let (classes, mixing, objective) = (self.sample.classes, self.mix.mixing, self.objective);
         let shift: Vec<_> = bias
             .iter()
             .map(|&bias| if mixing == Mixing::Linear { bias.exp() } else { bias })
             .collect();
-        objective.merit(&self.sample.gold, classes, |gap, row| {
+        objective.utility(&self.sample.gold, classes, |gap, row| {
             let [sums, term] = [sums, term].map(|values| &values[gap * classes..][..classes]);
             for (((value, sum), term), shift) in row.iter_mut().zip(sums).zip(term).zip(&shift) {
                 *value = if mixing == Mixing::Linear {
@@ -94,13 +94,13 @@ impl Search<'_> {
     fn improve<T: Sync>(
         &mut self,
         values: Vec<T>,
-        merit: impl Fn(&Self, &T) -> f64 + Sync,
+        utility: impl Fn(&Self, &T) -> f64 + Sync,
     ) -> Option<T> {
-        let merits: Vec<_> = values.par_iter().map(|value| merit(self, value)).collect();
+        let utilitys: Vec<_> = values.par_iter().map(|value| utility(self, value)).collect();
         let mut best = None;
-        for (value, merit) in values.into_iter().zip(merits) {
-            if merit > self.merit + TIE {
-                (self.merit, best) = (merit, Some(value));
+        for (value, utility) in values.into_iter().zip(utilitys) {
+            if utility > self.utility + TIE {
+                (self.utility, best) = (utility, Some(value));
             }
         }
         best
@@ -119,10 +119,10 @@ impl Search<'_> {
             .iter()
             .map(|steps| (current + steps * step / 2.0).max(0.0))
             .filter(|&weight| weight > 1e-6 || !is_alone);
-        let merit = |search: &Self, &weight: &f64| {
+        let utility = |search: &Self, &weight: &f64| {
             search.evaluate(&others, (weight, &search.terms[system]), &search.mix.bias)
         };
-        if let Some(weight) = self.improve(weights.collect(), merit) {
+        if let Some(weight) = self.improve(weights.collect(), utility) {
             self.mix.parts[system].weights.fill(weight);
         }
     }
@@ -136,14 +136,14 @@ impl Search<'_> {
         let temperatures = MOVES[..4]
             .iter()
             .map(|steps| (part.temperature * (1.5 * steps * step).exp()).clamp(0.05, 20.0));
-        let merit = |search: &Self, &temperature: &f64| {
+        let utility = |search: &Self, &temperature: &f64| {
             search.evaluate(
                 &others,
                 (part.weights[0], &term(search, temperature)),
                 &search.mix.bias,
             )
         };
-        if let Some(temperature) = self.improve(temperatures.collect(), merit) {
+        if let Some(temperature) = self.improve(temperatures.collect(), utility) {
             (self.terms[system], self.mix.parts[system].temperature) =
                 (term(self, temperature), temperature);
         }

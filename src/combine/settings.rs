@@ -1,13 +1,26 @@
 //! How to tune: the flags of `tune`, and the `[combine]` table of a recipe.
 
-use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use super::Objective;
 use crate::{Error, Result};
 
 /// How the weights are found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+    EnumMessage,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
     /// Linear weights on a grid, as in the paper
@@ -25,7 +38,21 @@ pub enum Method {
 }
 
 /// How the mix is shifted towards rare classes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+    EnumMessage,
+)]
+#[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Correction {
     /// Not at all
@@ -38,32 +65,24 @@ pub enum Correction {
 }
 
 /// The settings of tuning. By default, two systems get the paper's grid.
-#[derive(Clone, Debug, PartialEq, Args, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tuning {
     /// How the weights are found [default: grid for two plain tables, otherwise linear]
-    #[arg(long)]
     pub method: Option<Method>,
     /// The figure to optimise
-    #[arg(long, value_enum, default_value_t)]
     pub objective: Objective,
     /// The step of the grid
-    #[arg(long, default_value_t = Self::default().step)]
     pub step: f64,
     /// Tune a temperature for each system; in a log-linear mix the weights are that already
-    #[arg(long)]
     pub temperature: bool,
     /// How the mix is shifted towards rare classes
-    #[arg(long, value_enum, default_value_t)]
     pub correction: Correction,
     /// How strongly stacking draws a system's class weights to their common value
-    #[arg(long, default_value_t = Self::default().l2)]
     pub l2: f64,
     /// The folds of cross-validation by document; 0 skips it
-    #[arg(long, default_value_t = Self::default().folds)]
     pub folds: usize,
     /// The weight of the first of two systems, instead of tuning it
-    #[arg(long, allow_negative_numbers = true)]
     pub lambda: Option<f64>,
 }
 
@@ -97,6 +116,7 @@ impl Tuning {
     }
 
     /// Refuses settings that do not fit each other or so many systems.
+    #[doc(hidden)]
     pub fn check(&self, systems: usize) -> Result<()> {
         let method = self.method_for(systems);
         let complaint = match self.lambda {
@@ -158,7 +178,6 @@ impl Tuning {
 
     /// The method and its extras, in words.
     pub(super) fn describe(&self) -> String {
-        let method = self.method.and_then(|method| method.to_possible_value());
         let extras = [
             (self.temperature, "temperature"),
             (self.correction == Correction::Prior, "prior"),
@@ -167,12 +186,9 @@ impl Tuning {
         let extras = extras.into_iter().filter(|(is_on, _)| *is_on).map(|(_, name)| name);
         match self.lambda {
             Some(_) => "fixed".to_owned(),
-            None => method
-                .iter()
-                .map(|method| method.get_name())
-                .chain(extras)
-                .collect::<Vec<_>>()
-                .join(" + "),
+            None => {
+                self.method.iter().map(<&str>::from).chain(extras).collect::<Vec<_>>().join(" + ")
+            }
         }
     }
 }

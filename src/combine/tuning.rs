@@ -82,15 +82,15 @@ pub fn tune(dev: Dev<'_>, tuning: &Tuning) -> Result<Tuned> {
             Trial {
                 method: candidate.describe(),
                 tuned,
-                held_out: held_out.map(|merit| objective.oriented(merit)),
+                held_out: held_out.map(|utility| objective.oriented(utility)),
             },
         )
     };
     let (mut mixes, trials): (Vec<_>, Vec<_>) =
         tuning.candidates(dev.tables.len()).iter().map(try_one).unzip();
-    let merit = |at: usize| trials[at].held_out.map_or(0.0, |figure| objective.oriented(figure));
-    let chosen =
-        (1..trials.len()).fold(0, |best, at| if merit(at) > merit(best) + TIE { at } else { best });
+    let utility = |at: usize| trials[at].held_out.map_or(0.0, |figure| objective.oriented(figure));
+    let chosen = (1..trials.len())
+        .fold(0, |best, at| if utility(at) > utility(best) + TIE { at } else { best });
     let (mix, rows) = mixes.swap_remove(chosen);
     Ok(Tuned {
         weights: Weights { pair: dev.pair.clone(), names: dev.names.to_vec(), mix },

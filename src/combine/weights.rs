@@ -18,6 +18,7 @@ pub struct Weights {
 
 impl Weights {
     /// The plain mean of some systems.
+    #[doc(hidden)]
     pub fn equal(pair: &Pair, names: Vec<String>) -> Self {
         let mix = Mix::plain(
             Mixing::Linear,
@@ -46,11 +47,13 @@ impl Weights {
     }
 
     /// Whether this is one system as it is.
+    #[doc(hidden)]
     pub fn changes_nothing(&self) -> bool {
         self.mix == Mix::plain(Mixing::Linear, &[1.0], self.pair.class_count())
     }
 
     /// The same mix with one system's weight at zero.
+    #[doc(hidden)]
     pub fn without(&self, system: usize) -> Self {
         let mut rest = self.clone();
         rest.mix.parts[system].weights.fill(0.0);

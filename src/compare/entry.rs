@@ -29,6 +29,7 @@ impl Entry {
     }
 
     /// What the trained system in `folder` predicted.
+    #[doc(hidden)]
     pub fn trained(name: impl Into<String>, folder: &Path, prediction: Prediction) -> Self {
         Self {
             focus: prediction.focus,

@@ -16,6 +16,7 @@ impl Comparison {
     }
 
     /// Each system's confusion matrix.
+    #[doc(hidden)]
     pub fn confusion_tables(&self) -> Vec<Table> {
         self.systems
             .iter()

@@ -31,6 +31,15 @@ pub(crate) fn is_kenlm(path: &Path) -> bool {
         .is_ok_and(|magic| magic == KENLM_MAGIC)
 }
 
+#[cfg(not(feature = "kenlm"))]
+pub(super) fn without_kenlm(path: &Path) -> crate::Error {
+    crate::Error::in_file(
+        path,
+        "this pronomix was built without KenLM",
+        "use ARPA, or build with the feature `kenlm`",
+    )
+}
+
 impl Source {
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
         if path.join(NGRAMS_FILE).is_file() {
@@ -64,7 +73,7 @@ impl Source {
                 Ok(Self::KenLm(super::kenlm::OnDisk::unpack(reader).map_err(Error::reading(path))?))
             }
             #[cfg(not(feature = "kenlm"))]
-            KENLM_MAGIC => Err(super::without_kenlm(path)),
+            KENLM_MAGIC => Err(without_kenlm(path)),
             _ => {
                 let spinner = progress.spinner(&format!("reading {name}"));
                 let (trie, warnings) = arpa::read(reader, &name)?;

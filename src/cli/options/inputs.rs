@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use pronomix::task::{Gaps, Pair, TaskFile};
+use pronomix_task::{Gaps, Pair, TaskFile};
 
 #[derive(Args)]
 pub struct PairOption {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use pronomix::task::{Error as FileError, Gaps, Pair, Posteriors, output, predictions};
+use pronomix_task::{Error as FileError, Gaps, Pair, Posteriors, output, predictions};
 
 #[derive(Args)]
 pub struct PredictionOutputs {

@@ -1,13 +1,14 @@
-//! The flags for a job's means: its device, checkpoints and memory.
+//! The flags for a job's resources: its device, checkpoints and memory.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use pronomix::models::DeviceChoice;
-use pronomix::task::output::folder_of;
-use pronomix::{Context, Progress};
+use pronomix_models::DeviceChoice;
+use pronomix_task::output::folder_of;
+
+use crate::{Context, Progress};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Device {
@@ -38,7 +39,7 @@ impl DeviceOption {
 }
 
 #[derive(Args)]
-pub struct NetworkMeans {
+pub struct NetworkOptions {
     #[command(flatten)]
     device: DeviceOption,
     /// The seconds of training between two checkpoints
@@ -46,7 +47,7 @@ pub struct NetworkMeans {
     checkpoint_every: u32,
 }
 
-impl NetworkMeans {
+impl NetworkOptions {
     pub fn context(&self, progress: Progress) -> Context {
         let mut context = self.device.context(progress);
         context.checkpoint_interval = Duration::from_secs(self.checkpoint_every.into());

@@ -1,0 +1,23 @@
+//! What several commands do alike.
+
+use std::num::NonZeroU16;
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+
+pub fn use_threads(threads: NonZeroU16) -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.get().into())
+        .build_global()
+        .context("cannot start the threads")
+}
+
+/// Prints a result. Unlike `print!`, this does not panic when the reader has gone.
+pub fn print(text: impl std::fmt::Display) -> Result<()> {
+    Ok(pronomix_task::output::write(Path::new("-"), text.to_string())?)
+}
+
+/// Such as `1 gap` or `2 gaps`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,33 @@
+//! The settings of the intervals and the test.
+
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
+
+/// What is resampled.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray, EnumMessage,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum By {
+    /// Whole documents, as the gaps of one talk are alike
+    #[default]
+    Document,
+    /// Single gaps
+    Gap,
+}
+
+/// The settings of the intervals and the test.
+#[derive(Clone, Copy, Debug)]
+pub struct Resampling {
+    /// What is resampled
+    pub by: By,
+    /// The resamples for the intervals, and the shuffles for the test
+    pub resamples: u32,
+    /// The seed of both
+    pub seed: u64,
+}
+
+impl Default for Resampling {
+    fn default() -> Self {
+        Self { by: By::Document, resamples: 10_000, seed: 1 }
+    }
+}
