@@ -1,4 +1,4 @@
-//! The means of a job, which do not change its result.
+//! The resources of a job, which do not change its result.
 
 use std::path::PathBuf;
 #[cfg(feature = "networks")]
@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use pronomix_lm::estimate;
-use pronomix_models::DeviceChoice;
 #[cfg(feature = "networks")]
-use pronomix_models::Processor;
+use pronomix_models::Device;
+use pronomix_models::DeviceChoice;
 
 use crate::{Progress, Result};
 
@@ -17,19 +17,20 @@ use crate::{Progress, Result};
 pub struct Context {
     /// Where notes and progress go.
     pub progress: Progress,
-    /// The most bytes that estimating an n-gram model may use.
+    /// The most bytes that estimating an n-gram model may use. A run also keeps its task files in
+    /// memory, up to a quarter as much.
     pub memory: usize,
     /// The folder for what does not fit in that memory.
     pub spill_folder: PathBuf,
     /// The training time between two checkpoints of a network.
     pub checkpoint_interval: Duration,
-    device: DeviceChoice,
+    choice: DeviceChoice,
     #[cfg(feature = "networks")]
-    processor: OnceLock<Processor>,
+    device: OnceLock<Device>,
 }
 
 impl Default for Context {
-    /// Silent, without a memory bound, and on a GPU if there is one.
+    /// Silent, without a memory bound, and on a GPU where that is faster.
     fn default() -> Self {
         Self::new(DeviceChoice::Auto, Progress::silent())
     }
@@ -44,28 +45,29 @@ impl Context {
             memory,
             spill_folder,
             checkpoint_interval: Duration::from_secs(30),
-            device,
+            choice: device,
             #[cfg(feature = "networks")]
-            processor: OnceLock::new(),
+            device: OnceLock::new(),
         }
     }
 
     /// Where networks run, in words.
     pub(crate) fn device_name(&self) -> Result<String> {
         #[cfg(feature = "networks")]
-        return self.processor().map(ToString::to_string);
+        return self.device().map(ToString::to_string);
         #[cfg(not(feature = "networks"))]
-        Ok(format!("{:?}", self.device))
+        Ok(format!("{:?}", self.choice))
     }
 
     /// The device for networks. The first call finds it and says which it is.
     #[cfg(feature = "networks")]
-    pub fn processor(&self) -> Result<&Processor> {
-        if let Some(processor) = self.processor.get() {
-            return Ok(processor);
+    #[doc(hidden)]
+    pub fn device(&self) -> Result<&Device> {
+        if let Some(device) = self.device.get() {
+            return Ok(device);
         }
-        let processor = Processor::new(self.device)?;
-        self.progress.note(format!("networks run on {processor}"));
-        Ok(self.processor.get_or_init(|| processor))
+        let device = Device::new(self.choice)?;
+        self.progress.note(format!("networks run on {device}"));
+        Ok(self.device.get_or_init(|| device))
     }
 }

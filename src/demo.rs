@@ -11,7 +11,10 @@ use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
 
 use crate::Result;
-use crate::experiment::{Experiment, Recipe, RunFolder};
+use crate::run::{Recipe, Run, RunFolder};
+
+#[doc(hidden)]
+pub use crate::legacy::experiment::demo as experiment;
 
 /// The share of gaps in which the translator took the liberty of writing `cela`.
 const FREE_TRANSLATIONS: f64 = 0.04;
@@ -28,7 +31,7 @@ struct Grammar {
 
 /// Writes the sample into the run folder `out`, and returns the paper's recipe on it; in a build
 /// without networks, the recipe `ngrams`.
-pub fn experiment(out: &Path) -> Result<Experiment> {
+pub fn sample(out: &Path) -> Result<Run> {
     let _folder = RunFolder::claim(out)?;
     let grammar: Grammar =
         toml::from_str(include_str!("demo/sample.toml")).expect("the built-in grammar is valid");
@@ -46,7 +49,7 @@ pub fn experiment(out: &Path) -> Result<Experiment> {
         output::write(&path.with_extension("doc-ids"), ids)?;
         Ok(TaskFile::open(path)?)
     };
-    Ok(Experiment {
+    Ok(Run {
         pair: Pair::builtin("en-fr").expect("en-fr is built in"),
         recipe: Recipe::load(if cfg!(feature = "networks") { "hardmeier" } else { "ngrams" })?,
         train: vec![file("train", 250)?],

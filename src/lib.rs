@@ -1,33 +1,29 @@
 //! Cross-lingual pronoun prediction, as in the WMT16 shared task.
 //!
 //! Every system turns a task file into a posterior table. Tuning, combining and scoring read only
-//! such tables. Each command of the `pronomix` binary is one call here:
+//! such tables, so anyone's system can join.
 //!
-//! | command | call |
+//! | to | call |
 //! |---|---|
-//! | `run`, `demo` | [`experiment::Experiment::run`], [`demo::experiment`] |
-//! | `extract`, `check` | [`task::extract::Corpus::extract`], [`task::Census::take`] |
-//! | `rewrite` | [`rewrite::write`] |
-//! | `train` | [`systems::train`] |
-//! | `predict` | [`systems::load`], [`systems::System::predict`] |
-//! | `tune`, `combine` | [`combine::tune`], [`combine::Weights::apply`] |
-//! | `score` | [`task::Scores::new`] |
-//! | `compare` | [`compare::Comparison::new`], [`report::Report::render`] |
-//! | `lm estimate` | [`lm::estimate::Corpus::estimate`] |
-//! | `lm query`, `lm convert` | [`ngram::load`], [`lm::query::score_text`], [`ngram::save`] |
-//! | `disambig` | [`lm::disambig::Decoder`] |
+//! | do the whole job | [`run::Run::execute`] |
+//! | train one system | [`systems::Config::train_into`] |
+//! | predict | [`systems::load`], [`systems::System::predict`] |
+//! | add a kind of system | [`systems::register`] |
+//! | tune and apply a mix | [`combine::tune`], [`combine::Weights::apply`] |
+//! | score and compare | [`task::Scores::new`], [`compare::Comparison::new`] |
+//! | estimate an n-gram model | [`lm::estimate::Corpus::estimate`] |
 //!
 //! ```
-//! use pronomix::systems::{self, Kind, Spec, TrainingData};
+//! use pronomix::systems::{Config, TrainingData};
 //! use pronomix::task::{Gaps, Scores};
 //! use pronomix::{Context, demo};
 //!
 //! let folder = tempfile::tempdir()?;
-//! let sample = demo::experiment(&folder.path().join("sample"))?;
+//! let sample = demo::sample(&folder.path().join("sample"))?;
 //! let context = Context::default();
 //!
 //! let data = TrainingData::new(&sample.pair, &sample.train);
-//! let lm = systems::train(&Spec::default_for(Kind::Lm), data, &folder.path().join("lm"), &context)?;
+//! let lm = Config::named("lm")?.train_into(&folder.path().join("lm"), data, &context)?;
 //! let posteriors = lm.predict(&sample.dev, &context)?.posteriors;
 //!
 //! let gaps = Gaps::read(&sample.dev, &sample.pair)?;
@@ -35,6 +31,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod card;
 #[doc(hidden)]
 pub mod cli;
 pub mod combine;
@@ -42,7 +39,7 @@ pub mod compare;
 mod context;
 pub mod demo;
 mod error;
-pub mod experiment;
+mod legacy;
 #[doc(hidden)]
 pub mod ngram;
 mod progress;
@@ -50,11 +47,14 @@ mod progress;
 pub mod report;
 #[doc(hidden)]
 pub mod rewrite;
+pub mod run;
 pub mod systems;
 pub mod tables;
 mod versioned;
 
 pub use context::Context;
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use legacy::experiment;
 pub use progress::Progress;
 pub use {pronomix_lm as lm, pronomix_models as models, pronomix_task as task};

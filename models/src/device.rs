@@ -1,13 +1,18 @@
-//! The user's choice of a device.
+//! The CPU or a GPU, and the weights, batches and gradients that live on it.
 
-/// Where the user wants networks to run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum DeviceChoice {
-    /// A real GPU if there is one, and otherwise the CPU.
-    #[default]
-    Auto,
-    /// The CPU.
-    Cpu,
-    /// Any adapter that wgpu finds, even one that is emulated in software.
-    Wgpu,
-}
+#[cfg(feature = "wgpu")]
+pub(crate) mod adapter;
+pub(crate) mod archive;
+mod batch;
+mod gradient;
+mod graph;
+mod parameters;
+mod selection;
+mod store;
+
+pub(crate) use batch::{Bags, Batch, Floats, PADDING, Pooling, Slot};
+pub(crate) use gradient::{Gradients, HostGradient, UsedRows};
+pub(crate) use graph::Graph;
+pub(crate) use parameters::{Id, Parameters, Shapes};
+pub use selection::Device;
+pub(crate) use store::Store;

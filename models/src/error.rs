@@ -34,3 +34,10 @@ pub enum Error {
     #[error("training diverged at step {0}; lower --learning-rate")]
     Diverged(usize),
 }
+
+impl Error {
+    #[cfg(feature = "networks")]
+    pub(crate) fn no_encoder(name: &str, cause: impl ToString) -> Self {
+        Self::NoEncoder { name: name.to_owned(), cause: cause.to_string() }
+    }
+}

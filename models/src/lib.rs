@@ -1,67 +1,63 @@
 //! Neural networks for cross-lingual pronoun prediction, on the CPU or on a GPU.
 //!
-//! Every network goes the same way. [`features`] turns each gap into lists of symbols, one of the
-//! [`networks`] turns those into class scores, and [`train`] fits its weights. The result is a
-//! [`Model`], which is the same file whichever [`Processor`] trained it.
+//! Programs train and run them as any other system, through `pronomix::systems`. This crate's
+//! modules, from the bottom up, each of which imports only from those before it:
 //!
-//! ```no_run
-//! # #[cfg(feature = "networks")] {
-//! use pronomix_models::networks::{Anaphora, Architecture};
-//! use pronomix_models::train::{self, Job, Start};
-//! use pronomix_models::Processor;
-//! use pronomix_task::{Pair, TaskFile};
-//!
-//! let architecture = Architecture::Anaphora(Anaphora::default());
-//! let processor = Processor::cpu();
-//! let job = Job {
-//!     pair: &Pair::builtin("en-fr").unwrap(),
-//!     training: &architecture.default_training(),
-//!     start: Start::Fresh(&architecture),
-//!     train: &[TaskFile::open("ted.en-fr.data.gz")?],
-//!     dev: None,
-//!     checkpoints: None,
-//!     processor: &processor,
-//! };
-//! let model = train::run(job, &mut |_| {})?.model;
-//! let prediction = model.predict(&TaskFile::open("dev.en-fr.data.gz")?, &processor)?;
-//! println!("{:?}", prediction.posteriors.decide());
-//! # }
-//! # Ok::<(), pronomix_models::Error>(())
-//! ```
+//! | module | job |
+//! |---|---|
+//! | `simd` | matrix products and activations for the CPU |
+//! | `device` | the CPU or a GPU, and the weights, batches and gradients that live on it |
+//! | `layers` | embedding, GRU, attention and transformer block, with a kernel for each device |
+//! | `pretrained` | an encoder's files, tokeniser and cache of states |
+//! | `features` | each gap as lists of numbered symbols |
+//! | `networks` | each network's settings, features and forward pass |
+//! | `train` | the loop, optimisers and checkpoints |
+//! | `model` | what is trained, saved and predicts |
 
+#[doc(hidden)]
 pub mod curve;
-mod device;
+mod device_choice;
 mod error;
 mod event;
+mod legacy;
 mod prediction;
-pub mod settings;
+
+pub use device_choice::DeviceChoice;
+pub use error::{Error, Result};
+pub use prediction::{Focus, Place, Prediction};
+#[doc(hidden)]
+pub use {
+    event::{Event, Observer},
+    legacy::settings,
+};
 
 #[cfg(feature = "networks")]
-mod archive;
+mod device;
 #[cfg(feature = "networks")]
-pub mod encoder;
-#[cfg(feature = "networks")]
+#[doc(hidden)]
 pub mod features;
 #[cfg(feature = "networks")]
-mod graph;
+mod hyperparameters;
 #[cfg(feature = "networks")]
 mod layers;
 #[cfg(feature = "networks")]
 mod model;
 #[cfg(feature = "networks")]
+#[doc(hidden)]
 pub mod networks;
 #[cfg(feature = "networks")]
-mod parameters;
+#[doc(hidden)]
+pub mod pretrained;
 #[cfg(feature = "networks")]
-mod processor;
+mod simd;
 #[cfg(feature = "networks")]
+#[doc(hidden)]
 pub mod train;
-#[cfg(feature = "networks")]
-mod vector;
 
-pub use device::DeviceChoice;
-pub use error::{Error, Result};
-pub use event::{Event, Observer};
-pub use prediction::{Focus, Place, Prediction};
 #[cfg(feature = "networks")]
-pub use {model::Model, processor::Processor};
+#[doc(hidden)]
+pub use {
+    device::Device,
+    legacy::{Processor, encoder},
+    model::{Model, NetworkConfig, TrainingJob},
+};

@@ -9,7 +9,7 @@ use super::common::print;
 use super::options::{
     DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, SkipOption, toml_value,
 };
-use crate::experiment::{Experiment, OfficialFiles, Recipe};
+use crate::run::{self, OfficialFiles, Recipe};
 use crate::{Progress, demo};
 
 /// Run the whole job on a small built-in sample
@@ -27,7 +27,7 @@ impl Demo {
     pub fn run(self, progress: Progress) -> Result<()> {
         // The sample is too repetitive for estimating discounts, which the user cannot mend.
         let context = self.device.context(progress.without_warnings());
-        let outcome = demo::experiment(&self.out)?.run(&self.out, &context)?;
+        let outcome = demo::sample(&self.out)?.execute(&self.out, &context)?;
         let folder = self.out.display();
         print(format!(
             "{outcome}\nThe sample is model-written, so these scores are only illustrative. Open {folder}/report.html for more.\n"
@@ -127,9 +127,9 @@ impl Run {
             self.documents.open([&train, &nn_train, &[dev], &[test]])?;
 
         let [train, nn_train] = [train, nn_train].map(|files| self.skip.apply(files));
-        let experiment =
-            Experiment { pair, recipe, train, nn_train, dev: dev.remove(0), test: test.remove(0) };
-        let outcome = experiment.run(&self.out, &context)?;
+        let run =
+            run::Run { pair, recipe, train, nn_train, dev: dev.remove(0), test: test.remove(0) };
+        let outcome = run.execute(&self.out, &context)?;
         progress.note(format!("the run is in {0}; open {0}/report.html", self.out.display()));
         print(outcome)
     }

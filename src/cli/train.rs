@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::error::ErrorKind;
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand, ValueEnum};
-use pronomix_task::input;
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand};
+use pronomix_task::{Setting, input};
 use toml::{Table, Value};
 
 use super::options::{
     DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, SkipOption, toml_value,
 };
-use crate::systems::{self, Kind, Setting, Spec, TrainingData};
+use crate::systems::{Config, Family, TrainingData};
 use crate::{Context, Progress};
 
 #[derive(Args)]
@@ -58,15 +58,16 @@ struct NetworkFlags {
     options: NetworkOptions,
 }
 
-enum Family {
+enum FamilyFlags {
     Ngram(NgramFlags),
     Network(NetworkFlags),
+    Other,
 }
 
 pub struct Train {
-    kind: Kind,
+    defaults: Config,
     common: Common,
-    family: Family,
+    family: FamilyFlags,
     changes: Table,
 }
 
@@ -74,35 +75,39 @@ impl Train {
     pub fn run(self, progress: Progress) -> Result<()> {
         let Common { pair, train, dev, documents, skip, out, settings } = &self.common;
         let (context, text, model): (Context, &[PathBuf], _) = match &self.family {
-            Family::Ngram(flags) => (
+            FamilyFlags::Ngram(flags) => (
                 flags.memory.apply(DeviceOption::default().context(progress))?,
                 &flags.text,
                 flags.lm.as_deref(),
             ),
-            Family::Network(flags) => (flags.options.context(progress), &[], flags.init.as_deref()),
+            FamilyFlags::Network(flags) => {
+                (flags.options.context(progress), &[], flags.init.as_deref())
+            }
+            FamilyFlags::Other => (DeviceOption::default().context(progress), &[], None),
         };
-        let mut spec = match (&self.family, model) {
+        let mut config = match (&self.family, model) {
             #[cfg(feature = "networks")]
-            (Family::Network(_), Some(base)) => systems::network_spec(base)?,
-            _ => Spec::default_for(self.kind),
+            (FamilyFlags::Network(_), Some(base)) => {
+                crate::systems::network::load(base)?.config().clone().into()
+            }
+            _ => self.defaults.clone(),
         };
         anyhow::ensure!(
-            spec.kind() == self.kind,
+            config.name() == self.defaults.name(),
             "--init names another kind of network; use `train {}`",
-            spec.kind()
+            config.name()
         );
         if let Some(path) = settings {
             let table = input::parse_toml(path, &input::read_text(path)?, "settings")?;
-            spec = spec.with(&table).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+            config = config.with(&table).map_err(|error| anyhow!("{}: {error}", path.display()))?;
         }
-        let spec = spec.with(&self.changes)?;
+        let config = config.with(&self.changes)?;
 
         let pair = pair.require(train.iter().chain(dev))?;
         let [train, dev] = documents.open([train, dev.as_slice()])?;
-        systems::train(
-            &spec,
-            TrainingData { pair: &pair, train: &skip.apply(train), dev: dev.first(), text, model },
+        config.train_into(
             out,
+            TrainingData { pair: &pair, train: &skip.apply(train), dev: dev.first(), text, model },
             &context,
         )?;
         progress.note(format!("the system is in {}", out.display()));
@@ -128,37 +133,20 @@ fn flag(setting: Setting) -> Arg {
     }
 }
 
-fn examples(kind: Kind) -> String {
-    let more = match kind {
-        Kind::Lm => "--pair en-fr --lm source-aware.arpa.gz",
-        Kind::Baseline => "--lm mono+para.5.fr.lemma.trie.kenlm --dev dev.en-fr.data.gz",
-        #[cfg(feature = "networks")]
-        Kind::Encoder => "--train ted.en-fr.data.gz --encoder ./xlm-roberta-base --gaps 2000",
-        #[cfg(feature = "networks")]
-        _ => "--train news.en-fr.data.gz --dev dev.en-fr.data.gz --balance loss --seeds 3",
-    };
-    format!(
-        "Examples:\n  pronomix train {kind} --train ted.en-fr.data.gz --dev dev.en-fr.data.gz --out {kind}\n  pronomix train {kind} {more} --out {kind}"
-    )
-}
-
 impl Subcommand for Train {
     fn augment_subcommands(command: Command) -> Command {
-        command.subcommands(Kind::value_variants().iter().map(|&kind| {
-            let command = Common::augment_args(Command::new(kind.to_string()));
-            let command = if Spec::default_for(kind).is_network() {
-                NetworkFlags::augment_args(command)
-            } else {
-                NgramFlags::augment_args(command)
+        command.subcommands(Config::all().iter().map(|config| {
+            let (kind, more) = (config.name(), config.example());
+            let command = Common::augment_args(Command::new(kind));
+            let command = match config.family() {
+                Family::Ngram { .. } => NgramFlags::augment_args(command),
+                Family::Network => NetworkFlags::augment_args(command),
+                Family::Other => command,
             };
-            let about = kind
-                .to_possible_value()
-                .and_then(|value| value.get_help().cloned())
-                .unwrap_or_default();
-            command
-                .about(about)
-                .after_help(examples(kind))
-                .args(Spec::default_for(kind).settings().into_iter().map(flag))
+            let examples = format!(
+                "Examples:\n  pronomix train {kind} --train ted.en-fr.data.gz --dev dev.en-fr.data.gz --out {kind}\n  pronomix train {kind} {more} --out {kind}"
+            );
+            command.about(config.summary()).after_help(examples).args(config.settings().into_iter().map(flag))
         }))
     }
 
@@ -167,7 +155,7 @@ impl Subcommand for Train {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        Kind::from_str(name, false).is_ok()
+        Config::named(name).is_ok()
     }
 }
 
@@ -175,8 +163,8 @@ impl FromArgMatches for Train {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
         let chosen = matches
             .subcommand()
-            .and_then(|(name, matches)| Some((Kind::from_str(name, false).ok()?, matches)));
-        let (kind, matches) =
+            .and_then(|(name, matches)| Some((Config::named(name).ok()?, matches)));
+        let (defaults, matches) =
             chosen.ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
         let change = |setting: Setting| {
             // A folder may well be called 2016.
@@ -191,12 +179,13 @@ impl FromArgMatches for Train {
             };
             Some((setting.name.to_owned(), value))
         };
-        let family = match Spec::default_for(kind).is_network() {
-            true => Family::Network(NetworkFlags::from_arg_matches(matches)?),
-            false => Family::Ngram(NgramFlags::from_arg_matches(matches)?),
+        let family = match defaults.family() {
+            Family::Ngram { .. } => FamilyFlags::Ngram(NgramFlags::from_arg_matches(matches)?),
+            Family::Network => FamilyFlags::Network(NetworkFlags::from_arg_matches(matches)?),
+            Family::Other => FamilyFlags::Other,
         };
-        let changes = Spec::default_for(kind).settings().into_iter().filter_map(change).collect();
-        Ok(Self { kind, common: Common::from_arg_matches(matches)?, family, changes })
+        let changes = defaults.settings().into_iter().filter_map(change).collect();
+        Ok(Self { defaults, common: Common::from_arg_matches(matches)?, family, changes })
     }
 
     fn update_from_arg_matches(

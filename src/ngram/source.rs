@@ -7,7 +7,7 @@ use std::path::Path;
 use pronomix_lm::{MappedModel, Trie, arpa};
 use pronomix_task::{Error, input};
 
-use crate::systems::{Card, NGRAMS_FILE};
+use crate::card::{Card, NGRAMS_FILE};
 use crate::{Progress, Result};
 
 const KENLM_MAGIC: &[u8] = b"mmap lm http://k";

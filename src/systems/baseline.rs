@@ -4,7 +4,6 @@
 //! price of the NONE penalty. The best sentence wins.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use pronomix_lm::LanguageModel;
 use pronomix_lm::lattice::{Choice, Posterior, Token};
@@ -12,11 +11,11 @@ use pronomix_task::{Gaps, Pair, Scores, Sentence, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use super::decoding::{self, Decoder};
-use super::destination::Staging;
-use super::{NGRAMS_FILE, Prediction, System, TrainingData};
+use super::{Family, Saved, Staging, System, Trainer, TrainingData};
+use crate::card::NGRAMS_FILE;
 use crate::{Context, Error, Result, ngram};
 
-pronomix_models::settings! {
+pronomix_task::settings! {
     /// The settings of the baseline.
     pub struct BaselineSettings {
         /// The length of the longest n-grams
@@ -30,30 +29,11 @@ pronomix_models::settings! {
     }
 }
 
-impl BaselineSettings {
-    pub(super) fn check(&self) -> Result<()> {
-        if self.none_penalty.is_empty()
-            || !self.none_penalty.iter().all(|penalty| (-1000.0..=1000.0).contains(penalty))
-        {
-            return Err(Error::Request(
-                "the setting `none_penalty` needs one or more numbers from -1000 to 1000".into(),
-            ));
-        }
-        Ok(decoding::estimator(self.order, &self.prune).check()?)
-    }
-}
-
 /// What the baseline learns besides its model.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Fillers {
+struct Fillers {
     other_fillers: Vec<String>,
     none_penalty: f64,
-}
-
-pub(super) struct Baseline {
-    pair: Pair,
-    model: Box<dyn LanguageModel>,
-    fillers: Fillers,
 }
 
 /// The target lemmas with each gap filled again: by its class, or for OTHER by what was removed.
@@ -95,101 +75,126 @@ fn other_fillers(data: TrainingData<'_>, count: usize) -> Result<Vec<String>> {
     Ok(words.into_iter().take(count).map(|(word, _)| word).collect())
 }
 
-pub(super) fn train(
-    settings: &BaselineSettings,
-    data: TrainingData<'_>,
-    staging: &Staging<'_>,
-    context: &Context,
-) -> Result<Fillers> {
-    let (pair, progress) = (data.pair, &context.progress);
-    let fillers = Fillers {
-        other_fillers: other_fillers(data, settings.fillers)?,
-        none_penalty: settings.none_penalty[0],
-    };
-    let estimator = decoding::estimator(settings.order, &settings.prune);
-    let path = decoding::provide_model(
-        estimator,
-        data,
-        |sentence| filled(sentence, pair),
-        staging,
-        context,
-    )?;
-    let mut baseline =
-        Baseline { pair: pair.clone(), model: ngram::load(&path, progress)?, fillers };
-    let choices = baseline.decoder().choices;
-    for class in pair.classes().filter(|class| choices.iter().all(|(_, known)| known != class)) {
-        progress.warn(format!(
-            "the model does not know the word `{}`, and will never predict it",
-            pair.class_name(class)
-        ));
+impl Trainer for BaselineSettings {
+    fn name(&self) -> &'static str {
+        "baseline"
     }
-    progress.note(format!("OTHER fillers: {}", baseline.fillers.other_fillers.join(" ")));
-    match data.dev {
-        _ if settings.none_penalty.len() == 1 => {}
-        Some(dev) => baseline.tune(&settings.none_penalty, dev, context)?,
-        None => progress.warn(format!(
-            "without --dev the NONE penalty is not tuned, and stays {}",
-            settings.none_penalty[0]
-        )),
+
+    fn summary(&self) -> &'static str {
+        "The task's official baseline: a target-only n-gram model that tries fillers in each gap"
     }
-    Ok(baseline.fillers)
+
+    fn example(&self) -> &'static str {
+        "--lm mono+para.5.fr.lemma.trie.kenlm --dev dev.en-fr.data.gz"
+    }
+
+    fn family(&self) -> Family {
+        Family::Ngram { text_suffices: true }
+    }
+
+    fn uses_dev(&self) -> bool {
+        true
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.none_penalty.is_empty()
+            || !self.none_penalty.iter().all(|penalty| (-1000.0..=1000.0).contains(penalty))
+        {
+            return Err(Error::Request(
+                "the setting `none_penalty` needs one or more numbers from -1000 to 1000".into(),
+            ));
+        }
+        Ok(decoding::estimator(self.order, &self.prune).check()?)
+    }
+
+    fn train(
+        &self,
+        data: TrainingData<'_>,
+        folder: &mut Staging<'_>,
+        context: &Context,
+    ) -> Result<Box<dyn System>> {
+        let (pair, progress, none_penalty) = (data.pair, &context.progress, self.none_penalty[0]);
+        let mut fillers =
+            Fillers { other_fillers: other_fillers(data, self.fillers)?, none_penalty };
+        let estimator = decoding::estimator(self.order, &self.prune);
+        let path = decoding::provide_model(
+            estimator,
+            data,
+            |sentence| filled(sentence, pair),
+            folder,
+            context,
+        )?;
+        let mut decoder = fillers.decoder(ngram::load(&path, progress)?, pair);
+        for class in decoder.unknown_classes() {
+            progress.warn(format!(
+                "the model does not know the word `{class}`, and will never predict it"
+            ));
+        }
+        progress.note(format!("OTHER fillers: {}", fillers.other_fillers.join(" ")));
+        match data.dev {
+            _ if self.none_penalty.len() == 1 => {}
+            Some(dev) => {
+                fillers.none_penalty = tune(&mut decoder, &self.none_penalty, dev, context)?
+            }
+            None => progress.warn(format!(
+                "without --dev the NONE penalty is not tuned, and stays {none_penalty}"
+            )),
+        }
+        folder.card.set_state(fillers);
+        Ok(decoder.into_system())
+    }
+
+    fn load(&self, saved: &Saved<'_>, context: &Context) -> Result<Box<dyn System>> {
+        let fillers: Fillers = saved.card.state(saved.folder)?;
+        let model = ngram::load(&saved.folder.join(NGRAMS_FILE), &context.progress)?;
+        Ok(fillers.decoder(model, saved.pair()).into_system())
+    }
 }
 
-impl Baseline {
-    pub fn load(folder: &Path, pair: Pair, fillers: Fillers, context: &Context) -> Result<Self> {
-        Ok(Self {
-            pair,
-            model: ngram::load(&folder.join(NGRAMS_FILE), &context.progress)?,
-            fillers,
-        })
-    }
-
-    fn decoder(&self) -> Decoder<'_> {
-        let (model, pair, other) = (&*self.model, &self.pair, self.pair.other());
+impl Fillers {
+    /// The first choices are words, and the last is the empty gap.
+    fn decoder(&self, model: Box<dyn LanguageModel>, pair: &Pair) -> Decoder {
+        let other = pair.other();
         let pronouns = pair
             .classes()
             .filter(|&class| class != other)
             .flat_map(|class| pair.spellings(class).map(move |word| (word, class)));
-        let words =
-            pronouns.chain(self.fillers.other_fillers.iter().map(|word| (word.as_str(), other)));
+        let words = pronouns.chain(self.other_fillers.iter().map(|word| (word.as_str(), other)));
         let mut choices: Vec<_> = words
-            .filter_map(|(word, class)| Some((decoding::known(model, word)?, class)))
+            .filter_map(|(word, class)| Some((decoding::known(&*model, word)?, class)))
             .collect();
-        choices.push((Choice { token: Token::Empty, weight: self.fillers.none_penalty }, other));
-        Decoder { model, pair, choices, with_pronouns: false, posterior: Posterior::BestPath }
-    }
-
-    /// Takes the first penalty with the best dev macro-recall.
-    fn tune(&mut self, penalties: &[f64], dev: &TaskFile, context: &Context) -> Result<()> {
-        let gaps = Gaps::read(dev, &self.pair)?;
-        let mut best = (f64::NEG_INFINITY, penalties[0]);
-        for &penalty in penalties {
-            self.fillers.none_penalty = penalty;
-            let recall = Scores::new(
-                &self.pair,
-                gaps.gold()?,
-                &self.decoder().predict(dev)?.posteriors.decide(),
-            )
-            .macro_recall;
-            context
-                .progress
-                .note(format!("NONE penalty {penalty:>5}: dev macro-R {:.2}", 100.0 * recall));
-            if recall > best.0 {
-                best = (recall, penalty);
-            }
+        choices.push((Choice { token: Token::Empty, weight: self.none_penalty }, other));
+        Decoder {
+            model,
+            pair: pair.clone(),
+            choices,
+            with_pronouns: false,
+            posterior: Posterior::BestPath,
         }
-        self.fillers.none_penalty = best.1;
-        context.progress.note(format!("chose the NONE penalty {}", best.1));
-        Ok(())
     }
 }
 
-impl System for Baseline {
-    fn pair(&self) -> &Pair {
-        &self.pair
+/// Takes the first penalty with the best dev macro-recall.
+fn tune(
+    decoder: &mut Decoder,
+    penalties: &[f64],
+    dev: &TaskFile,
+    context: &Context,
+) -> Result<f64> {
+    let (gaps, empty) = (Gaps::read(dev, &decoder.pair)?, decoder.choices.len() - 1);
+    let mut best = (f64::NEG_INFINITY, penalties[0]);
+    for &penalty in penalties {
+        decoder.choices[empty].0.weight = penalty;
+        let recall =
+            Scores::new(&decoder.pair, gaps.gold()?, &decoder.predict(dev)?.decide()).macro_recall;
+        context
+            .progress
+            .note(format!("NONE penalty {penalty:>5}: dev macro-R {:.2}", 100.0 * recall));
+        if recall > best.0 {
+            best = (recall, penalty);
+        }
     }
-
-    fn predict(&self, file: &TaskFile, _: &Context) -> Result<Prediction> {
-        self.decoder().predict(file)
-    }
+    decoder.choices[empty].0.weight = best.1;
+    context.progress.note(format!("chose the NONE penalty {}", best.1));
+    Ok(best.1)
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use pronomix_task::{Pair, TaskFile};
+use serde::{Deserialize, Serialize};
 
-use super::folder::{Card, Contents};
-use super::{Prediction, System};
+use super::{Prediction, System, registry};
+use crate::card::{COMBINED, Card};
 use crate::combine::Weights;
 use crate::{Context, Error, Result};
 
@@ -17,6 +18,12 @@ pub(crate) fn member_folder(run: &Path, name: &str) -> PathBuf {
     run.join("models").join(name)
 }
 
+/// The fingerprint that each member had when the weights were tuned.
+#[derive(Serialize, Deserialize)]
+struct State {
+    members: BTreeMap<String, String>,
+}
+
 /// Writes the two files that make a run folder a system, given each member's fingerprint.
 pub(crate) fn save_combined(
     run: &Path,
@@ -25,7 +32,9 @@ pub(crate) fn save_combined(
 ) -> Result<()> {
     let members = weights.names().map(str::to_owned).zip(fingerprints).collect();
     weights.save(&run.join(WEIGHTS_FILE))?;
-    Card::new(weights.pair(), Contents::Combined { members }, toml::Table::new(), "").write(run)
+    let mut card = Card::new(weights.pair(), COMBINED, toml::Table::new(), "");
+    card.set_state(State { members });
+    card.write(run)
 }
 
 pub(super) struct Combined {
@@ -34,24 +43,20 @@ pub(super) struct Combined {
 }
 
 impl Combined {
-    pub fn load(
-        run: &Path,
-        fingerprints: &BTreeMap<String, String>,
-        context: &Context,
-    ) -> Result<Self> {
+    pub fn load(run: &Path, card: &Card, context: &Context) -> Result<Self> {
         let weights = Weights::load(&run.join(WEIGHTS_FILE))?;
+        let State { members } = card.state(run)?;
         let load = |name: &str| {
             let folder = member_folder(run, name);
             let card = Card::read(&folder)?;
-            let is_mix = matches!(card.contents, Contents::Combined { .. });
-            if is_mix || fingerprints.get(name) != Some(&card.fingerprint) {
+            if card.contents.kind == COMBINED || members.get(name) != Some(&card.fingerprint) {
                 return Err(Error::in_file(
                     &folder,
                     "this is not the system that the weights were tuned with",
                     "let `run` finish",
                 ));
             }
-            super::load(&folder, context)
+            registry::load(&folder, card, context)
         };
         Ok(Self { members: weights.names().map(load).collect::<Result<_>>()?, weights })
     }

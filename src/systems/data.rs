@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use pronomix_task::output::{folder_of, is_same};
 use pronomix_task::{Gaps, Pair, Tally, TaskFile};
 
-use super::Spec;
 use crate::{Context, Error, Result};
 
 /// What the name of a test file starts with: the official one, and the usual one.
@@ -46,21 +45,6 @@ impl<'a> TrainingData<'a> {
             ));
         }
         Ok(())
-    }
-
-    pub(super) fn check_fits(&self, spec: &Spec) -> Result<()> {
-        let is_network = spec.is_network();
-        let text_will_do = matches!(spec, Spec::Baseline(_)) && !self.text.is_empty();
-        let complaint = match self {
-            Self { train: [], model, .. } if is_network || (model.is_none() && !text_will_do) => {
-                "there is nothing to learn from; give --train"
-            }
-            Self { text: [_, ..], model, .. } if is_network || model.is_some() => {
-                "plain text helps only an n-gram model that is estimated here; leave out --text"
-            }
-            _ => return Ok(()),
-        };
-        Err(Error::Request(complaint.to_owned()))
     }
 }
 
@@ -156,10 +140,8 @@ impl<'a> Checked<'a> {
         Tally::support_of(self.pair.class_count(), gold.flatten())
     }
 
-    /// Says which of the files so far lack the document ids that one of the systems would use.
-    pub fn note_missing_documents<'s>(&self, specs: impl IntoIterator<Item = &'s Spec>) {
-        if specs.into_iter().any(Spec::uses_documents) {
-            self.files.values().for_each(|gaps| self.context.progress.note_missing_documents(gaps));
-        }
+    /// Says which of the files so far lack document ids.
+    pub fn note_missing_documents(&self) {
+        self.files.values().for_each(|gaps| self.context.progress.note_missing_documents(gaps));
     }
 }

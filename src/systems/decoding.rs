@@ -8,8 +8,8 @@ use pronomix_lm::{LanguageModel, WordId};
 use pronomix_task::{Class, Fault, Pair, Posteriors, Sentence, TaskFile, input};
 use rayon::prelude::*;
 
-use super::destination::Staging;
-use super::{NGRAMS_FILE, Prediction, TrainingData};
+use super::{Staging, System, TrainingData, from_fn};
+use crate::card::NGRAMS_FILE;
 use crate::ngram::{self, Format};
 use crate::{Context, Result};
 
@@ -61,9 +61,9 @@ pub(super) fn provide_model(
 }
 
 /// Fills each gap of a sentence's lemmas with one of the same few choices.
-pub(super) struct Decoder<'a> {
-    pub model: &'a dyn LanguageModel,
-    pub pair: &'a Pair,
+pub(super) struct Decoder {
+    pub model: Box<dyn LanguageModel>,
+    pub pair: Pair,
     /// What may stand in a gap, and the class that it stands for.
     pub choices: Vec<(Choice, Class)>,
     /// Whether the source pronoun stands before each gap.
@@ -71,10 +71,20 @@ pub(super) struct Decoder<'a> {
     pub posterior: Posterior,
 }
 
-impl Decoder<'_> {
-    pub fn predict(&self, file: &TaskFile) -> Result<Prediction> {
+impl Decoder {
+    pub fn into_system(self) -> Box<dyn System> {
+        from_fn(&self.pair.clone(), move |file| self.predict(file))
+    }
+
+    /// The classes that no choice stands for.
+    pub fn unknown_classes(&self) -> impl Iterator<Item = &str> {
+        let is_unknown = |class: &Class| self.choices.iter().all(|(_, known)| known != class);
+        self.pair.classes().filter(is_unknown).map(|class| self.pair.class_name(class))
+    }
+
+    pub fn predict(&self, file: &TaskFile) -> Result<Posteriors> {
         let mut posteriors = Posteriors::new(self.pair.class_count());
-        let mut sentences = file.sentences(self.pair)?;
+        let mut sentences = file.sentences(&self.pair)?;
         loop {
             let (mut round, mut tokens) = (Vec::new(), 0);
             while tokens < TOKENS_PER_ROUND
@@ -97,14 +107,14 @@ impl Decoder<'_> {
                 posteriors.push(id, row);
             }
             if tokens < TOKENS_PER_ROUND {
-                return Ok(posteriors.into());
+                return Ok(posteriors);
             }
         }
     }
 
     /// For each gap, the weight of each class: that of its best choice.
     fn decode(&self, sentence: &Sentence) -> std::result::Result<Vec<Vec<f64>>, TooLarge> {
-        let mut lattice = Lattice::sentence(self.model);
+        let mut lattice = Lattice::sentence(&*self.model);
         let mut gaps = Vec::new();
         for token in sentence.target() {
             match token {
@@ -118,7 +128,8 @@ impl Decoder<'_> {
             }
         }
         lattice.push([Token::Word(self.model.end()).into()]);
-        let posteriors = lattice.expand(self.model, Scoring::default())?.posteriors(self.posterior);
+        let posteriors =
+            lattice.expand(&*self.model, Scoring::default())?.posteriors(self.posterior);
         let by_class = |position: usize| {
             let mut row = vec![0.0f64; self.pair.class_count()];
             for ((_, class), &probability) in self.choices.iter().zip(&posteriors[position]) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use pronomix_task::Error as FileError;
 use pronomix_task::output::{UNFINISHED_PREFIX, folder_of};
 
-use super::folder::{CARD_FILE, Card, FILES, NGRAMS_FILE, ngrams_sha256};
+use crate::card::{CARD_FILE, Card, FILES, MODEL_FILE, NGRAMS_FILE, ngrams_sha256};
 use crate::{Error, Result, ngram};
 
 /// Where a system will be put: a new or empty folder, or that of an earlier system.
@@ -36,12 +36,6 @@ impl Destination {
         destination.staging().map(|_| destination)
     }
 
-    /// Where a network's checkpoint lies while it is trained.
-    #[cfg(feature = "networks")]
-    pub fn checkpoint(&self) -> PathBuf {
-        self.0.with_added_extension("checkpoint")
-    }
-
     fn staging(&self) -> Result<tempfile::TempDir> {
         let staging =
             tempfile::Builder::new().prefix(UNFINISHED_PREFIX).tempdir_in(folder_of(&self.0));
@@ -49,16 +43,28 @@ impl Destination {
     }
 
     /// Lets `write` fill a temporary folder, and then puts that in place of any earlier system.
-    pub(super) fn fill(&self, write: impl FnOnce(&Staging<'_>) -> Result<Card>) -> Result<()> {
-        let staging = Staging { destination: self, folder: std::cell::OnceCell::new() };
+    pub(super) fn fill<T>(
+        &self,
+        card: Card,
+        write: impl FnOnce(&mut Staging<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut staging = Staging {
+            destination: self,
+            folder: std::cell::OnceCell::new(),
+            card,
+            #[cfg(feature = "networks")]
+            checkpoints: None,
+        };
         let attempt = || {
-            let mut card = write(&staging)?;
-            let new = staging.path()?;
+            let (written, new) = (write(&mut staging)?, staging.path()?);
             if ngram::is_kenlm(&new.join(NGRAMS_FILE)) {
-                card.ngrams_sha256 = Some(ngrams_sha256(&new)?);
+                staging.card.ngrams_sha256 = Some(ngrams_sha256(&new)?);
             }
-            card.write(&new)?;
-            move_system(&new, &self.0)
+            staging.card.write(&new)?;
+            move_system(&new, &self.0)?;
+            #[cfg(feature = "networks")]
+            staging.checkpoints.iter().for_each(|checkpoints| checkpoints.remove());
+            Ok(written)
         };
         attempt().map_err(|error| staging.name_destination(error))
     }
@@ -108,10 +114,15 @@ fn exchange(first: &Path, second: &Path) -> std::io::Result<()> {
     Err(std::io::Error::other(format!("cannot swap {} and {}", first.display(), second.display())))
 }
 
-/// A temporary folder that is made only when needed, so that Ctrl-C before then leaves nothing.
-pub(super) struct Staging<'a> {
+/// Where a system is written before it is put in place. The folder is made only when needed, so
+/// that Ctrl-C before then leaves nothing.
+pub struct Staging<'a> {
     destination: &'a Destination,
     folder: std::cell::OnceCell<tempfile::TempDir>,
+    pub(super) card: Card,
+    /// Removed once the system is in place.
+    #[cfg(feature = "networks")]
+    pub(super) checkpoints: Option<pronomix_models::train::Checkpoints>,
 }
 
 impl Staging<'_> {
@@ -126,7 +137,18 @@ impl Staging<'_> {
         error
     }
 
-    pub fn path(&self) -> Result<PathBuf> {
+    /// The file in which a system may save its model, in any format.
+    pub fn model_file(&self) -> Result<PathBuf> {
+        Ok(self.path()?.join(MODEL_FILE))
+    }
+
+    /// Where a network's checkpoint lies while it is trained.
+    #[cfg(feature = "networks")]
+    pub(super) fn checkpoint(&self) -> PathBuf {
+        self.destination.0.with_added_extension("checkpoint")
+    }
+
+    pub(super) fn path(&self) -> Result<PathBuf> {
         let folder = match self.folder.get() {
             Some(folder) => folder,
             None => {

@@ -4,15 +4,15 @@ mod display;
 
 use std::path::Path;
 
-use pronomix_models::Model;
 use pronomix_models::curve::{self, Check};
-use pronomix_models::networks::Architecture;
-use pronomix_models::train::{self, Checkpoints, Job, Selection, Start, Training};
+use pronomix_models::train::{Checkpoints, Selection};
+use pronomix_models::{Model, NetworkConfig, TrainingJob};
 use pronomix_task::{Pair, TaskFile, output};
 
-use super::destination::Destination;
-use super::folder::{CURVE_FILE, Card, Contents, NETWORK_FILE};
-use super::{Prediction, Spec, System, TrainingData};
+use super::{
+    Config, Destination, Family, Prediction, Saved, Staging, System, Trainer, TrainingData,
+};
+use crate::card::{CURVE_FILE, Card, NETWORK, NETWORK_FILE};
 use crate::{Context, Error, Result};
 use display::{Display, report_members};
 
@@ -22,7 +22,7 @@ impl System for Model {
     }
 
     fn uses_documents(&self) -> bool {
-        self.architecture().uses_documents()
+        self.config().uses_documents()
     }
 
     fn check_needs(&self, context: &Context) -> Result<()> {
@@ -32,12 +32,12 @@ impl System for Model {
 
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {
         let mut display = Display::new(&context.progress);
-        Ok(self.predict_observed(file, context.processor()?, &mut |event| display.show(event))?)
+        Ok(self.predict_observed(file, context.device()?, &mut |event| display.show(event))?)
     }
 }
 
-pub(super) fn load(folder: &Path) -> Result<Model> {
-    if !matches!(Card::read(folder)?.contents, Contents::Network) {
+pub(crate) fn load(folder: &Path) -> Result<Model> {
+    if Card::read(folder)?.contents.kind != NETWORK {
         return Err(Error::in_file(
             folder,
             "this system is not a network",
@@ -47,69 +47,72 @@ pub(super) fn load(folder: &Path) -> Result<Model> {
     Ok(Model::load(&folder.join(NETWORK_FILE))?)
 }
 
-/// The settings of the network in `folder`, from which continued training starts.
-pub fn network_spec(folder: &Path) -> Result<Spec> {
-    let model = load(folder)?;
-    Ok(Spec::Network(model.architecture().clone(), model.training().clone()))
-}
-
 /// Writes a network that was made through [`pronomix_models`] as a system's folder.
 pub fn save_network(model: &Model, out: &Path) -> Result<()> {
-    save(model, &[], &Destination::new(out)?, "")
+    let card = Card::new(model.pair(), NETWORK, toml::Table::new(), "");
+    Destination::new(out)?.fill(card, |folder| save(model, &[], folder))
 }
 
-fn save(
-    model: &Model,
-    curve: &[Check],
-    destination: &Destination,
-    fingerprint: &str,
-) -> Result<()> {
-    destination.fill(|staging| {
-        model.save(&staging.path()?.join(NETWORK_FILE))?;
-        output::write(&staging.path()?.join(CURVE_FILE), curve::to_csv(curve))?;
-        let settings =
-            Spec::Network(model.architecture().clone(), model.training().clone()).to_table();
-        Ok(Card::new(model.pair(), Contents::Network, settings, fingerprint))
-    })
+fn save(model: &Model, curve: &[Check], folder: &mut Staging<'_>) -> Result<()> {
+    folder.card.settings = Config::from(model.config().clone()).to_table();
+    model.save(&folder.path()?.join(NETWORK_FILE))?;
+    Ok(output::write(&folder.path()?.join(CURVE_FILE), curve::to_csv(curve))?)
 }
 
-pub(super) fn train(
-    architecture: &Architecture,
-    training: &Training,
-    data: TrainingData<'_>,
-    destination: &Destination,
-    fingerprint: &str,
-    context: &Context,
-) -> Result<Model> {
-    let (progress, processor) = (&context.progress, context.processor()?);
-    let base = data.model.map(load).transpose()?;
-    if base.as_ref().is_some_and(|base| base.architecture() != architecture) {
-        return Err(Error::Request(
-            "a network that is continued keeps its kind and sizes; change only how it is trained"
-                .into(),
-        ));
+impl Trainer for NetworkConfig {
+    fn name(&self) -> &'static str {
+        self.about().name
     }
-    if data.dev.is_none() && training.select != Selection::Last {
-        progress.warn("without --dev there is no model selection and no early stopping: the last weights are kept");
-    }
-    let checkpoints =
-        Checkpoints { path: destination.checkpoint(), interval: context.checkpoint_interval };
-    let start = base.as_ref().map_or(Start::Fresh(architecture), Start::From);
-    let job = Job {
-        pair: data.pair,
-        start,
-        training,
-        train: data.train,
-        dev: data.dev,
-        checkpoints: Some(&checkpoints),
-        processor,
-    };
-    let mut display = Display::new(progress);
-    let trained = train::run(job, &mut |event| display.show(event))?;
-    drop(display);
 
-    report_members(&trained.member_scores, training, progress);
-    save(&trained.model, &trained.curve, destination, fingerprint)?;
-    checkpoints.remove();
-    Ok(trained.model)
+    fn summary(&self) -> &'static str {
+        self.about().summary
+    }
+
+    fn example(&self) -> &'static str {
+        self.about().example
+    }
+
+    fn family(&self) -> Family {
+        Family::Network
+    }
+
+    fn uses_dev(&self) -> bool {
+        true
+    }
+
+    fn uses_documents(&self) -> bool {
+        Self::uses_documents(self)
+    }
+
+    fn check(&self) -> Result<()> {
+        Ok(Self::check(self)?)
+    }
+
+    fn train(
+        &self,
+        data: TrainingData<'_>,
+        folder: &mut Staging<'_>,
+        context: &Context,
+    ) -> Result<Box<dyn System>> {
+        let mut job = TrainingJob::new(self, data.pair, data.train, context.device()?);
+        let (base, progress) = (data.model.map(load).transpose()?, &context.progress);
+        if data.dev.is_none() && self.training.select != Selection::Last {
+            progress.warn("without --dev there is no model selection and no early stopping: the last weights are kept");
+        }
+        folder.checkpoints =
+            Some(Checkpoints { path: folder.checkpoint(), interval: context.checkpoint_interval });
+        (job.dev, job.init, job.checkpoints) =
+            (data.dev, base.as_ref(), folder.checkpoints.as_ref());
+        let mut display = Display::new(progress);
+        let trained = job.run(&mut |event| display.show(event))?;
+        drop(display);
+
+        report_members(&trained.member_scores, &self.training, progress);
+        save(&trained.model, &trained.curve, folder)?;
+        Ok(Box::new(trained.model))
+    }
+
+    fn load(&self, saved: &Saved<'_>, _: &Context) -> Result<Box<dyn System>> {
+        Ok(Box::new(load(saved.folder)?))
+    }
 }

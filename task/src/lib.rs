@@ -58,6 +58,6 @@ pub use {
     file::Sentences,
     groups::{Groups, Unit},
     pair::{ExtractionRules, GenderTest, Head, MentionRules},
-    settings::Settings,
+    settings::{Editable, Setting, Settings},
     tally::Tally,
 };

@@ -1,5 +1,50 @@
 //! Settings that describe themselves, so that flags, TOML keys and help have one definition.
 
+use toml::{Table, Value};
+
+/// One setting of a system.
+pub struct Setting {
+    /// Its key in TOML. As a flag it has hyphens for underscores.
+    pub name: &'static str,
+    /// What it does.
+    pub help: String,
+    /// Its value.
+    pub value: Value,
+}
+
+/// Settings by name, whatever their type.
+pub trait Editable {
+    /// Every setting with its value.
+    fn settings(&self) -> Vec<Setting>;
+
+    /// Changes a setting. Does nothing if there is none of that name.
+    fn set(&mut self, name: &str, value: &Value) -> Result<(), toml::de::Error>;
+}
+
+fn table_of(settings: &impl Settings) -> Table {
+    Table::try_from(settings).expect("settings are flat, and their integers came from TOML")
+}
+
+impl<S: Settings> Editable for S {
+    fn settings(&self) -> Vec<Setting> {
+        let table = table_of(self);
+        let setting = |&(name, help): &(&'static str, &[&str])| Setting {
+            name,
+            help: help.concat().trim().to_owned(),
+            value: table[name].clone(),
+        };
+        S::HELP.iter().map(setting).collect()
+    }
+
+    fn set(&mut self, name: &str, value: &Value) -> Result<(), toml::de::Error> {
+        let mut table = table_of(self);
+        if table.insert(name.to_owned(), value.clone()).is_some() {
+            *self = table.try_into()?;
+        }
+        Ok(())
+    }
+}
+
 /// A flat group of settings, as [`crate::settings!`] defines it.
 pub trait Settings: Default + serde::Serialize + serde::de::DeserializeOwned {
     /// Each setting's name and the lines of its documentation.

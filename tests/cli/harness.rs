@@ -28,7 +28,7 @@ impl Scratch {
     /// With the demo's sample as `train.en-fr.data`, `dev.en-fr.data` and `test.en-fr.data`.
     pub fn with_sample() -> Self {
         let scratch = Self::new();
-        pronomix::demo::experiment(&scratch.path("sample")).unwrap();
+        pronomix::demo::sample(&scratch.path("sample")).unwrap();
         for set in ["train", "dev", "test"] {
             for kind in ["data", "doc-ids"] {
                 let name = format!("{set}.en-fr.{kind}");

@@ -81,7 +81,7 @@ impl Lexicon {
 ///
 /// Symbols are told apart by a 64-bit hash, so that a sighting costs one cache miss and no visit
 /// to the spelling. Among ten million, the chance that any two share a hash is 3 in a million.
-pub(super) struct Tally {
+pub(super) struct Counter {
     limits: Limits,
     /// The id and the count under each hash.
     seen: FxHashMap<u64, (u32, u32)>,
@@ -90,7 +90,7 @@ pub(super) struct Tally {
     bounds: Vec<usize>,
 }
 
-impl Tally {
+impl Counter {
     pub fn new(limits: Limits) -> Self {
         Self { limits, seen: FxHashMap::default(), spellings: String::new(), bounds: vec![0] }
     }
@@ -132,9 +132,9 @@ mod tests {
     use super::*;
 
     fn ids(limits: Limits) -> [Option<u32>; 4] {
-        let mut tally = Tally::new(limits);
-        let provisional = ["a", "b", "c", "d", "c", "b", "c"].map(|symbol| tally.count(symbol));
-        let (lexicon, new_ids) = tally.finish();
+        let mut counter = Counter::new(limits);
+        let provisional = ["a", "b", "c", "d", "c", "b", "c"].map(|symbol| counter.count(symbol));
+        let (lexicon, new_ids) = counter.finish();
         let ids = ["a", "b", "c", "d"].map(|symbol| lexicon.id(symbol));
         assert!(provisional.iter().zip(ids).all(|(&old, new)| new_ids[old as usize] == new));
         ids

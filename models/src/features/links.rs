@@ -21,7 +21,7 @@ pub(crate) fn candidates<'a>(
     // The pronoun's position, counted from the start of the sentence at hand.
     let mut offset = pronoun;
     window.iter().rev().enumerate().flat_map(move |(sentences_between, sentence)| {
-        offset += if sentences_between > 0 { sentence.words.len() } else { 0 };
+        offset += if sentences_between > 0 { sentence.sentence.source().len() } else { 0 };
         let offset = offset;
         let before = sentence.mentions.partition_point(|mention| mention.span.end <= offset);
         sentence.mentions[..before].iter().rev().map(move |mention| Candidate {
@@ -87,7 +87,7 @@ impl Candidate<'_> {
             feature(&["antecedent ", name, " ", their]);
             feature(&["both ", name, " ", own, " ", their]);
         }
-        if sentence.words[anaphor.span.clone()] == self.sentence.words[self.mention.span.clone()] {
+        if sentence.words(&anaphor.span).eq(self.sentence.words(&self.mention.span)) {
             feature(&["exact match"]);
         }
         if sentence.word(anaphor.head) == self.sentence.word(self.mention.head) {

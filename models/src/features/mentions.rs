@@ -4,11 +4,11 @@
 //! in the modifiers and the determiner before it. Source pronouns are mentions too, so that a
 //! chain of them can be followed.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use pronomix_task::{Head, MentionRules, Pair, Sentence};
 
-use super::{NO_WORD, lemma_and_tag};
+use super::tokens::{NO_WORD, lemma_and_tag};
 
 /// A noun phrase or a pronoun in a source sentence.
 pub(crate) struct Mention {
@@ -20,13 +20,28 @@ pub(crate) struct Mention {
     pub number: &'static str,
 }
 
-/// A sentence with its source words in lower case, and its mentions from left to right.
-pub(crate) struct Analysed<'a> {
-    pub sentence: &'a Sentence,
-    pub words: Vec<String>,
+/// A sentence's source words in lower case, and its mentions from left to right.
+pub(crate) struct Analysis {
+    text: String,
+    /// Where each word starts in `text`, and then where the last ends.
+    bounds: Vec<u32>,
     pub mentions: Vec<Mention>,
     /// The alignment, sorted by source word.
-    links: Vec<(usize, usize)>,
+    links: Vec<(u32, u32)>,
+}
+
+/// A sentence with its analysis, which is made once and stays with the sentence.
+pub(crate) struct Analysed<'a> {
+    pub sentence: &'a Sentence,
+    analysis: &'a Analysis,
+}
+
+impl Deref for Analysed<'_> {
+    type Target = Analysis;
+
+    fn deref(&self) -> &Analysis {
+        self.analysis
+    }
 }
 
 /// What the aligned target words say of a source word; the greatest wins.
@@ -44,18 +59,33 @@ fn lists(list: &[String], item: &str) -> bool {
 
 impl<'a> Analysed<'a> {
     pub fn new(pair: &Pair, sentence: &'a Sentence) -> Self {
-        let rules = pair.mentions();
-        let words: Vec<_> = sentence.source().map(str::to_lowercase).collect();
-        let mut links = sentence.links().to_vec();
+        Self { sentence, analysis: sentence.analysis(|| Analysis::new(pair, sentence)) }
+    }
+
+    /// The target lemmas that are aligned to a mention's head.
+    pub fn translation(&self, mention: &Mention) -> impl Iterator<Item = &str> {
+        self.aligned(mention.head).map(|target| lemma_and_tag(self.sentence.target_token(target)).0)
+    }
+}
+
+impl Analysis {
+    fn new(pair: &Pair, sentence: &Sentence) -> Self {
+        let (rules, mut text, mut bounds) = (pair.mentions(), String::new(), vec![0]);
+        bounds.extend(sentence.source().map(|word| {
+            text += &word.to_lowercase();
+            text.len() as u32
+        }));
+        let mut links: Vec<_> =
+            sentence.links().iter().map(|&(from, to)| (from as u32, to as u32)).collect();
         links.sort_by_key(|link| link.0);
-        let mut analysed = Self { sentence, words, mentions: Vec::new(), links };
-        let roles = analysed.roles(pair);
+        let mut analysed = Self { text, bounds, mentions: Vec::new(), links };
+        let roles = analysed.roles(pair, sentence);
         let mut at = 0;
         while at < roles.len() {
             let nouns = roles[at..].iter().take_while(|&&role| role >= Role::Noun).count();
             if nouns > 0 {
                 analysed.mentions.push(analysed.noun_phrase(rules, &roles, at..at + nouns));
-            } else if pair.source_pronoun(&analysed.words[at]).is_some() {
+            } else if pair.source_pronoun(analysed.word(at)).is_some() {
                 analysed.mentions.push(analysed.pronoun(rules, at));
             }
             at += nouns.max(1);
@@ -63,11 +93,11 @@ impl<'a> Analysed<'a> {
         analysed
     }
 
-    fn roles(&self, pair: &Pair) -> Vec<Role> {
+    fn roles(&self, pair: &Pair, sentence: &Sentence) -> Vec<Role> {
         let rules = pair.mentions();
-        let mut roles = vec![Role::Other; self.words.len()];
-        for &(source, target) in self.sentence.links() {
-            let (_, tag) = lemma_and_tag(self.sentence.target_token(target));
+        let mut roles = vec![Role::Other; sentence.source().len()];
+        for &(source, target) in sentence.links() {
+            let (_, tag) = lemma_and_tag(sentence.target_token(target));
             let by_tags = [
                 (&rules.name_tags, Role::Name),
                 (&rules.noun_tags, Role::Noun),
@@ -77,7 +107,7 @@ impl<'a> Analysed<'a> {
                 continue;
             };
             // Aligners often link function words and punctuation to the noun beside them.
-            let word = &self.words[source];
+            let word = self.word(source);
             let is_function_word = lists(&rules.definite, word)
                 || lists(&rules.indefinite, word)
                 || pair.source_pronoun(word).is_some();
@@ -125,12 +155,12 @@ impl<'a> Analysed<'a> {
             let value = |at: usize| {
                 lists_by_value
                     .iter()
-                    .find(|(list, _)| lists(list, self.words[at].trim_start_matches('-')))
+                    .find(|(list, _)| lists(list, self.word(at).trim_start_matches('-')))
             };
             value(head).or_else(|| value(span.start)).map(|(_, value)| *value)
         };
         let ends_in =
-            |endings: &[String]| endings.iter().any(|ending| self.words[head].ends_with(ending));
+            |endings: &[String]| endings.iter().any(|ending| self.word(head).ends_with(ending));
         let by_ending = match kind {
             "pronoun" => "unknown",
             _ if ends_in(&rules.plural_endings) && !ends_in(&rules.singular_endings) => "plural",
@@ -153,17 +183,20 @@ impl<'a> Analysed<'a> {
 
     /// The lower-case source word at `position`, which may lie outside the sentence.
     pub fn word(&self, position: usize) -> &str {
-        self.words.get(position).map_or(NO_WORD, String::as_str)
+        match self.bounds.get(position..) {
+            Some(&[start, end, ..]) => &self.text[start as usize..end as usize],
+            _ => NO_WORD,
+        }
+    }
+
+    pub fn words(&self, span: &Range<usize>) -> impl Iterator<Item = &str> {
+        span.clone().map(|position| self.word(position))
     }
 
     /// The target positions that are aligned to a source word.
     pub fn aligned(&self, source: usize) -> impl Iterator<Item = usize> {
-        pronomix_task::links::aligned(&self.links, source)
-    }
-
-    /// The target lemmas that are aligned to a mention's head.
-    pub fn translation(&self, mention: &Mention) -> impl Iterator<Item = &str> {
-        self.aligned(mention.head).map(|target| lemma_and_tag(self.sentence.target_token(target)).0)
+        let links = &self.links[self.links.partition_point(|link| (link.0 as usize) < source)..];
+        links.iter().take_while(move |link| link.0 as usize == source).map(|link| link.1 as usize)
     }
 }
 
@@ -181,7 +214,7 @@ mod tests {
         let analysed = Analysed::new(&pair, &sentence);
         let describe = |mention: &Mention| {
             let translation: Vec<_> = analysed.translation(mention).collect();
-            let words = analysed.words[mention.span.clone()].join(" ");
+            let words = analysed.words(&mention.span).collect::<Vec<_>>().join(" ");
             format!(
                 "{words}: {} {} {} = {}",
                 mention.kind,

@@ -1,13 +1,30 @@
 //! Layers against the same formulas in plain `f64` arithmetic.
 
+use std::borrow::Cow;
+
+use burn::tensor::Tensor;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::gru::{Direction, Gru, Keep, Reading};
+use super::gru::{Direction, Gru, Pass, Sequences, States};
 use super::*;
-use crate::Processor;
-use crate::graph::values;
-use crate::parameters::{Matrix, Parameters};
+use crate::device::{Device, Graph, Parameters, Shapes, Store};
+use crate::simd::Matrix;
+
+pub(crate) fn values(tensor: Tensor<2>) -> Vec<f32> {
+    tensor.try_into_vec_as().unwrap()
+}
+
+pub(crate) fn wgpu() -> Option<Device> {
+    cfg!(feature = "wgpu").then(|| Device::new(crate::DeviceChoice::Wgpu).map_err(skip).ok())?
+}
+
+/// Says that a check is skipped, past the test harness, which would hide it. CI never skips.
+pub(crate) fn skip(error: crate::Error) {
+    assert!(std::env::var_os("CI").is_none(), "{error}");
+    std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {error}\n").as_bytes())
+        .unwrap();
+}
 
 /// Weights with no zeros among the biases.
 pub(crate) fn random_parameters(shapes: &Shapes) -> Parameters {
@@ -37,7 +54,7 @@ fn affine(parameters: &Parameters, linear: &Linear, input: &[f64]) -> Vec<f64> {
 
 #[track_caller]
 fn assert_close(found: Tensor<2>, expected: &[f64]) {
-    let found = wide(&values(found).unwrap());
+    let found = wide(&values(found));
     assert_eq!(found.len(), expected.len());
     assert!(
         found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5),
@@ -68,10 +85,10 @@ fn gru_states(parameters: &Parameters, gru: &Gru, symbols: &[u32]) -> Vec<Vec<f6
 }
 
 #[test]
-fn both_grus_follow_the_equations_and_ignore_padding() {
+fn the_gru_of_each_device_follows_the_equations_and_ignores_padding() {
     let mut shapes = Shapes::default();
     let table = shapes.table("table", 6, 4, 1.0);
-    let gru = Gru::new(&mut shapes, "gru", table, 11, 2);
+    let gru = Gru::new(&mut shapes, "gru", table, 19, 2);
     let parameters = random_parameters(&shapes);
     let sequences: Vec<&[u32]> = vec![&[3, 1], &[5, 0, 3, 3, 2], &[4], &[1, 2]];
     for direction in [Direction::Forward, Direction::Backward] {
@@ -89,16 +106,17 @@ fn both_grus_follow_the_equations_and_ignore_padding() {
             states.resize(5, vec![0.0; gru.width]);
             all.extend(states.concat());
         }
-        for fuses_grus in [true, false] {
-            let mut graph = Graph::new(&parameters, &Processor::cpu(), false);
-            graph.fuses_grus = fuses_grus;
-            let readings = [Keep::Last, Keep::All].map(|keep| Reading {
+        for device in [Device::cpu()].into_iter().chain(wgpu()) {
+            let (store, mut batch) =
+                (Store::new(Cow::Borrowed(&parameters), &device), device.batch(false));
+            let [sequences] = Sequences::new(&mut batch, [sequences.clone()]);
+            let passes = [States::Last, States::All].map(|states| Pass {
                 gru: &gru,
-                sequences: sequences.clone(),
+                sequences,
                 direction,
-                keep,
+                states,
             });
-            let found = graph.read(&readings);
+            let found = gru::run(&mut Graph::new(&store, &batch, false), &passes);
             assert_close(found[0].clone(), &last);
             assert_close(found[1].clone(), &all);
         }
@@ -128,9 +146,11 @@ fn attention_is_a_softmax_over_the_real_places() {
             (0..3).map(|unit| (0..3).map(|place| weight(place) * state(place)[unit]).sum::<f64>()),
         );
     }
-    let mut graph = Graph::new(&parameters, &Processor::cpu(), false);
+    let (store, mut batch) = (Store::Host(Cow::Owned(parameters)), Device::cpu().batch(false));
+    let mask = batch.mask([3, 2], 3);
+    let mut graph = Graph::new(&store, &batch, false);
     let (states, queries, mask) =
-        (graph.weights(states), graph.weights(queries), graph.mask(&[3, 2], 3));
+        (graph.matrix(states), graph.matrix(queries), graph.constant(mask));
     let found = attention.weights(&mut graph, states.clone(), queries, mask);
     assert_close(found.clone(), &weights);
     assert_close(weighted_sum(found, states), &sums);
@@ -146,7 +166,8 @@ fn maxout_takes_the_greater_piece() {
         maxout.0.map(|piece| affine(&parameters, &piece, &wide(parameters[input].row(0))));
     let expected: Vec<_> = first.iter().zip(&second).map(|(a, b)| a.max(*b)).collect();
     assert!(expected != first && expected != second);
-    let mut graph = Graph::new(&parameters, &Processor::cpu(), false);
-    let input = graph.weights(input);
+    let (store, batch) = (Store::Host(Cow::Owned(parameters)), Device::cpu().batch(false));
+    let mut graph = Graph::new(&store, &batch, false);
+    let input = graph.matrix(input);
     assert_close(maxout.apply(&mut graph, input), &expected);
 }

@@ -6,11 +6,9 @@ use pronomix_task::output::Draft;
 use pronomix_task::{Error as FileError, Fault};
 use serde::Deserialize;
 
-use super::{Description, Model};
+use super::ensemble::{Description, FORMAT, Model};
 use crate::Result;
-use crate::archive::{self, Archive};
-
-pub(super) const FORMAT: u32 = 1;
+use crate::device::archive::{self, Archive};
 
 impl Model {
     /// Writes the model, with its settings and lexicons, as one safetensors file.
@@ -37,10 +35,12 @@ impl Model {
             return Err(Fault::new(cause, "upgrade pronomix").in_file(path).into());
         }
         let description: Description = archive.description()?;
-        let model = description.architecture.check().ok().and_then(|()| Self::new(description));
-        let mut model = model.ok_or_else(|| archive::damaged(path))?;
-        model.members = archive.sets(&model.shapes)?;
-        Ok(model)
+        let kind = &description.config.kind;
+        if kind.check().is_err() || !kind.accepts(&description.inputs) {
+            return Err(archive::damaged(path));
+        }
+        let model = Self::new(description);
+        archive.sets(&model.shapes).map(|members| model.with_members(members))
     }
 }
 
@@ -50,7 +50,7 @@ mod tests {
     use serde_json::Value;
 
     use super::*;
-    use crate::networks::{Anaphora, Architecture};
+    use crate::{Device, NetworkConfig, TrainingJob};
 
     /// The checksum is right in each case, so only the description's sense can tell.
     #[test]
@@ -58,11 +58,11 @@ mod tests {
         let (file, pair) =
             (tempfile::NamedTempFile::new().unwrap(), Pair::builtin("en-fr").unwrap());
         std::fs::write(&file, "il\t\tIt rains\tREPLACE_0 pleuvoir|VER\t\n").unwrap();
-        let architecture = Architecture::Anaphora(Anaphora::default());
+        let config = NetworkConfig::all().next().unwrap();
         let files = [TaskFile::open(&file).unwrap()];
-        let (model, _) =
-            Model::untrained(&pair, &architecture, &architecture.default_training(), &files)
-                .unwrap();
+        let (model, _) = TrainingJob::new(&config, &pair, &files, &Device::cpu())
+            .untrained(&mut |_| {})
+            .unwrap();
         let refusal = |place: &str, change: fn(&mut Value)| {
             let mut description = serde_json::to_value(&model.description).unwrap();
             change(description.pointer_mut(place).unwrap());

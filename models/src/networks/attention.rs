@@ -10,17 +10,15 @@ use burn::tensor::Tensor;
 use pronomix_task::Pair;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Design, Network, Output, column};
-use crate::features::{Example, Limits, Recorder, Scene, lemma_and_tag};
-use crate::graph::Graph;
-use crate::layers::gru::{Direction, Gru, Keep, Reading};
+use super::kind::{About, Forward, Inputs, Network, NetworkKind, Output, column};
+use crate::device::{Batch, Shapes};
+use crate::features::{Example, ExampleBuilder, Extractor, GapContext, Limits, lemma_and_tag};
+use crate::hyperparameters::{MAX_WIDTH, Training, check};
+use crate::layers::gru::{self, Direction, Gru, Pass, Sequences, States};
 use crate::layers::{self, Linear, Maxout, weighted_sum};
-use crate::parameters::Shapes;
-use crate::settings::{WIDEST, check};
-use crate::train::Training;
 use crate::{Place, Result};
 
-crate::settings! {
+pronomix_task::settings! {
     /// The settings of the attention network. The defaults are the paper's.
     pub struct Attention {
         /// The most frequent words kept of each language
@@ -52,7 +50,11 @@ const RIGHT: usize = 2;
 
 const EMBEDDING_BOUND: f32 = 0.5;
 
-impl Design for Attention {
+impl NetworkKind for Attention {
+    fn about(&self) -> About {
+        About::new("attention", "Kyoto's attention network")
+    }
+
     fn check(&self) -> Result<()> {
         let widths = [
             ("embedding", self.embedding),
@@ -61,7 +63,7 @@ impl Design for Attention {
             ("attention", self.attention),
             ("maxout", self.maxout),
         ];
-        check(&widths, 1..=WIDEST)?;
+        check(&widths, 1..=MAX_WIDTH)?;
         check(&[("vocabulary", self.vocabulary)], 1..=u32::MAX as usize - 1)
     }
 
@@ -69,11 +71,33 @@ impl Design for Attention {
         Training { weight_decay: 1e-6, ..Training::default() }
     }
 
+    fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
+        let words =
+            shapes.table("words", inputs.lexicons[WORDS].size(), self.embedding, EMBEDDING_BOUND);
+        let lemmas =
+            shapes.table("lemmas", inputs.lexicons[LEMMAS].size(), self.embedding, EMBEDDING_BOUND);
+        Box::new(Layers {
+            forward: Gru::new(shapes, "forward", words, self.gru, 1),
+            backward: Gru::new(shapes, "backward", words, self.gru, 1),
+            left: Gru::new(shapes, "left", lemmas, self.gru, 1),
+            right: Gru::new(shapes, "right", lemmas, self.gru, 1),
+            attention: layers::Attention::new(shapes, 2 * self.gru, 2 * self.gru, self.attention),
+            maxout: Maxout::new(shapes, "maxout", 4 * self.gru, self.maxout),
+            output: Linear::new(shapes, "output", self.maxout, pair.class_count()),
+        })
+    }
+}
+
+impl Extractor for Attention {
     fn lexicons(&self) -> Vec<Limits> {
         vec![Limits { min_count: self.min_count, ..Limits::most_frequent(self.vocabulary) }; 2]
     }
 
-    fn describe(&self, Scene { sentence, gap, .. }: Scene<'_>, recorder: &mut Recorder<'_>) {
+    fn describe(
+        &self,
+        GapContext { sentence, gap, .. }: GapContext<'_>,
+        builder: &mut ExampleBuilder<'_>,
+    ) {
         let marked = |(position, word)| match self.mark_pronoun && position == gap.source {
             true => Cow::Owned(format!("pronoun {word}")),
             false => Cow::Borrowed(word),
@@ -87,25 +111,11 @@ impl Design for Attention {
         );
         let lemma = |at: usize| lemma_and_tag(sentence.target_token(at)).0;
         let words = source.clone().filter_map(|at| Some((at, sentence.source_word(at)?)));
-        recorder.sequence(WORDS, words.map(marked));
-        recorder.sequence(LEMMAS, (target.start..gap.target).map(lemma));
-        recorder.sequence(LEMMAS, (gap.target + 1..target.end).map(lemma));
-        recorder.example.length = source.len();
-        recorder.example.places = source.map(|word| Place { line: sentence.line, word }).collect();
-    }
-
-    fn build(&self, pair: &Pair, symbols: &[usize], shapes: &mut Shapes) -> Box<dyn Network> {
-        let words = shapes.table("words", symbols[WORDS], self.embedding, EMBEDDING_BOUND);
-        let lemmas = shapes.table("lemmas", symbols[LEMMAS], self.embedding, EMBEDDING_BOUND);
-        Box::new(Layers {
-            forward: Gru::new(shapes, "forward", words, self.gru, 1),
-            backward: Gru::new(shapes, "backward", words, self.gru, 1),
-            left: Gru::new(shapes, "left", lemmas, self.gru, 1),
-            right: Gru::new(shapes, "right", lemmas, self.gru, 1),
-            attention: layers::Attention::new(shapes, 2 * self.gru, 2 * self.gru, self.attention),
-            maxout: Maxout::new(shapes, "maxout", 4 * self.gru, self.maxout),
-            output: Linear::new(shapes, "output", self.maxout, pair.class_count()),
-        })
+        builder.sequence(WORDS, words.map(marked));
+        builder.sequence(LEMMAS, (target.start..gap.target).map(lemma));
+        builder.sequence(LEMMAS, (gap.target + 1..target.end).map(lemma));
+        builder.example.length = source.len();
+        builder.example.places = source.map(|word| Place { line: sentence.line, word }).collect();
     }
 }
 
@@ -120,34 +130,38 @@ struct Layers {
 }
 
 impl Network for Layers {
-    fn forward(
+    fn collate(
         &self,
-        graph: &mut Graph<'_>,
-        batch: &[&Example],
+        examples: &[Example],
+        batch: &mut Batch,
         _: Option<&mut ChaCha8Rng>,
-    ) -> Output {
-        // Long and short readings alternate, so that two threads get a like share.
-        let readings = [
-            (&self.forward, SOURCE, Direction::Forward, Keep::All),
-            (&self.left, LEFT, Direction::Forward, Keep::Last),
-            (&self.backward, SOURCE, Direction::Backward, Keep::All),
-            (&self.right, RIGHT, Direction::Backward, Keep::Last),
+    ) -> Forward<'_> {
+        let [source] = Sequences::new(batch, [column(examples, SOURCE)]);
+        let [left, right] =
+            Sequences::new(batch, [LEFT, RIGHT].map(|input| column(examples, input)));
+        let mask =
+            batch.mask(examples.iter().map(|example| example.input(SOURCE).len()), source.longest);
+        // Long and short passes alternate, so that two threads get a like share.
+        let passes = [
+            (&self.forward, source, Direction::Forward, States::All),
+            (&self.left, left, Direction::Forward, States::Last),
+            (&self.backward, source, Direction::Backward, States::All),
+            (&self.right, right, Direction::Backward, States::Last),
         ]
-        .map(|(gru, input, direction, keep)| Reading {
+        .map(|(gru, sequences, direction, states)| Pass {
             gru,
-            sequences: column(batch, input),
+            sequences,
             direction,
-            keep,
+            states,
         });
-        let states = graph.read(&readings);
-        let source = Tensor::cat(vec![states[0].clone(), states[2].clone()], 1);
-        let target = Tensor::cat(vec![states[1].clone(), states[3].clone()], 1);
-
-        let lengths: Vec<_> = readings[0].sequences.iter().map(|sequence| sequence.len()).collect();
-        let mask = graph.mask(&lengths, readings[0].longest());
-        let weights = self.attention.weights(graph, source.clone(), target.clone(), mask);
-        let joined = Tensor::cat(vec![weighted_sum(weights.clone(), source), target], 1);
-        let hidden = self.maxout.apply(graph, joined);
-        Output { logits: self.output.apply(graph, hidden), focus: Some(weights) }
+        Box::new(move |graph| {
+            let (states, mask) = (gru::run(graph, &passes), graph.constant(mask));
+            let source = Tensor::cat(vec![states[0].clone(), states[2].clone()], 1);
+            let target = Tensor::cat(vec![states[1].clone(), states[3].clone()], 1);
+            let weights = self.attention.weights(graph, source.clone(), target.clone(), mask);
+            let joined = Tensor::cat(vec![weighted_sum(weights.clone(), source), target], 1);
+            let hidden = self.maxout.apply(graph, joined);
+            Output { logits: self.output.apply(graph, hidden), focus: Some(weights) }
+        })
     }
 }

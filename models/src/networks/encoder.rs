@@ -6,73 +6,108 @@
 //! top layers.
 
 mod head;
+mod reader;
+mod settings;
+mod subset;
+mod votes;
+mod window;
 
-use crate::encoder::{Config, FIXED_TOKENS};
-use crate::settings::{WIDEST, check};
-use crate::train::{Balance, Training};
-use crate::{Error, Result};
+use std::sync::{Arc, OnceLock};
 
-crate::settings! {
-    /// The settings of the encoder and its head.
-    pub struct Encoder {
-        /// A name on the Hugging Face Hub, or a folder with config.json, tokenizer.json and
-        /// model.safetensors
-        encoder: String = "FacebookAI/xlm-roberta-base".to_owned(),
-        /// The most training gaps to encode, shared evenly among the classes; 0 takes all
-        gaps: usize = 4000,
-        /// Whether states are computed and cached in 16 bits, which is faster and half the size
-        rounded: bool = false,
-        /// The most source tokens read before the pronoun
-        source_before: usize = 34,
-        /// The most target tokens read before the gap
-        target_before: usize = 16,
-        /// The most tokens read after the pronoun, and after the gap
-        after: usize = 9,
-        /// How many earlier sentences of the document those tokens may come from
-        window: usize = 4,
-        /// How many of the top layers' states the head reads
-        layers: usize = 4,
-        /// Whether the head reads the genders of the nouns that the encoder attends to
-        antecedents: bool = true,
-        /// How many of the top layers are fine-tuned, which wants a GPU
-        tuned_layers: usize = 0,
+use head::Head;
+use pronomix_task::Pair;
+use reader::Encoding;
+pub use settings::Encoder;
+
+use super::kind::{About, Inputs, Network, NetworkKind, Reader, Source};
+use crate::device::Shapes;
+use crate::features::Dataset;
+use crate::hyperparameters::{Balance, MAX_WIDTH, Training, check};
+use crate::pretrained::Pretrained;
+use crate::{Error, Observer, Result};
+
+impl NetworkKind for Encoder {
+    fn about(&self) -> About {
+        let summary =
+            "A trained head on a pretrained multilingual encoder, which is downloaded once";
+        let example = "--train ted.en-fr.data.gz --encoder ./xlm-roberta-base --gaps 2000";
+        About { example, ..About::new("encoder", summary) }
     }
-}
 
-impl Encoder {
-    pub(super) fn default_training() -> Training {
+    fn default_training(&self) -> Training {
         Training { l2: 0.01, balance: Balance::Loss, ..Training::fixed_epochs(15, 64, 0.01) }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         let reaches = [
             ("source_before", self.source_before),
             ("target_before", self.target_before),
             ("after", self.after),
             ("window", self.window),
         ];
-        check(&reaches, 0..=WIDEST)?;
-        check(&[("layers", self.layers)], 1..=WIDEST)
+        check(&reaches, 0..=MAX_WIDTH)?;
+        check(&[("layers", self.layers)], 1..=MAX_WIDTH)
     }
 
-    /// Refuses what this encoder is too small for.
-    pub(crate) fn check_fits(&self, config: &Config) -> Result<()> {
-        check(&[("tuned_layers", self.tuned_layers)], 0..=config.num_hidden_layers)?;
-        let tokens = self.source_before + self.target_before + 2 * self.after + FIXED_TOKENS;
-        if tokens > config.most_tokens() {
-            return Err(Error::Settings(format!(
-                "an input may have {tokens} tokens, and this encoder takes {}; lower source_before, target_before or after",
-                config.most_tokens()
-            )));
-        }
-        Ok(())
-    }
-
-    /// The same with a folder's whole path, so that the model finds it from anywhere.
-    pub(crate) fn anchored(&self) -> Self {
-        let path = std::fs::canonicalize(&self.encoder)
-            .ok()
-            .and_then(|path| path.into_os_string().into_string().ok());
-        Self { encoder: path.unwrap_or_else(|| self.encoder.clone()), ..self.clone() }
+    fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
+        let encoder = inputs.encoder.as_ref().expect("the inputs were accepted");
+        Box::new(Head::new(self, pair, &encoder.config, shapes))
     }
 }
+
+impl Reader for Encoder {
+    fn uses_documents(&self) -> bool {
+        self.window > 0
+    }
+
+    fn fit(&mut self, source: Source<'_>, observe: &mut Observer<'_>) -> Result<(Inputs, Dataset)> {
+        let encoder = Pretrained::load(&self.encoder, observe)?;
+        self.check_fits(&encoder.identity.config)?;
+        // With a folder's whole path, the model finds it from anywhere.
+        if let Ok(Ok(path)) =
+            std::fs::canonicalize(&self.encoder).map(|path| path.into_os_string().into_string())
+        {
+            self.encoder = path;
+        }
+        let identity = Some(encoder.identity.clone());
+        let inputs = Inputs {
+            lexicons: Vec::new(),
+            encoder: identity,
+            loaded: OnceLock::from(Arc::new(encoder)),
+        };
+        self.read(&inputs, source, observe).map(|dataset| (inputs, dataset))
+    }
+
+    fn accepts(&self, inputs: &Inputs) -> bool {
+        let config = inputs.encoder.as_ref().map(|encoder| &encoder.config);
+        config.is_some_and(|config| config.is_supported() && self.check_fits(config).is_ok())
+    }
+
+    /// The encoder is loaded from where it was in training, or from `PRONOMIX_ENCODER`.
+    fn read(
+        &self,
+        inputs: &Inputs,
+        source: Source<'_>,
+        observe: &mut Observer<'_>,
+    ) -> Result<Dataset> {
+        if inputs.loaded.get().is_none() {
+            let given = std::env::var("PRONOMIX_ENCODER").ok().filter(|name| !name.is_empty());
+            let name = given.as_ref().unwrap_or(&self.encoder);
+            let encoder = Pretrained::load(name, observe)?;
+            if Some(&encoder.identity) != inputs.encoder.as_ref() {
+                return Err(Error::no_encoder(
+                    name,
+                    "its files are not those that this model was trained on",
+                ));
+            }
+            _ = inputs.loaded.set(Arc::new(encoder));
+        }
+        let Source { pair, files, is_training, device } = source;
+        let budget = Some(self.gaps).filter(|&budget| budget > 0 && is_training);
+        Encoding { settings: self, encoder: inputs.loaded.wait(), pair, device }
+            .read(files, budget, observe)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -10,16 +10,16 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Design, Network, Output, column};
+use super::kind::{About, Forward, Inputs, Network, NetworkKind, Output};
 use crate::Result;
-use crate::features::mentions::Analysed;
-use crate::features::{Example, Limits, Recorder, Scene, lemma_and_tag, links};
-use crate::graph::{Bags, Graph};
-use crate::parameters::{Id, Shapes};
-use crate::settings::check;
-use crate::train::{Balance, Training};
+use crate::device::{Batch, Id, Pooling, Shapes};
+use crate::features::{
+    Analysed, Example, ExampleBuilder, Extractor, GapContext, Limits, lemma_and_tag, links,
+};
+use crate::hyperparameters::{Balance, Training, check};
+use crate::layers::embedding::embed;
 
-crate::settings! {
+pronomix_task::settings! {
     /// The settings of the log-linear model.
     pub struct Linear {
         /// N-grams lie within so many tokens of the gap
@@ -42,7 +42,7 @@ const EARLIER_SENTENCES: usize = 2;
 
 /// Hashes the features of one gap into its only input.
 struct Hasher<'a, 'r> {
-    recorder: &'a mut Recorder<'r>,
+    builder: &'a mut ExampleBuilder<'r>,
     /// The seeds of a feature alone, and of the same with the pronoun.
     seeds: [u64; 2],
     bits: u32,
@@ -59,7 +59,7 @@ impl Hasher<'_, '_> {
         {
             self.text.clear();
             write!(self.text, "{bucket:x}").expect(IN_MEMORY);
-            self.recorder.push(&self.text);
+            self.builder.push(&self.text);
         }
     }
 }
@@ -87,12 +87,19 @@ impl Linear {
     }
 
     /// The nearest nouns that agree in number with the pronoun.
-    fn add_nouns(&self, window: &[Analysed<'_>], scene: Scene<'_>, hasher: &mut Hasher<'_, '_>) {
+    fn add_nouns(
+        &self,
+        window: &[Analysed<'_>],
+        context: GapContext<'_>,
+        hasher: &mut Hasher<'_, '_>,
+    ) {
         let number =
-            window[window.len() - 1].pronoun(scene.pair.mentions(), scene.gap.source).number;
+            window[window.len() - 1].pronoun(context.pair.mentions(), context.gap.source).number;
         let agrees = |noun: &links::Candidate<'_>| noun.is_noun_for(number);
-        for (rank, noun) in
-            links::candidates(window, scene.gap.source).filter(agrees).take(self.nouns).enumerate()
+        for (rank, noun) in links::candidates(window, context.gap.source)
+            .filter(agrees)
+            .take(self.nouns)
+            .enumerate()
         {
             hasher.add(format_args!(
                 "noun {rank} {} {} {}",
@@ -108,7 +115,14 @@ impl Linear {
     }
 }
 
-impl Design for Linear {
+impl NetworkKind for Linear {
+    fn about(&self) -> About {
+        About::new(
+            "linear",
+            "A class-balanced log-linear model over the n-grams round the gap; trains in seconds",
+        )
+    }
+
     fn check(&self) -> Result<()> {
         check(
             &[
@@ -127,6 +141,15 @@ impl Design for Linear {
         Training { balance: Balance::Loss, ..Training::fixed_epochs(4, 64, 0.005) }
     }
 
+    fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
+        Box::new(Layers {
+            weights: shapes.table("features", inputs.lexicons[0].size(), pair.class_count(), 0.0),
+            dropout: self.feature_dropout,
+        })
+    }
+}
+
+impl Extractor for Linear {
     fn lexicons(&self) -> Vec<Limits> {
         vec![Limits { size: usize::MAX, min_count: 2, drops_unknown: true }]
     }
@@ -135,13 +158,13 @@ impl Design for Linear {
         if self.nouns > 0 { EARLIER_SENTENCES } else { 0 }
     }
 
-    fn describe(&self, scene: Scene<'_>, recorder: &mut Recorder<'_>) {
-        let Scene { earlier, sentence, gap, .. } = scene;
-        let window = scene.analysed();
+    fn describe(&self, context: GapContext<'_>, builder: &mut ExampleBuilder<'_>) {
+        let GapContext { earlier, sentence, gap, .. } = context;
+        let window = context.analysed();
         let own = &window[earlier.len()];
-        recorder.start(0);
+        builder.start(0);
         let seeds = [0, xxh3_64_with_seed(own.word(gap.source).as_bytes(), 0)];
-        let hasher = &mut Hasher { recorder, seeds, bits: self.hash_bits, text: String::new() };
+        let hasher = &mut Hasher { builder, seeds, bits: self.hash_bits, text: String::new() };
         // German tells `Sie` from `sie` by case alone, and only inside a sentence.
         hasher.add(format_args!("pronoun {} {}", sentence.pronoun(gap), gap.source == 0));
         let target = |offset: isize| {
@@ -150,14 +173,7 @@ impl Design for Linear {
         self.add_context("word", |offset| own.word(gap.source.wrapping_add_signed(offset)), hasher);
         self.add_context("lemma", |offset| target(offset).0, hasher);
         self.add_context("tag", |offset| target(offset).1, hasher);
-        self.add_nouns(window, scene, hasher);
-    }
-
-    fn build(&self, pair: &Pair, symbols: &[usize], shapes: &mut Shapes) -> Box<dyn Network> {
-        Box::new(Layers {
-            weights: shapes.table("features", symbols[0], pair.class_count(), 0.0),
-            dropout: self.feature_dropout,
-        })
+        self.add_nouns(window, context, hasher);
     }
 }
 
@@ -167,26 +183,18 @@ struct Layers {
 }
 
 impl Network for Layers {
-    fn forward(
+    fn collate(
         &self,
-        graph: &mut Graph<'_>,
-        batch: &[&Example],
+        examples: &[Example],
+        batch: &mut Batch,
         mut noise: Option<&mut ChaCha8Rng>,
-    ) -> Output {
-        let mut bags = Bags::default();
-        for features in column(batch, 0) {
-            match &mut noise {
-                None => bags.push(features, 1.0),
-                Some(noise) => {
-                    let shown: Vec<_> = features
-                        .iter()
-                        .copied()
-                        .filter(|_| !noise.random_bool(self.dropout))
-                        .collect();
-                    bags.push(&shown, 1.0 / (1.0 - self.dropout as f32));
-                }
-            }
-        }
-        Output { logits: graph.pool(self.weights, bags), focus: None }
+    ) -> Forward<'_> {
+        let scale = if noise.is_some() { 1.0 / (1.0 - self.dropout as f32) } else { 1.0 };
+        let mut is_shown = || !noise.as_mut().is_some_and(|noise| noise.random_bool(self.dropout));
+        let shown =
+            |example: &Example| example.input(0).iter().copied().filter(|_| is_shown()).collect();
+        let bags =
+            batch.bags(&examples.iter().map(shown).collect::<Vec<Vec<_>>>(), Pooling::Sum(scale));
+        Box::new(move |graph| Output { logits: embed(graph, self.weights, bags), focus: None })
     }
 }

@@ -9,17 +9,16 @@ use burn::tensor::activation::relu;
 use pronomix_task::Pair;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Design, Network, Output, column};
+use super::kind::{About, Forward, Inputs, Network, NetworkKind, Output, column};
 use crate::Result;
-use crate::features::{Example, Limits, Recorder, Scene, lemma_and_tag};
-use crate::graph::{Bags, Graph};
+use crate::device::{Batch, Id, Shapes};
+use crate::features::{Example, ExampleBuilder, Extractor, GapContext, Limits, lemma_and_tag};
+use crate::hyperparameters::{Balance, MAX_WIDTH, Training, check};
 use crate::layers::Linear;
-use crate::layers::gru::{Direction, Gru, Keep, Reading};
-use crate::parameters::{Id, Shapes};
-use crate::settings::{WIDEST, check};
-use crate::train::{Balance, Training};
+use crate::layers::embedding::embed;
+use crate::layers::gru::{self, Direction, Gru, Pass, Sequences, States};
 
-crate::settings! {
+pronomix_task::settings! {
     /// The settings of the recurrent network. The defaults are the submitted system's.
     pub struct Recurrent {
         /// The most tokens read on either side of the gap
@@ -43,7 +42,11 @@ const PRONOUNS: usize = VIEWS.len();
 
 const EMBEDDING_BOUND: f32 = 0.5;
 
-impl Design for Recurrent {
+impl NetworkKind for Recurrent {
+    fn about(&self) -> About {
+        About::new("recurrent", "TurkuNLP's stacked GRUs, which won the task")
+    }
+
     fn check(&self) -> Result<()> {
         let sizes = [
             ("window", self.window),
@@ -51,7 +54,7 @@ impl Design for Recurrent {
             ("gru", self.gru),
             ("hidden", self.hidden),
         ];
-        check(&sizes, 1..=WIDEST)?;
+        check(&sizes, 1..=MAX_WIDTH)?;
         check(&[("layers", self.layers)], 1..=16)
     }
 
@@ -59,34 +62,10 @@ impl Design for Recurrent {
         Training { balance: Balance::Loss, ..Training::default() }
     }
 
-    fn lexicons(&self) -> Vec<Limits> {
-        vec![
-            Limits { min_count: self.min_count, ..Limits::most_frequent(usize::MAX) };
-            PRONOUNS + 1
-        ]
-    }
-
-    fn describe(&self, Scene { sentence, gap, .. }: Scene<'_>, recorder: &mut Recorder<'_>) {
-        let sides = |at: usize, length: usize| {
-            [at.saturating_sub(self.window)..at, at + 1..length.min(at + 1 + self.window)]
-        };
-        let target = sides(gap.target, sentence.target().len());
-        let token = |at: usize| lemma_and_tag(sentence.target_token(at));
-        target.iter().for_each(|side| recorder.sequence(0, side.clone().map(|at| token(at).0)));
-        target.iter().for_each(|side| recorder.sequence(1, side.clone().map(|at| token(at).1)));
-        let joined = |at: usize| <[&str; 2]>::from(token(at)).join("|");
-        target.iter().for_each(|side| recorder.sequence(2, side.clone().map(joined)));
-        for side in sides(gap.source, sentence.source().len()) {
-            recorder.sequence(3, side.filter_map(|at| sentence.source_word(at)));
-        }
-        recorder.input(PRONOUNS, [sentence.pronoun(gap)]);
-        recorder.example.length = target.iter().map(|side| side.len()).max().unwrap_or(0);
-    }
-
-    fn build(&self, pair: &Pair, symbols: &[usize], shapes: &mut Shapes) -> Box<dyn Network> {
+    fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
         let mut grus = Vec::new();
-        for (view, &symbols) in VIEWS.iter().zip(symbols) {
-            let table = shapes.table(view, symbols, self.embedding, EMBEDDING_BOUND);
+        for (view, lexicon) in VIEWS.iter().zip(&inputs.lexicons) {
+            let table = shapes.table(view, lexicon.size(), self.embedding, EMBEDDING_BOUND);
             for (side, direction) in [("left", Direction::Forward), ("right", Direction::Backward)]
             {
                 grus.push((
@@ -96,7 +75,12 @@ impl Design for Recurrent {
             }
         }
         Box::new(Layers {
-            pronouns: shapes.table("pronouns", symbols[PRONOUNS], self.embedding, EMBEDDING_BOUND),
+            pronouns: shapes.table(
+                "pronouns",
+                inputs.lexicons[PRONOUNS].size(),
+                self.embedding,
+                EMBEDDING_BOUND,
+            ),
             hidden: Linear::new(
                 shapes,
                 "hidden",
@@ -109,6 +93,36 @@ impl Design for Recurrent {
     }
 }
 
+impl Extractor for Recurrent {
+    fn lexicons(&self) -> Vec<Limits> {
+        vec![
+            Limits { min_count: self.min_count, ..Limits::most_frequent(usize::MAX) };
+            PRONOUNS + 1
+        ]
+    }
+
+    fn describe(
+        &self,
+        GapContext { sentence, gap, .. }: GapContext<'_>,
+        builder: &mut ExampleBuilder<'_>,
+    ) {
+        let sides = |at: usize, length: usize| {
+            [at.saturating_sub(self.window)..at, at + 1..length.min(at + 1 + self.window)]
+        };
+        let target = sides(gap.target, sentence.target().len());
+        let token = |at: usize| lemma_and_tag(sentence.target_token(at));
+        target.iter().for_each(|side| builder.sequence(0, side.clone().map(|at| token(at).0)));
+        target.iter().for_each(|side| builder.sequence(1, side.clone().map(|at| token(at).1)));
+        let joined = |at: usize| <[&str; 2]>::from(token(at)).join("|");
+        target.iter().for_each(|side| builder.sequence(2, side.clone().map(joined)));
+        for side in sides(gap.source, sentence.source().len()) {
+            builder.sequence(3, side.filter_map(|at| sentence.source_word(at)));
+        }
+        builder.input(PRONOUNS, [sentence.pronoun(gap)]);
+        builder.example.length = target.iter().map(|side| side.len()).max().unwrap_or(0);
+    }
+}
+
 struct Layers {
     grus: Vec<(Gru, Direction)>,
     pronouns: Id,
@@ -117,24 +131,28 @@ struct Layers {
 }
 
 impl Network for Layers {
-    fn forward(
+    fn collate(
         &self,
-        graph: &mut Graph<'_>,
-        batch: &[&Example],
+        examples: &[Example],
+        batch: &mut Batch,
         _: Option<&mut ChaCha8Rng>,
-    ) -> Output {
-        let readings: Vec<_> = (self.grus.iter().enumerate())
-            .map(|(input, (gru, direction))| Reading {
+    ) -> Forward<'_> {
+        let sides =
+            |view| Sequences::new(batch, [0, 1].map(|side| column(examples, 2 * view + side)));
+        let passes: Vec<_> = (self.grus.iter().zip((0..VIEWS.len()).flat_map(sides)))
+            .map(|(&(ref gru, direction), sequences)| Pass {
                 gru,
-                sequences: column(batch, input),
-                direction: *direction,
-                keep: Keep::Last,
+                sequences,
+                direction,
+                states: States::Last,
             })
             .collect();
-        let mut parts = graph.read(&readings);
-        parts
-            .push(graph.pool(self.pronouns, Bags::singly(column(batch, self.grus.len()).concat())));
-        let hidden = relu(self.hidden.apply(graph, Tensor::cat(parts, 1)));
-        Output { logits: self.output.apply(graph, hidden), focus: None }
+        let pronouns = batch.ids(column(examples, self.grus.len()).concat());
+        Box::new(move |graph| {
+            let mut parts = gru::run(graph, &passes);
+            parts.push(embed(graph, self.pronouns, pronouns));
+            let hidden = relu(self.hidden.apply(graph, Tensor::cat(parts, 1)));
+            Output { logits: self.output.apply(graph, hidden), focus: None }
+        })
     }
 }

@@ -7,11 +7,11 @@ use std::time::Duration;
 use pronomix_task::{Error as FileError, Fault};
 use serde::{Deserialize, Serialize};
 
-use super::Check;
-use super::optimiser::Learner;
+use super::optimiser::State;
 use crate::Result;
-use crate::archive::{self, Archive};
-use crate::parameters::{Parameters, Shapes};
+use crate::curve::Check;
+use crate::device::archive::{self, Archive};
+use crate::device::{Device, Parameters, Shapes, Store};
 
 /// Where and how often progress is saved.
 #[derive(Clone, Debug)]
@@ -28,17 +28,18 @@ pub(super) struct Position {
     /// A hash of the settings and the examples, which tells whether this is the same job.
     pub fingerprint: u64,
     pub curve: Vec<Check>,
-    /// The current seed's best merit, and the checks since then.
-    pub best_merit: Option<f64>,
+    /// The current seed's best metric, and the checks since then.
+    #[serde(rename = "best_merit")]
+    pub best_metric: Option<f64>,
     pub stale_checks: usize,
     /// The sum of the losses since the last check, and their number.
     pub loss: (f64, usize),
 }
 
-/// The weights of a job, besides those of its learner.
+/// The weights of a job, besides those that are learning.
 #[derive(Default)]
 pub(super) struct Kept {
-    /// The current seed's best; there is one exactly when there is a best merit.
+    /// The current seed's best; there is one exactly when there is a best metric.
     pub best: Option<Parameters>,
     pub finished: Vec<Parameters>,
 }
@@ -50,7 +51,7 @@ impl Checkpoints {
     }
 
     /// Refuses to write over something that is no checkpoint. An empty file has nothing to lose.
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if fs::metadata(&self.path).is_ok_and(|found| found.len() > 0)
             && !archive::is_ours(&self.path)
         {
@@ -74,12 +75,13 @@ impl Checkpoints {
         &self,
         shapes: &Shapes,
         position: &Position,
-        learner: &Learner,
+        state: &State,
         kept: &Kept,
     ) -> Result<()> {
-        let learning = [&learner.weights, &learner.means, &learner.squares];
-        let sets: Vec<_> = learning.into_iter().chain(&kept.best).chain(&kept.finished).collect();
-        let written = archive::write(&self.unfinished(), &(position, learner.steps), shapes, &sets)
+        let learning: Vec<_> = state.stores.iter().map(Store::to_host).collect::<Result<_>>()?;
+        let sets: Vec<_> =
+            learning.iter().map(|set| &**set).chain(&kept.best).chain(&kept.finished).collect();
+        let written = archive::write(&self.unfinished(), &(position, state.steps), shapes, &sets)
             .and_then(|()| fs::rename(self.unfinished(), &self.path))
             .inspect_err(|_| _ = fs::remove_file(self.unfinished()));
         Ok(written.map_err(FileError::writing(&self.path))?)
@@ -90,14 +92,14 @@ impl Checkpoints {
         &self,
         shapes: &Shapes,
         fingerprint: u64,
-    ) -> Option<(Position, Learner, Kept)> {
+        device: &Device,
+    ) -> Option<(Position, State, Kept)> {
         let archive = Archive::open(&self.path).ok()?;
         let (position, steps): (Position, usize) = archive.description().ok()?;
         let mut sets =
             (position.fingerprint == fingerprint).then(|| archive.sets(shapes))?.ok()?.into_iter();
-        let learner =
-            Learner { weights: sets.next()?, means: sets.next()?, squares: sets.next()?, steps };
-        let best = position.best_merit.and_then(|_| sets.next());
-        Some((position, learner, Kept { best, finished: sets.collect() }))
+        let state = State::resume([sets.next()?, sets.next()?, sets.next()?], steps, device);
+        let best = position.best_metric.and_then(|_| sets.next());
+        Some((position, state, Kept { best, finished: sets.collect() }))
     }
 }

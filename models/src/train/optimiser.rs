@@ -3,105 +3,68 @@
 //! Rows of a table that a batch does not use are left alone, with their moments and without decay,
 //! as in PyTorch's sparse optimisers. So a step costs the same whatever the vocabulary.
 
+#[cfg(feature = "wgpu")]
+mod gpu;
+mod rule;
+
+use std::borrow::Cow;
+
 use rayon::prelude::*;
+use rule::Rule;
 
-use super::{Optimiser, Training};
-use crate::parameters::{Gradient, Matrix, Parameters};
-use crate::vector;
+use crate::device::{Device, Gradients, Parameters, Store};
+use crate::hyperparameters::Training;
 
-const EPSILON: f32 = 1e-8;
-const BETAS: (f32, f32) = (0.9, 0.999);
 /// With fewer values than this, waking another thread costs more than it saves.
 const PARALLEL_VALUES: usize = 1 << 18;
 
-/// A network's weights while it learns.
-#[derive(Clone)]
-pub(super) struct Learner {
-    pub weights: Parameters,
-    /// The running mean of each gradient; Adam only.
-    pub means: Parameters,
-    /// The sum (AdaGrad) or running mean (Adam) of each squared gradient.
-    pub squares: Parameters,
+/// A network's weights while they learn, all on its device.
+pub(crate) struct State {
+    /// The weights; the running mean of each gradient, for Adam; and the sum (AdaGrad) or running
+    /// mean (Adam) of each squared gradient.
+    pub stores: [Store<'static>; 3],
     pub steps: usize,
 }
 
-impl Learner {
-    pub fn new(weights: Parameters) -> Self {
-        Self { means: weights.zeros_like(), squares: weights.zeros_like(), weights, steps: 0 }
+impl State {
+    pub fn new(weights: Parameters, device: &Device) -> Self {
+        let (means, squares) = (weights.zeros_like(), weights.zeros_like());
+        Self::resume([weights, means, squares], 0, device)
     }
 
-    pub fn update(&mut self, training: &Training, gradients: &[Gradient]) {
+    pub fn resume(sets: [Parameters; 3], steps: usize, device: &Device) -> Self {
+        Self { stores: sets.map(|set| Store::new(Cow::Owned(set), device)), steps }
+    }
+
+    pub fn weights(&self) -> &Store<'static> {
+        &self.stores[0]
+    }
+
+    pub fn update(&mut self, training: &Training, gradients: Gradients) {
         self.steps += 1;
-        let unbias = |beta: f32| 1.0 - beta.powf(self.steps as f32);
-        let rule = Rule {
-            optimiser: training.optimiser,
-            decay: (2.0 * training.l2 + training.weight_decay) as f32,
-            rate: training.learning_rate as f32,
-            unbias: (1.0 / unbias(BETAS.0), 1.0 / unbias(BETAS.1)),
-        };
-        let is_small =
-            gradients.iter().map(|gradient| gradient.values.len()).sum::<usize>() < PARALLEL_VALUES;
-        (&mut self.weights.0, &mut self.means.0, &mut self.squares.0, gradients)
-            .into_par_iter()
-            .with_min_len(if is_small { gradients.len() } else { 1 })
-            .for_each(|(weights, means, squares, gradient)| {
-                rule.apply(weights, means, squares, gradient)
-            });
-    }
-}
-
-struct Rule {
-    optimiser: Optimiser,
-    decay: f32,
-    rate: f32,
-    unbias: (f32, f32),
-}
-
-impl Rule {
-    fn apply(
-        &self,
-        weights: &mut Matrix,
-        means: &mut Matrix,
-        squares: &mut Matrix,
-        gradient: &Gradient,
-    ) {
-        vector::widely(
-            #[inline(always)]
-            || {
-                for (start, values) in gradient.runs(weights.columns) {
-                    let run = start..start + values.len();
-                    let (weights, squares) =
-                        (&mut weights.values[run.clone()], &mut squares.values[run.clone()]);
-                    match self.optimiser {
-                        Optimiser::Adagrad => self.adagrad(weights, squares, values),
-                        Optimiser::Adam => {
-                            self.adam(weights, &mut means.values[run], squares, values)
-                        }
-                    }
-                }
-            },
-        );
-    }
-
-    #[inline(always)]
-    fn adagrad(&self, weights: &mut [f32], squares: &mut [f32], values: &[f32]) {
-        for ((weight, square), value) in weights.iter_mut().zip(squares).zip(values) {
-            let gradient = value + self.decay * *weight;
-            *square += gradient * gradient;
-            *weight -= self.rate * gradient / (square.sqrt() + EPSILON);
-        }
-    }
-
-    #[inline(always)]
-    fn adam(&self, weights: &mut [f32], means: &mut [f32], squares: &mut [f32], values: &[f32]) {
-        for (((weight, mean), square), value) in
-            weights.iter_mut().zip(means).zip(squares).zip(values)
-        {
-            let gradient = value + self.decay * *weight;
-            *mean = BETAS.0 * *mean + (1.0 - BETAS.0) * gradient;
-            *square = BETAS.1 * *square + (1.0 - BETAS.1) * gradient * gradient;
-            *weight -=
-                self.rate * self.unbias.0 * *mean / ((self.unbias.1 * *square).sqrt() + EPSILON);
+        let rule = Rule::new(training, self.steps);
+        match (&mut self.stores, gradients) {
+            (
+                [Store::Host(weights), Store::Host(means), Store::Host(squares)],
+                Gradients::Host(gradients),
+            ) => {
+                let is_small =
+                    gradients.iter().map(|gradient| gradient.values.len()).sum::<usize>()
+                        < PARALLEL_VALUES;
+                (
+                    &mut weights.to_mut().0,
+                    &mut means.to_mut().0,
+                    &mut squares.to_mut().0,
+                    &gradients,
+                )
+                    .into_par_iter()
+                    .with_min_len(if is_small { gradients.len() } else { 1 })
+                    .for_each(|(weights, means, squares, gradient)| {
+                        rule.apply(weights, means, squares, gradient)
+                    });
+            }
+            #[cfg(feature = "wgpu")]
+            (stores, gradients) => gpu::update(&rule, stores, gradients),
         }
     }
 }
@@ -109,17 +72,25 @@ impl Rule {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::HostGradient;
+    use crate::hyperparameters::Optimiser;
+    use crate::simd::Matrix;
 
     /// The weights of a three-row table after its last row has had the gradients 3 and then 4.
     fn after_two_steps(training: Training) -> Vec<f32> {
-        let mut learner =
-            Learner::new(Parameters(vec![Matrix { columns: 1, values: vec![1.0; 3] }]));
+        let mut state = State::new(
+            Parameters(vec![Matrix { columns: 1, values: vec![1.0; 3] }]),
+            &Device::cpu(),
+        );
         for value in [3.0, 4.0] {
-            let mut gradient = Gradient::default();
+            let mut gradient = HostGradient::default();
             gradient.add_row(2, &[value], 1.0);
-            learner.update(&Training { learning_rate: 0.1, ..training.clone() }, &[gradient]);
+            state.update(
+                &Training { learning_rate: 0.1, ..training.clone() },
+                Gradients::Host(vec![gradient]),
+            );
         }
-        learner.weights.0.remove(0).values
+        state.weights().to_host().unwrap().0[0].values.clone()
     }
 
     #[test]

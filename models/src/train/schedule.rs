@@ -5,26 +5,25 @@ use rand::SeedableRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Balance, Training};
-use crate::features::Example;
+use crate::hyperparameters::{Balance, Training};
 
 /// Examples are sorted by length within pools of this many batches, so that batches still vary.
 const BATCHES_PER_POOL: usize = 50;
 
 /// What random numbers are for. Each use has its own stream.
 #[derive(Clone, Copy)]
-pub(crate) enum Draw {
+pub(crate) enum Stream {
     Weights,
     Epoch(usize),
     Noise(usize),
 }
 
-pub(crate) fn generator(seed: u64, draw: Draw) -> ChaCha8Rng {
+pub(crate) fn generator(seed: u64, draw: Stream) -> ChaCha8Rng {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     rng.set_stream(match draw {
-        Draw::Weights => 0,
-        Draw::Epoch(epoch) => 2 * epoch as u64 + 1,
-        Draw::Noise(step) => 2 * step as u64 + 2,
+        Stream::Weights => 0,
+        Stream::Epoch(epoch) => 2 * epoch as u64 + 1,
+        Stream::Noise(step) => 2 * step as u64 + 2,
     });
     rng
 }
@@ -32,26 +31,31 @@ pub(crate) fn generator(seed: u64, draw: Draw) -> ChaCha8Rng {
 /// The batches of each epoch.
 pub struct Schedule<'a> {
     training: &'a Training,
-    examples: &'a [Example],
+    lengths: Vec<usize>,
     /// The examples of each class that has any.
     by_class: Vec<(Class, Vec<usize>)>,
 }
 
 impl<'a> Schedule<'a> {
-    /// A schedule over examples with gold classes.
-    pub fn new(training: &'a Training, examples: &'a [Example]) -> Self {
-        let mut by_class = std::collections::BTreeMap::<_, Vec<_>>::new();
-        for (class, index) in
-            examples.iter().zip(0..).filter_map(|(example, index)| Some((example.class?, index)))
-        {
-            by_class.entry(class).or_default().push(index);
+    /// A schedule over examples, given the gold class and the length of each.
+    pub fn over(
+        training: &'a Training,
+        examples: impl Iterator<Item = (Option<Class>, usize)>,
+    ) -> Self {
+        let (mut by_class, mut lengths) =
+            (std::collections::BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for (class, length) in examples {
+            class
+                .into_iter()
+                .for_each(|class| by_class.entry(class).or_default().push(lengths.len()));
+            lengths.push(length);
         }
-        Self { training, examples, by_class: by_class.into_iter().collect() }
+        Self { training, lengths, by_class: by_class.into_iter().collect() }
     }
 
     /// The batches in every epoch.
     pub fn steps_per_epoch(&self) -> usize {
-        self.examples.len().div_ceil(self.training.batch)
+        self.lengths.len().div_ceil(self.training.batch)
     }
 
     /// The weight of each class in the loss. The mean weight of an example is 1.
@@ -60,7 +64,7 @@ impl<'a> Schedule<'a> {
         if self.training.balance == Balance::Loss {
             for (class, members) in &self.by_class {
                 weights[class.0] =
-                    self.examples.len() as f32 / (self.by_class.len() * members.len()) as f32;
+                    self.lengths.len() as f32 / (self.by_class.len() * members.len()) as f32;
             }
         }
         weights
@@ -68,17 +72,17 @@ impl<'a> Schedule<'a> {
 
     /// One epoch's batches, as indices of examples.
     pub fn epoch(&self, seed: u64, epoch: usize) -> Vec<Vec<usize>> {
-        let mut rng = generator(seed, Draw::Epoch(epoch));
+        let mut rng = generator(seed, Stream::Epoch(epoch));
         let mut order: Vec<usize> = if self.training.balance == Balance::Sampling {
-            let classes = self.by_class.iter().cycle().take(self.examples.len());
+            let classes = self.by_class.iter().cycle().take(self.lengths.len());
             classes.filter_map(|(_, members)| members.choose(&mut rng).copied()).collect()
         } else {
-            (0..self.examples.len()).collect()
+            (0..self.lengths.len()).collect()
         };
         order.shuffle(&mut rng);
         if self.training.bucket {
             for pool in order.chunks_mut(self.training.batch * BATCHES_PER_POOL) {
-                pool.sort_by_key(|&index| self.examples[index].length);
+                pool.sort_by_key(|&index| self.lengths[index]);
             }
         }
         let mut batches: Vec<_> =

@@ -1,78 +1,117 @@
 //! The loop over seeds, epochs and steps, with its checks and checkpoints.
 
-use std::hash::{Hash, Hasher};
+use std::sync::mpsc;
 use std::time::Instant;
 
-use pronomix_task::Scores;
-use xxhash_rust::xxh3::Xxh3Default;
+use pronomix_task::{Pair, Scores};
 
-use super::checkpoint::{Kept, Position};
-use super::optimiser::Learner;
-use super::{Check, DevScore, Event, Job, Schedule, Start, Stepper};
-use crate::features::Example;
-use crate::parameters::Parameters;
-use crate::{Model, Observer, Result};
+use super::Schedule;
+use super::checkpoint::{Checkpoints, Kept, Position};
+use super::step::{Collated, Collator, Trainer};
+use crate::curve::{Check, DevScore};
+use crate::device::{Parameters, Shapes, Store};
+use crate::features::Dataset;
+use crate::hyperparameters::Training;
+use crate::networks::Network;
+use crate::networks::inference::Inference;
+use crate::{Device, Event, Observer, Result};
 
-pub(super) struct Session<'a> {
-    job: Job<'a>,
-    model: &'a Model,
-    examples: &'a [Example],
-    dev: Option<&'a [Example]>,
-    schedule: Schedule<'a>,
+/// A GPU is asked for its losses after the first step, and then after so many.
+const REPORT_STEPS: usize = 100;
+/// So many batches are collated ahead.
+const PREFETCH: usize = 4;
+
+pub(crate) struct Session<'a> {
+    pub network: &'a dyn Network,
+    pub shapes: &'a Shapes,
+    pub pair: &'a Pair,
+    pub training: &'a Training,
+    pub schedule: Schedule<'a>,
+    pub examples: &'a Dataset,
+    pub dev: Option<&'a Dataset>,
+    /// The first weights of each member, and whether they are a trained model's.
+    pub first_weights: &'a (dyn Fn(usize) -> Parameters + Sync),
+    pub is_continued: bool,
+    /// With a hash of the settings and the examples, which tells this job's from another's.
+    pub checkpoints: Option<(&'a Checkpoints, u64)>,
+    pub device: Device,
 }
 
 /// What changes as a session runs.
-struct State<'a> {
+struct Progress<'a> {
     position: Position,
     kept: Kept,
+    /// The mean loss as last reported.
+    loss: f64,
     last_checkpoint: Instant,
     observe: &'a mut Observer<'a>,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(
-        job: Job<'a>,
-        model: &'a Model,
-        examples: &'a [Example],
-        dev: Option<&'a [Example]>,
-    ) -> Self {
-        Self { job, model, examples, dev, schedule: Schedule::new(job.training, examples) }
-    }
-
     /// Returns the weights kept for each seed, and the learning curve.
-    pub fn run(&self, observe: &mut Observer<'_>) -> Result<(Vec<Parameters>, Vec<Check>)> {
+    pub fn run(&mut self, observe: &mut Observer<'_>) -> Result<(Vec<Parameters>, Vec<Check>)> {
+        self.device = self.choose_device(observe)?;
         let (position, mut resumed, kept) = self.resume(observe);
-        let mut state = State {
-            position,
-            kept,
-            last_checkpoint: Instant::now(),
-            observe: &mut |event| observe(event),
-        };
-        for member in state.kept.finished.len()..self.job.training.seeds {
-            let seed = self.job.training.seed.wrapping_add(member as u64);
-            let learner =
-                resumed.take().unwrap_or_else(|| Learner::new(self.first_weights(member, seed)));
-            let class_weights = self.schedule.class_weights(self.job.pair.class_count());
-            let mut stepper = Stepper {
-                model: self.model,
-                processor: self.job.processor,
-                class_weights,
-                seed,
-                learner,
-            };
-            self.train_member(&mut stepper, &mut state)?;
-            state.kept.finished.push(state.kept.best.take().unwrap_or(stepper.learner.weights));
-            (state.position.best_merit, state.position.stale_checks) = (None, 0);
+        let (last_checkpoint, observe) = (Instant::now(), &mut |event: Event<'_>| observe(event));
+        let mut progress = Progress { position, kept, loss: 0.0, last_checkpoint, observe };
+        for member in progress.kept.finished.len()..self.training.seeds {
+            let mut trainer = resumed
+                .take()
+                .unwrap_or_else(|| Trainer::new((self.first_weights)(member), &self.device));
+            self.train_member(
+                &self.collator(member, self.device.clone()),
+                &mut trainer,
+                &mut progress,
+            )?;
+            let last = || trainer.state.weights().to_host().map(|weights| weights.into_owned());
+            progress.kept.finished.push(progress.kept.best.take().map_or_else(last, Ok)?);
+            (progress.position.best_metric, progress.position.stale_checks) = (None, 0);
         }
-        Ok((state.kept.finished, state.position.curve))
+        Ok((progress.kept.finished, progress.position.curve))
     }
 
-    fn resume(&self, observe: &mut Observer<'_>) -> (Position, Option<Learner>, Kept) {
-        let Some(checkpoints) = self.job.checkpoints else { return Default::default() };
-        let (path, fingerprint) = (checkpoints.path.display(), self.fingerprint());
-        if let Some((position, learner, kept)) = checkpoints.load(&self.model.shapes, fingerprint) {
-            observe(Event::Note(&format!("resuming from {path} at step {}", learner.steps)));
-            return (position, Some(learner), kept);
+    fn collator(&self, member: usize, device: Device) -> Collator<'a> {
+        let class_weights = self.schedule.class_weights(self.pair.class_count());
+        Collator {
+            network: self.network,
+            device,
+            class_weights,
+            seed: self.training.seed.wrapping_add(member as u64),
+        }
+    }
+
+    fn collate(&self, collator: &Collator<'a>, batch: &[usize], step: usize) -> Collated<'a> {
+        collator
+            .collate(&batch.iter().map(|&index| self.examples.get(index)).collect::<Vec<_>>(), step)
+    }
+
+    fn steps(&self) -> usize {
+        self.schedule.steps_per_epoch() * self.training.epochs
+    }
+
+    /// The trial takes the first batch again and again, on weights that are then dropped.
+    fn choose_device(&self, observe: &mut Observer<'_>) -> Result<Device> {
+        let trial = |device: Device| {
+            let batch = self.schedule.epoch(self.training.seed, 0).swap_remove(0);
+            let (mut trainer, collator) =
+                (Trainer::new((self.first_weights)(0), &device), self.collator(0, device));
+            move |steps| {
+                (0..steps)
+                    .for_each(|_| trainer.step(self.collate(&collator, &batch, 0), self.training));
+                trainer.losses().map(drop)
+            }
+        };
+        self.device.choose("training", self.steps() * self.training.seeds, trial, observe)
+    }
+
+    fn resume(&self, observe: &mut Observer<'_>) -> (Position, Option<Trainer>, Kept) {
+        let Some((checkpoints, fingerprint)) = self.checkpoints else { return Default::default() };
+        let path = checkpoints.path.display();
+        if let Some((position, state, kept)) =
+            checkpoints.load(self.shapes, fingerprint, &self.device)
+        {
+            observe(Event::Note(&format!("resuming from {path} at step {}", state.steps)));
+            return (position, Some(Trainer::resume(state, &self.device)), kept);
         }
         if checkpoints.path.exists() {
             observe(Event::Note(&format!(
@@ -82,117 +121,123 @@ impl<'a> Session<'a> {
         (Position { fingerprint, ..Position::default() }, None, Kept::default())
     }
 
-    fn fingerprint(&self) -> u64 {
-        let mut hasher = Xxh3Default::new();
-        format!(
-            "{} {:?} {:?}",
-            env!("CARGO_PKG_VERSION"),
-            self.model.architecture(),
-            self.job.training
-        )
-        .hash(&mut hasher);
-        (self.examples, self.dev).hash(&mut hasher);
-        if let Start::From(base) = self.job.start {
-            for matrix in base.members.iter().flat_map(|member| &member.0) {
-                hasher.write(bytemuck::cast_slice(&matrix.values));
-            }
-        }
-        hasher.finish()
-    }
-
-    fn first_weights(&self, member: usize, seed: u64) -> Parameters {
-        match self.job.start {
-            Start::Fresh(_) => self.model.first_weights(seed),
-            Start::From(base) => base.members[member % base.members.len()].clone(),
-        }
-    }
-
-    fn train_member(&self, stepper: &mut Stepper<'_>, state: &mut State<'_>) -> Result<()> {
-        let training = self.job.training;
-        let per_epoch = self.schedule.steps_per_epoch();
-        let steps = per_epoch * training.epochs;
-        let between_checks =
-            if training.check_every == 0 { per_epoch } else { training.check_every };
+    fn train_member(
+        &self,
+        collator: &Collator<'a>,
+        trainer: &mut Trainer,
+        progress: &mut Progress<'_>,
+    ) -> Result<()> {
+        let (first, per_epoch) = (trainer.state.steps, self.schedule.steps_per_epoch());
         // A model that is continued competes with its own continuation.
-        if stepper.learner.steps == 0 && matches!(self.job.start, Start::From(_)) {
-            self.check(stepper, state)?;
+        if first == 0 && self.is_continued {
+            self.check(collator.seed, trainer, progress)?;
         }
-        for epoch in stepper.learner.steps / per_epoch..training.epochs {
-            for batch in
-                &self.schedule.epoch(stepper.seed, epoch)[stepper.learner.steps % per_epoch..]
+        let mut batches = (first / per_epoch..self.training.epochs)
+            .flat_map(|epoch| self.schedule.epoch(collator.seed, epoch))
+            .skip(first % per_epoch)
+            .zip(first..)
+            .map(|(batch, step)| self.collate(collator, &batch, step));
+        if self.device.is_cpu() && rayon::current_num_threads() == 1 {
+            return self.take_steps(batches, collator.seed, trainer, progress);
+        }
+        std::thread::scope(|scope| {
+            let (sender, collated) = mpsc::sync_channel(PREFETCH);
+            scope.spawn(move || batches.all(|batch| sender.send(batch).is_ok()));
+            self.take_steps(collated.into_iter(), collator.seed, trainer, progress)
+        })
+    }
+
+    fn take_steps(
+        &self,
+        batches: impl Iterator<Item = Collated<'a>>,
+        seed: u64,
+        trainer: &mut Trainer,
+        progress: &mut Progress<'_>,
+    ) -> Result<()> {
+        let (training, steps, first) = (self.training, self.steps(), trainer.state.steps + 1);
+        let between_checks = if training.check_every == 0 {
+            self.schedule.steps_per_epoch()
+        } else {
+            training.check_every
+        };
+        for (batch, step) in batches.zip(first..) {
+            if training.patience > 0 && progress.position.stale_checks >= training.patience {
+                let note =
+                    format!("stopping early: no better model in {} checks", training.patience);
+                (progress.observe)(Event::Note(&note));
+                break;
+            }
+            trainer.step(batch, training);
+            let checks = step.is_multiple_of(between_checks) || step == steps;
+            let saves = self
+                .checkpoints
+                .filter(|(to, _)| progress.last_checkpoint.elapsed() >= to.interval);
+            // A failure comes out here, before it can reach a checkpoint.
+            if self.device.is_cpu()
+                || checks
+                || saves.is_some()
+                || step == first
+                || step.is_multiple_of(REPORT_STEPS)
             {
-                if training.patience > 0 && state.position.stale_checks >= training.patience {
-                    (state.observe)(Event::Note(&format!(
-                        "stopping early: no better model in {} checks",
-                        training.patience
-                    )));
-                    return Ok(());
-                }
-                let loss = stepper
-                    .step(&batch.iter().map(|&index| &self.examples[index]).collect::<Vec<_>>())?;
-                let (sum, count) = (state.position.loss.0 + loss, state.position.loss.1 + 1);
-                state.position.loss = (sum, count);
-                let step = stepper.learner.steps;
-                let done = state.kept.finished.len() * steps + step;
-                (state.observe)(Event::Step {
-                    done,
-                    total: training.seeds * steps,
-                    loss: sum / count as f64,
-                });
-                if step.is_multiple_of(between_checks) || step == steps {
-                    self.check(stepper, state)?;
-                }
-                self.save_if_due(&stepper.learner, state)?;
+                let (sum, count) = &mut progress.position.loss;
+                trainer
+                    .losses()?
+                    .into_iter()
+                    .for_each(|loss| (*sum, *count) = (*sum + loss, *count + 1));
+                progress.loss = *sum / *count as f64;
+            }
+            let done = progress.kept.finished.len() * steps + step;
+            (progress.observe)(Event::Step {
+                done,
+                total: training.seeds * steps,
+                loss: progress.loss,
+            });
+            if checks {
+                self.check(seed, trainer, progress)?;
+            }
+            if let Some((checkpoints, _)) = saves {
+                checkpoints.save(
+                    self.shapes,
+                    &progress.position,
+                    &trainer.state,
+                    &progress.kept,
+                )?;
+                progress.last_checkpoint = Instant::now();
             }
         }
         Ok(())
     }
 
-    fn check(&self, stepper: &Stepper<'_>, state: &mut State<'_>) -> Result<()> {
-        let Learner { weights, steps, .. } = &stepper.learner;
-        let position = &mut state.position;
-        let dev = self.dev_scores(weights)?.map(|scores| DevScore {
-            macro_recall: scores.macro_recall,
-            accuracy: scores.accuracy,
-        });
-        let merit = dev.and_then(|dev| self.job.training.select.merit(dev));
-        let is_best = merit > position.best_merit;
+    fn check(&self, seed: u64, trainer: &Trainer, progress: &mut Progress<'_>) -> Result<()> {
+        let (weights, step, position) =
+            (trainer.state.weights(), trainer.state.steps, &mut progress.position);
+        let dev = self
+            .dev_scores(weights)?
+            .map(|Scores { macro_recall, accuracy, .. }| DevScore { macro_recall, accuracy });
+        let metric = dev.and_then(|dev| self.training.select.metric(dev));
+        let is_best = metric > position.best_metric;
         if is_best {
-            (position.best_merit, position.stale_checks) = (merit, 0);
-            state.kept.best = Some(weights.clone());
-        } else if merit.is_some() {
+            (position.best_metric, position.stale_checks) = (metric, 0);
+            progress.kept.best = Some(weights.to_host()?.into_owned());
+        } else if metric.is_some() {
             position.stale_checks += 1;
         }
         let (sum, count) = std::mem::take(&mut position.loss);
-        let epoch = *steps as f64 / self.schedule.steps_per_epoch() as f64;
-        let check = Check {
-            seed: stepper.seed,
-            step: *steps,
-            epoch,
-            loss: (count > 0).then(|| sum / count as f64),
-            dev,
-            is_best,
-        };
-        (state.observe)(Event::Checked(&check));
+        let (epoch, loss) = (
+            step as f64 / self.schedule.steps_per_epoch() as f64,
+            (count > 0).then(|| sum / count as f64),
+        );
+        let check = Check { seed, step, epoch, loss, dev, is_best };
+        (progress.observe)(Event::Checked(&check));
         position.curve.push(check);
         Ok(())
     }
 
-    pub fn dev_scores(&self, weights: &Parameters) -> Result<Option<Scores>> {
+    pub fn dev_scores(&self, weights: &Store<'_>) -> Result<Option<Scores>> {
         let Some(dev) = self.dev else { return Ok(None) };
-        let prediction =
-            self.model.predict_with(std::slice::from_ref(weights), dev, self.job.processor)?;
-        let gold: Vec<_> = dev.iter().filter_map(|example| example.class).collect();
-        Ok(Some(Scores::new(self.job.pair, &gold, &prediction.posteriors.decide())))
-    }
-
-    fn save_if_due(&self, learner: &Learner, state: &mut State<'_>) -> Result<()> {
-        if let Some(checkpoints) = self.job.checkpoints
-            && state.last_checkpoint.elapsed() >= checkpoints.interval
-        {
-            checkpoints.save(&self.model.shapes, &state.position, learner, &state.kept)?;
-            state.last_checkpoint = Instant::now();
-        }
-        Ok(())
+        let inference = Inference::new(self.network, dev, self.pair.class_count());
+        let predicted = inference.predict([weights].into_iter(), &self.device)?.posteriors.decide();
+        let gold: Vec<_> = dev.keys().filter_map(|(class, _)| class).collect();
+        Ok(Some(Scores::new(self.pair, &gold, &predicted)))
     }
 }

@@ -1,58 +1,91 @@
-//! One step of training.
+//! One step of training: its batch is collated on the host, and then queued on the device.
 
 use burn::tensor::Tensor;
-use burn::tensor::activation::log_softmax;
 
-use super::optimiser::Learner;
-use super::schedule::{Draw, generator};
+use super::optimiser::State;
+use super::schedule::{Stream, generator};
+use crate::device::{Batch, Floats, Graph, Parameters};
 use crate::features::Example;
-use crate::graph::{self, Graph};
-use crate::{Error, Model, Processor, Result};
+use crate::hyperparameters::Training;
+use crate::layers::cross_entropy;
+use crate::networks::{Forward, Network};
+use crate::{Device, Error, Result};
 
-/// The batch's mean cross-entropy, with each example weighted by its class.
-pub(crate) fn loss(
-    graph: &Graph<'_>,
-    logits: Tensor<2>,
-    batch: &[&Example],
-    class_weights: &[f32],
-) -> Tensor<1> {
-    let mut targets = vec![0.0; batch.len() * class_weights.len()];
-    for (row, example) in targets.chunks_exact_mut(class_weights.len()).zip(batch) {
-        if let Some(class) = example.class {
-            row[class.0] = -class_weights[class.0] / batch.len() as f32;
-        }
-    }
-    (log_softmax(logits, 1) * graph.constant(targets, [batch.len(), class_weights.len()])).sum()
+/// A step that needs nothing more from the host.
+pub(crate) struct Collated<'a> {
+    batch: Batch,
+    forward: Forward<'a>,
+    /// At each example's class, its weight in the loss.
+    targets: Floats,
 }
 
-/// Takes steps on one network. [`super::run`] drives it; on its own it serves benchmarks.
-pub struct Stepper<'a> {
-    pub(super) model: &'a Model,
-    pub(super) processor: &'a Processor,
-    pub(super) class_weights: Vec<f32>,
-    pub(super) seed: u64,
-    pub(super) learner: Learner,
+pub(crate) struct Collator<'a> {
+    pub network: &'a dyn Network,
+    pub device: Device,
+    pub class_weights: Vec<f32>,
+    pub seed: u64,
 }
 
-impl<'a> Stepper<'a> {
-    /// Starts from a copy of the model's first member, with the model's own training settings.
-    pub fn new(model: &'a Model, processor: &'a Processor, class_weights: Vec<f32>) -> Self {
-        let learner = Learner::new(model.members[0].clone());
-        Self { model, processor, class_weights, seed: model.training().seed, learner }
+impl<'a> Collator<'a> {
+    /// The loss is the examples' mean cross-entropy, each weighted by its class.
+    pub fn collate(&self, examples: &[Example], step: usize) -> Collated<'a> {
+        let (mut batch, mut noise) =
+            (self.device.batch(true), generator(self.seed, Stream::Noise(step)));
+        let forward = self.network.collate(examples, &mut batch, Some(&mut noise));
+        let targets = examples.iter().flat_map(|example| {
+            let target = |(class, weight): (usize, &f32)| match example.class {
+                Some(gold) if gold.0 == class => weight / examples.len() as f32,
+                _ => 0.0,
+            };
+            self.class_weights.iter().enumerate().map(target)
+        });
+        Collated { targets: batch.floats(targets, self.class_weights.len()), batch, forward }
+    }
+}
+
+/// Takes steps without waiting for them.
+pub(crate) struct Trainer {
+    pub state: State,
+    device: Device,
+    /// The losses that have not been read yet.
+    losses: Vec<Tensor<2>>,
+}
+
+impl Trainer {
+    pub fn new(weights: Parameters, device: &Device) -> Self {
+        Self::resume(State::new(weights, device), device)
     }
 
-    /// Learns from one batch, and returns its loss before the step.
-    pub fn step(&mut self, batch: &[&Example]) -> Result<f64> {
-        let mut graph = Graph::new(&self.learner.weights, self.processor, true);
-        let mut noise = generator(self.seed, Draw::Noise(self.learner.steps));
-        let logits = self.model.network.forward(&mut graph, batch, Some(&mut noise)).logits;
-        let loss = loss(&graph, logits, batch, &self.class_weights);
-        let gradients = graph.backward(&loss)?;
-        let loss = graph::values(loss)?[0];
-        if !loss.is_finite() {
-            return Err(Error::Diverged(self.learner.steps + 1));
-        }
-        self.learner.update(self.model.training(), &gradients);
-        Ok(loss.into())
+    pub(super) fn resume(state: State, device: &Device) -> Self {
+        Self { state, device: device.clone(), losses: Vec::new() }
+    }
+
+    pub fn step(
+        &mut self,
+        Collated { batch, forward, targets }: Collated<'_>,
+        training: &Training,
+    ) {
+        let mut graph = Graph::new(self.state.weights(), &batch, true);
+        let logits = forward(&mut graph).logits;
+        let loss = cross_entropy(&graph, logits, graph.constant(targets));
+        let gradients = graph.backward(&loss);
+        self.state.update(training, gradients);
+        self.losses.push(loss.without_autodiff());
+    }
+
+    /// Waits for the steps since the last call, and gives the loss before each.
+    pub fn losses(&mut self) -> Result<Vec<f64>> {
+        let first_step = self.state.steps + 1 - self.losses.len();
+        let loss = |(parts, step): (Vec<f32>, usize)| {
+            Some(parts.into_iter().map(f64::from).sum())
+                .filter(|loss: &f64| loss.is_finite())
+                .ok_or(Error::Diverged(step))
+        };
+        self.device
+            .read(std::mem::take(&mut self.losses))?
+            .into_iter()
+            .zip(first_step..)
+            .map(loss)
+            .collect()
     }
 }

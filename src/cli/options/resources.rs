@@ -12,7 +12,7 @@ use crate::{Context, Progress};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Device {
-    /// A real GPU if there is one, otherwise the CPU
+    /// For each job, the faster of the CPU and a real GPU
     #[default]
     Auto,
     Cpu,

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::{Direction, Keep, Reading};
-use crate::parameters::UsedRows;
+use super::{Direction, Pass, Sequences, States};
+use crate::device::{Batch, UsedRows};
 
 pub(super) struct Packing {
     /// The rows of each time step.
@@ -21,8 +21,10 @@ pub(super) struct Packing {
 }
 
 impl Packing {
-    pub fn new(reading: &Reading<'_>) -> Self {
-        let (sequences, longest) = (&reading.sequences, reading.longest());
+    pub fn new(pass: &Pass<'_>, batch: &Batch) -> Self {
+        let Sequences { all, first, lengths, longest } = pass.sequences;
+        let padded = batch.get(all.ids)[first..].chunks(longest).zip(batch.get(lengths));
+        let sequences: Vec<_> = padded.map(|(ids, &length)| &ids[..length as usize]).collect();
         let mut by_length: Vec<_> = (0..sequences.len()).collect();
         by_length.sort_by_key(|&index| std::cmp::Reverse(sequences[index].len()));
         let (mut steps, mut slots, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
@@ -31,18 +33,17 @@ impl Packing {
             let start = slots.len();
             for &index in by_length.iter().take_while(|&&index| sequences[index].len() > step) {
                 let remaining = sequences[index].len() - 1 - step;
-                let position =
-                    if reading.direction == Direction::Forward { step } else { remaining };
-                match reading.keep {
-                    Keep::All => outputs.push((slots.len(), index * longest + position)),
-                    Keep::Last if remaining == 0 => outputs.push((slots.len(), index)),
-                    Keep::Last => {}
+                let position = if pass.direction == Direction::Forward { step } else { remaining };
+                match pass.states {
+                    States::All => outputs.push((slots.len(), index * longest + position)),
+                    States::Last if remaining == 0 => outputs.push((slots.len(), index)),
+                    States::Last => {}
                 }
                 slots.push(used.slot(sequences[index][position]));
             }
             steps.push(start..slots.len());
         }
-        let output_rows = sequences.len() * if reading.keep == Keep::All { longest } else { 1 };
+        let output_rows = sequences.len() * if pass.states == States::All { longest } else { 1 };
         Self { steps, symbols: used.rows, slots, outputs, output_rows }
     }
 

@@ -1,17 +1,17 @@
 //! The layers of figure 1 of Hardmeier (2016).
 
 use burn::tensor::Tensor;
-use burn::tensor::activation::sigmoid;
 use pronomix_task::Pair;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::{ANTECEDENTS, Anaphora, LEMMAS, LINKS, LinkActivation, PRONOUN, SOURCE, TAGS};
-use crate::features::Example;
-use crate::graph::{Bags, Graph};
-use crate::layers::{Linear, masked_softmax, weighted_sum};
-use crate::networks::{Network, Output};
-use crate::parameters::{Id, Shapes};
+use super::features::{ANTECEDENTS, LEMMAS, LINKS, PRONOUN, SOURCE, TAGS};
+use super::{Anaphora, LinkActivation};
+use crate::device::{Batch, Graph, Id, PADDING, Pooling, Shapes};
+use crate::features::{Example, Lexicon};
+use crate::layers::embedding::embed;
+use crate::layers::{Linear, masked_softmax, sigmoid, weighted_sum};
+use crate::networks::{Forward, Network, Output};
 
 /// Keras's initial range for embeddings.
 const EMBEDDING_BOUND: f32 = 0.05;
@@ -27,23 +27,33 @@ pub(super) struct Layers {
 }
 
 impl Layers {
-    pub fn new(settings: &Anaphora, pair: &Pair, symbols: &[usize], shapes: &mut Shapes) -> Self {
+    pub fn new(
+        settings: &Anaphora,
+        pair: &Pair,
+        lexicons: &[Lexicon],
+        shapes: &mut Shapes,
+    ) -> Self {
         let windows = [
             (SOURCE, "source", settings.embedding),
             (LEMMAS, "lemmas", settings.embedding),
             (TAGS, "tags", settings.tag_embedding),
         ]
         .map(|(input, name, width)| {
-            (input, shapes.table(name, symbols[input], width, EMBEDDING_BOUND))
+            (input, shapes.table(name, lexicons[input].size(), width, EMBEDDING_BOUND))
         });
         let resolver = settings.antecedents.then(|| Resolver {
-            links: shapes.table("links", symbols[LINKS], settings.link_hidden, EMBEDDING_BOUND),
+            links: shapes.table(
+                "links",
+                lexicons[LINKS].size(),
+                settings.link_hidden,
+                EMBEDDING_BOUND,
+            ),
             link_bias: shapes.add("link_bias".to_owned(), 1, settings.link_hidden, 0.0),
             score: Linear::new(shapes, "link_score", settings.link_hidden, 1),
             activation: settings.link_activation,
             antecedents: shapes.table(
                 "antecedents",
-                symbols[ANTECEDENTS],
+                lexicons[ANTECEDENTS].size(),
                 settings.embedding,
                 EMBEDDING_BOUND,
             ),
@@ -70,45 +80,44 @@ impl Layers {
 }
 
 impl Network for Layers {
-    fn forward(
+    fn collate(
         &self,
-        graph: &mut Graph<'_>,
-        batch: &[&Example],
+        examples: &[Example],
+        batch: &mut Batch,
         mut noise: Option<&mut ChaCha8Rng>,
-    ) -> Output {
+    ) -> Forward<'_> {
         // The paper counts the pronoun itself among the context features, and does not rescale.
-        let is_shown =
-            |_| !noise.as_mut().is_some_and(|noise| noise.random_bool(self.context_dropout));
-        let shown: Vec<bool> = batch.iter().map(is_shown).collect();
-        let mut parts = Vec::new();
-        if self.pronouns > 0 {
-            let one_hot = |(example, &shown): (&&Example, &bool)| {
-                let pronoun = example.input(PRONOUN).first().copied().filter(|_| shown);
-                (1..=self.pronouns as u32).map(move |id| f32::from(pronoun == Some(id)))
-            };
-            parts.push(graph.constant(
-                batch.iter().zip(&shown).flat_map(one_hot).collect(),
-                [batch.len(), self.pronouns],
-            ));
-        }
-        for (input, table) in self.windows {
-            let mut bags = Bags::default();
-            for (example, &shown) in batch.iter().zip(&shown) {
-                example
-                    .input(input)
-                    .chunks(1)
-                    .for_each(|symbol| bags.push(if shown { symbol } else { &[] }, 1.0));
+        let mut is_shown =
+            || !noise.as_mut().is_some_and(|noise| noise.random_bool(self.context_dropout));
+        let shown: Vec<_> = examples.iter().map(|example| (example, is_shown())).collect();
+        let one_hot = |&(example, is_shown): &(&Example, bool)| {
+            let pronoun = example.input(PRONOUN).first().copied().filter(|_| is_shown);
+            (1..=self.pronouns as u32).map(move |id| f32::from(pronoun == Some(id)))
+        };
+        let pronouns = (self.pronouns > 0)
+            .then(|| batch.floats(shown.iter().flat_map(one_hot), self.pronouns));
+        let windows = self.windows.map(|(input, table)| {
+            let ids = shown.iter().flat_map(|&(example, is_shown)| {
+                example.input(input).iter().map(move |&id| if is_shown { id } else { PADDING })
+            });
+            (table, batch.ids(ids))
+        });
+        let (count, resolve) = (
+            examples.len() as i32,
+            self.resolver.as_ref().map(|resolver| resolver.collate(examples, batch)),
+        );
+        Box::new(move |graph| {
+            let mut parts = Vec::from_iter(pronouns.map(|pronouns| graph.constant(pronouns)));
+            parts.extend(windows.map(|(table, ids)| embed(graph, table, ids).reshape([count, -1])));
+            let (antecedent, focus) = resolve.map(|resolve| resolve(graph)).unzip();
+            parts.extend(antecedent);
+            let mut layer = Tensor::cat(parts, 1);
+            if let Some(hidden) = &self.hidden {
+                let input = hidden.apply(graph, layer);
+                layer = sigmoid(graph, input);
             }
-            parts.push(graph.pool(table, bags).reshape([batch.len() as i32, -1]));
-        }
-        let (antecedent, focus) =
-            self.resolver.as_ref().map(|resolver| resolver.resolve(graph, batch)).unzip();
-        parts.extend(antecedent);
-        let mut layer = Tensor::cat(parts, 1);
-        if let Some(hidden) = &self.hidden {
-            layer = sigmoid(hidden.apply(graph, layer));
-        }
-        Output { logits: self.output.apply(graph, layer), focus }
+            Output { logits: self.output.apply(graph, layer), focus }
+        })
     }
 }
 
@@ -122,26 +131,33 @@ struct Resolver {
 }
 
 impl Resolver {
-    /// The antecedent vector of each example, and the weight of each candidate.
-    fn resolve(&self, graph: &mut Graph<'_>, batch: &[&Example]) -> (Tensor<2>, Tensor<2>) {
-        let counts: Vec<_> = batch.iter().map(|example| example.places.len()).collect();
-        let most = counts.iter().copied().max().unwrap_or(0).max(1);
-        let (mut links, mut lemmas) = (Bags::default(), Bags::default());
-        for example in batch {
-            let input = |index: usize| {
-                if index < example.input_count() { example.input(index) } else { &[] }
+    /// The pass that gives each example's antecedent vector, and each candidate's weight.
+    fn collate<'a>(
+        &'a self,
+        examples: &[Example],
+        batch: &mut Batch,
+    ) -> impl FnOnce(&mut Graph<'_>) -> (Tensor<2>, Tensor<2>) + use<'a> {
+        let counts = examples.iter().map(|example| example.places.len());
+        let (count, most) = (examples.len(), counts.clone().max().unwrap_or(0).max(1));
+        let [links, lemmas] =
+            [(LINKS, Pooling::Sum(1.0)), (ANTECEDENTS, Pooling::Mean)].map(|(first, pooling)| {
+                let bags = examples.iter().flat_map(|example| {
+                    let inputs =
+                        (first..example.input_count()).step_by(2).map(|input| example.input(input));
+                    inputs.chain(std::iter::repeat(&[][..])).take(most)
+                });
+                batch.bags(&bags.collect::<Vec<_>>(), pooling)
+            });
+        let mask = batch.mask(counts, most);
+        move |graph| {
+            let links = embed(graph, self.links, links) + graph.matrix(self.link_bias);
+            let (hidden, mask) = (sigmoid(graph, links), graph.constant(mask));
+            let scores = self.score.apply(graph, hidden).reshape([count, most]);
+            let weights = match self.activation {
+                LinkActivation::Sigmoid => sigmoid(graph, scores) * mask,
+                LinkActivation::Softmax => masked_softmax(scores, mask),
             };
-            for first in (0..most).map(|candidate| LINKS + 2 * candidate) {
-                links.push(input(first), 1.0);
-                lemmas.push(input(first + 1), 1.0 / input(first + 1).len().max(1) as f32);
-            }
+            (weighted_sum(weights.clone(), embed(graph, self.antecedents, lemmas)), weights)
         }
-        let hidden = sigmoid(graph.pool(self.links, links) + graph.weights(self.link_bias));
-        let scores = self.score.apply(graph, hidden).reshape([batch.len(), most]);
-        let weights = match self.activation {
-            LinkActivation::Sigmoid => sigmoid(scores) * graph.mask(&counts, most),
-            LinkActivation::Softmax => masked_softmax(scores, graph.mask(&counts, most)),
-        };
-        (weighted_sum(weights.clone(), graph.pool(self.antecedents, lemmas)), weights)
     }
 }

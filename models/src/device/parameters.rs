@@ -1,0 +1,76 @@
+//! A network's weights in host memory, as they are initialised, saved and loaded.
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use crate::simd::Matrix;
+
+/// Names one matrix of a network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Id(pub usize);
+
+/// A matrix's name and size, and the bound of its uniform initial values.
+#[derive(Clone)]
+pub(crate) struct Shape {
+    pub name: String,
+    pub rows: usize,
+    pub columns: usize,
+    bound: f32,
+}
+
+/// The shapes of all of a network's matrices.
+#[derive(Clone, Default)]
+pub(crate) struct Shapes(pub Vec<Shape>);
+
+impl Shapes {
+    pub fn add(&mut self, name: String, rows: usize, columns: usize, bound: f32) -> Id {
+        self.0.push(Shape { name, rows, columns, bound });
+        Id(self.0.len() - 1)
+    }
+
+    /// A table with one row for each symbol.
+    pub fn table(&mut self, name: &str, symbols: usize, width: usize, bound: f32) -> Id {
+        self.add(name.to_owned(), symbols, width, bound)
+    }
+
+    /// Refuses sizes whose weights, moments, gradients and best copy the system would not grant.
+    pub fn check_memory(&self) -> crate::Result<()> {
+        let floats = 5 * self.0.iter().map(|shape| shape.rows * shape.columns).sum::<usize>();
+        let granted = std::hint::black_box(&mut Vec::<f32>::new()).try_reserve_exact(floats);
+        granted.map_err(|_| {
+            let megabytes = (floats * size_of::<f32>()) >> 20;
+            crate::Error::Settings(format!("training needs {megabytes} MB of memory, more than there is; choose narrower or fewer layers, or a smaller vocabulary"))
+        })
+    }
+
+    pub fn initialise(&self, rng: &mut ChaCha8Rng) -> Parameters {
+        let matrix = |shape: &Shape| {
+            let values =
+                (0..shape.rows * shape.columns).map(|_| shape.bound * rng.random_range(-1.0..1.0));
+            Matrix { columns: shape.columns, values: values.collect() }
+        };
+        Parameters(self.0.iter().map(matrix).collect())
+    }
+}
+
+/// One value for every weight of a network.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Parameters(pub Vec<Matrix>);
+
+impl Parameters {
+    /// The zeros are really written. Left to the system, a large table's pages would be mapped
+    /// one by one, during the steps that first use them.
+    pub fn zeros_like(&self) -> Self {
+        let mut zeros = self.clone();
+        zeros.0.iter_mut().for_each(|matrix| matrix.values.fill(0.0));
+        zeros
+    }
+}
+
+impl std::ops::Index<Id> for Parameters {
+    type Output = Matrix;
+
+    fn index(&self, id: Id) -> &Matrix {
+        &self.0[id.0]
+    }
+}

@@ -1,0 +1,135 @@
+//! How to train, whatever the network.
+
+use serde::{Deserialize, Serialize};
+
+use crate::curve::DevScore;
+use crate::{Error, Result};
+
+/// The widest layer, far above any useful one, and small enough to allocate.
+pub(crate) const MAX_WIDTH: usize = 8192;
+
+/// Refuses the first of the named values that lies outside `range`.
+pub(crate) fn check<T>(values: &[(&str, T)], range: std::ops::RangeInclusive<T>) -> Result<()>
+where
+    T: PartialOrd + std::fmt::Display,
+{
+    match values.iter().find(|(_, value)| !range.contains(value)) {
+        None => Ok(()),
+        Some((name, value)) => Err(Error::Settings(format!(
+            "the setting `{name}` is {value}; choose a value from {} to {}",
+            range.start(),
+            range.end()
+        ))),
+    }
+}
+
+/// The rule for a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Optimiser {
+    /// Duchi et al. (2011).
+    Adagrad,
+    /// Kingma and Ba (2015), with their constants.
+    Adam,
+}
+
+/// How rare classes are made to count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Balance {
+    /// Every gap counts alike.
+    None,
+    /// Each class's loss is weighted by one over its count.
+    Loss,
+    /// Each class is drawn equally often.
+    Sampling,
+}
+
+/// Which of the checked models is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Selection {
+    /// The last.
+    Last,
+    /// The first with the best dev macro-recall.
+    MacroRecall,
+    /// The first with the best dev accuracy.
+    Accuracy,
+    /// The first with the best mean of the two.
+    Mean,
+}
+
+impl Selection {
+    /// The figure to maximise, if there is one.
+    pub(crate) fn metric(self, score: DevScore) -> Option<f64> {
+        match self {
+            Self::Last => None,
+            Self::MacroRecall => Some(score.macro_recall),
+            Self::Accuracy => Some(score.accuracy),
+            Self::Mean => Some((score.macro_recall + score.accuracy) / 2.0),
+        }
+    }
+}
+
+pronomix_task::settings! {
+    /// The settings of the training loop. Each network has its own defaults.
+    pub struct Training {
+        /// adagrad or adam
+        optimiser: Optimiser = Optimiser::Adam,
+        /// The optimiser's step size
+        learning_rate: f64 = 0.001,
+        /// The examples in a step
+        batch: usize = 80,
+        /// The most passes over the training data
+        epochs: usize = 10,
+        /// The factor of the sum of squared weights in the loss
+        l2: f64 = 0.0,
+        /// The factor of each weight in its own gradient; the same as half as much l2
+        weight_decay: f64 = 0.0,
+        /// How rare classes are made to count: none, loss or sampling
+        balance: Balance = Balance::None,
+        /// Whether batches hold examples of like length, which is faster
+        bucket: bool = true,
+        /// The model to keep, judged on dev: macro-recall, accuracy, mean or last
+        select: Selection = Selection::MacroRecall,
+        /// The steps between dev checks; 0 checks after each epoch
+        check_every: usize = 50,
+        /// Stop after so many checks without a better model; 0 never stops early
+        patience: usize = 20,
+        /// The seed of the first weights, the order of examples and dropout
+        seed: u64 = 1,
+        /// Train so many networks, from consecutive seeds, and average them
+        seeds: usize = 1,
+    }
+}
+
+impl Training {
+    /// AdaGrad for a fixed number of epochs, on batches that are drawn at random.
+    pub(crate) fn fixed_epochs(epochs: usize, batch: usize, learning_rate: f64) -> Self {
+        Self {
+            optimiser: Optimiser::Adagrad,
+            learning_rate,
+            batch,
+            epochs,
+            bucket: false,
+            select: Selection::Last,
+            check_every: 0,
+            patience: 0,
+            ..Self::default()
+        }
+    }
+
+    /// Refuses impossible values.
+    pub fn check(&self) -> Result<()> {
+        check(&[("batch", self.batch), ("epochs", self.epochs)], 1..=1_000_000)?;
+        check(&[("seeds", self.seeds)], 1..=1000)?;
+        check(
+            &[
+                ("learning_rate", self.learning_rate),
+                ("l2", self.l2),
+                ("weight_decay", self.weight_decay),
+            ],
+            0.0..=100.0,
+        )
+    }
+}

@@ -1,0 +1,103 @@
+//! A transformer block in burn's operations, over padded inputs.
+
+use burn::tensor::activation::{gelu, softmax};
+use burn::tensor::{DType, Tensor};
+
+use super::{Affine, Config, Layer};
+use crate::device::{Batch, Floats, Graph};
+
+impl Affine<Tensor<2>> {
+    /// The product is in the precision of the weights.
+    fn apply(&self, input: Tensor<2>) -> Tensor<2> {
+        let weights = self.weights.clone().transpose();
+        let product = match weights.dtype() {
+            DType::F16 => input.cast(DType::F16).matmul(weights).cast(DType::F32),
+            _ => input.matmul(weights),
+        };
+        product + self.bias.clone()
+    }
+
+    pub fn normalise(&self, input: Tensor<2>, config: &Config) -> Tensor<2> {
+        let centred = input.clone() - input.mean_dim(1);
+        let deviation =
+            ((centred.clone() * centred.clone()).mean_dim(1) + config.layer_norm_eps).sqrt();
+        centred / deviation * self.weights.clone() + self.bias.clone()
+    }
+}
+
+/// Where some padded inputs have tokens, and which of those are marked.
+#[derive(Clone, Copy)]
+pub(crate) struct Masks {
+    tokens: Floats,
+    marks: Floats,
+}
+
+impl Masks {
+    /// Takes each input's length and its marked positions, of which all have equally many.
+    pub fn new(batch: &mut Batch, inputs: &[(usize, &[usize])]) -> Self {
+        let longest = inputs.iter().map(|input| input.0).max().unwrap_or(0);
+        let one_hot = |&mark| (0..longest).map(move |at| f32::from(at == mark));
+        let marks =
+            batch.floats(inputs.iter().flat_map(|input| input.1).flat_map(one_hot), longest);
+        Self { tokens: batch.mask(inputs.iter().map(|input| input.0), longest), marks }
+    }
+
+    pub fn longest(&self) -> usize {
+        self.tokens.columns
+    }
+}
+
+/// The states of some inputs, each padded to the longest.
+pub(crate) struct Padded {
+    /// `[inputs · tokens, width]`
+    pub states: Tensor<2>,
+    /// `[inputs, 1, 1, tokens]`: far below 0 at the padding, and 0 elsewhere.
+    padding: Tensor<4>,
+    /// `[inputs, marks, tokens]`: 1 at each marked token, and 0 elsewhere.
+    marks: Tensor<3>,
+}
+
+impl Padded {
+    pub fn new(graph: &Graph<'_>, states: Tensor<2>, masks: Masks) -> Self {
+        let mask = graph.constant(masks.tokens);
+        let [count, tokens] = mask.dims();
+        let padding = ((mask - 1.0) * 1e9).reshape([count, 1, 1, tokens]);
+        let marks = graph.constant(masks.marks).reshape([count as i32, -1, tokens as i32]);
+        Self { states, padding, marks }
+    }
+
+    /// `[inputs, marks · width]`
+    pub fn marked(&self) -> Tensor<2> {
+        let ([inputs, marks, tokens], [_, width]) = (self.marks.dims(), self.states.dims());
+        let states = self.states.clone().reshape([inputs, tokens, width]);
+        self.marks.clone().matmul(states).reshape([inputs, marks * width])
+    }
+
+    /// Passes the states through one layer, and returns its `[inputs, heads, tokens, tokens]` attention.
+    pub fn advance(&mut self, layer: &Layer<Affine<Tensor<2>>>, config: &Config) -> Tensor<4> {
+        let [inputs, _, tokens] = self.marks.dims();
+        let (heads, width) = (config.num_attention_heads, config.head_width());
+        let [queries, keys, values] = [&layer.query, &layer.key, &layer.value].map(|part| {
+            part.apply(self.states.clone()).reshape([inputs, tokens, heads, width]).swap_dims(1, 2)
+        });
+        let scores = queries.matmul(keys.swap_dims(2, 3)) / (width as f32).sqrt();
+        let attention = softmax(scores + self.padding.clone(), 3);
+        let sums = attention.clone().matmul(values);
+        let merged = layer
+            .attention_output
+            .apply(sums.swap_dims(1, 2).reshape([inputs * tokens, heads * width]));
+        let attended = layer.attention_norm.normalise(merged + self.states.clone(), config);
+        let inner = gelu(layer.intermediate.apply(attended.clone()));
+        self.states = layer.output_norm.normalise(layer.output.apply(inner) + attended, config);
+        attention
+    }
+
+    /// The marks' rows of a layer's attention, as `[inputs, heads · marks · tokens]`.
+    #[cfg(feature = "wgpu")]
+    pub fn marked_attention(&self, attention: Tensor<4>) -> Tensor<2> {
+        let ([inputs, marks, tokens], heads) = (self.marks.dims(), attention.dims()[1]);
+        let rows = attention.swap_dims(1, 2).reshape([inputs, tokens, heads * tokens]);
+        let marked = self.marks.clone().matmul(rows).reshape([inputs, marks, heads, tokens]);
+        marked.swap_dims(1, 2).reshape([inputs, heads * marks * tokens])
+    }
+}

@@ -1,0 +1,120 @@
+//! A trained model, and its predictions.
+
+use std::borrow::Cow;
+
+use pronomix_task::{Pair, TaskFile};
+use serde::{Deserialize, Serialize};
+
+use super::NetworkConfig;
+use crate::device::{Parameters, Shapes, Store};
+use crate::features::{Dataset, Lexicon};
+use crate::networks::inference::Inference;
+use crate::networks::{Inputs, Network, Source};
+use crate::{Device, Observer, Prediction, Result};
+
+pub(super) const FORMAT: u32 = 1;
+
+/// Everything about a model but its weights.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Description {
+    pub format: u32,
+    pub pair: Pair,
+    #[serde(flatten)]
+    pub config: NetworkConfig,
+    #[serde(flatten)]
+    pub inputs: Inputs,
+}
+
+/// One or more networks that differ only in their seed. Their probabilities are averaged.
+pub struct Model {
+    pub(super) description: Description,
+    pub(super) shapes: Shapes,
+    pub(crate) network: Box<dyn Network>,
+    pub(crate) members: Vec<Parameters>,
+}
+
+impl Model {
+    /// A model without members.
+    pub(super) fn new(description: Description) -> Self {
+        let (Description { pair, config, inputs, .. }, mut shapes) =
+            (&description, Shapes::default());
+        let network = config.kind.build(pair, inputs, &mut shapes);
+        Self { description, shapes, network, members: Vec::new() }
+    }
+
+    pub(super) fn with_members(mut self, members: Vec<Parameters>) -> Self {
+        self.network.load_buffers(&members[0]);
+        Self { members, ..self }
+    }
+
+    /// Loads the pretrained encoder now, if the model has one, rather than at the first prediction.
+    pub fn load_encoder(&self, observe: &mut Observer<'_>) -> Result<()> {
+        self.read(&[], false, &Device::cpu(), observe).map(drop)
+    }
+
+    /// The language pair that it was trained for.
+    pub fn pair(&self) -> &Pair {
+        &self.description.pair
+    }
+
+    /// The network, its sizes and how it was trained.
+    pub fn config(&self) -> &NetworkConfig {
+        &self.description.config
+    }
+
+    /// The symbols that it knows.
+    pub fn lexicons(&self) -> &[Lexicon] {
+        &self.description.inputs.lexicons
+    }
+
+    /// The gaps of some files as this model reads them: all, or those that it would learn from.
+    pub fn read(
+        &self,
+        files: &[TaskFile],
+        is_training: bool,
+        device: &Device,
+        observe: &mut Observer<'_>,
+    ) -> Result<Dataset> {
+        let Description { pair, config, inputs, .. } = &self.description;
+        config.kind.read(inputs, Source { pair, files, is_training, device }, observe)
+    }
+
+    /// Predicts every gap of a file. No gap's answer depends on its gold class or on its batch.
+    pub fn predict(&self, file: &TaskFile, device: &Device) -> Result<Prediction> {
+        self.predict_observed(file, device, &mut |_| {})
+    }
+
+    /// Like [`Model::predict`], and tells `observe` what an encoder downloads and encodes.
+    pub fn predict_observed(
+        &self,
+        file: &TaskFile,
+        device: &Device,
+        observe: &mut Observer<'_>,
+    ) -> Result<Prediction> {
+        let examples = self.read(std::slice::from_ref(file), false, device, observe)?;
+        let inference = &Inference::new(&*self.network, &examples, self.pair().class_count());
+        let trial = |device: Device| {
+            let (weights, middle) =
+                (Store::new(Cow::Borrowed(&self.members[0]), &device), inference.batches.len() / 2);
+            move |times| {
+                inference
+                    .run(
+                        &weights,
+                        &vec![inference.batches[middle].clone(); times as usize],
+                        &device,
+                    )
+                    .map(drop)
+            }
+        };
+        let device = device.choose(
+            "prediction",
+            inference.batches.len() * self.members.len(),
+            trial,
+            observe,
+        )?;
+        inference.predict(
+            self.members.iter().map(|member| Store::new(Cow::Borrowed(member), &device)),
+            &device,
+        )
+    }
+}

@@ -1,0 +1,176 @@
+//! From task files to a trained model.
+
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
+
+use pronomix_task::{Fault, Pair, Scores, TaskFile};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::ensemble::{Description, FORMAT};
+use super::{Model, NetworkConfig};
+use crate::curve::Check;
+use crate::device::{Parameters, Store};
+use crate::features::Dataset;
+use crate::networks::{Given, Source};
+use crate::train::{Checkpoints, Schedule, Session, Stream, generator};
+use crate::{Device, Error, Observer, Result};
+
+/// What to train, on what, and where.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct TrainingJob<'a> {
+    /// The network and its settings.
+    pub config: &'a NetworkConfig,
+    /// The language pair of all the files.
+    pub pair: &'a Pair,
+    /// The files to learn from.
+    pub train: &'a [TaskFile],
+    /// The device.
+    pub device: &'a Device,
+    /// The file to check on. Without one, the last weights are kept.
+    pub dev: Option<&'a TaskFile>,
+    /// A trained model to continue from, whose sizes and lexicons stay.
+    pub init: Option<&'a Model>,
+    /// Where to save progress, and to resume it from.
+    pub checkpoints: Option<&'a Checkpoints>,
+}
+
+/// The result of a job.
+pub struct Trained {
+    /// The model, with one member for each seed.
+    pub model: Model,
+    /// Every check of every seed.
+    pub curve: Vec<Check>,
+    /// Each member's own scores on the dev file, if there was one.
+    pub member_scores: Vec<Scores>,
+}
+
+impl<'a> TrainingJob<'a> {
+    /// From random weights, without a dev file or checkpoints.
+    pub fn new(
+        config: &'a NetworkConfig,
+        pair: &'a Pair,
+        train: &'a [TaskFile],
+        device: &'a Device,
+    ) -> Self {
+        Self { config, pair, train, device, dev: None, init: None, checkpoints: None }
+    }
+
+    /// A model with its first weights, and the examples to learn from.
+    pub fn untrained(self, observe: &mut Observer<'_>) -> Result<(Model, Dataset)> {
+        let (model, examples, given) = self.start(observe)?;
+        let weights = self.first_weights(&model, &given, 0);
+        Ok((model.with_members(vec![weights]), examples))
+    }
+
+    /// Trains the model, and tells `observe` how it goes.
+    pub fn run(self, observe: &mut Observer<'_>) -> Result<Trained> {
+        self.checkpoints.map(Checkpoints::check).transpose()?;
+        let (mut model, examples, given) = self.start(observe)?;
+        require_classes(&examples, self.train)?;
+        let dev = self.dev.map(std::slice::from_ref).map(|file| {
+            let examples = model.read(file, false, self.device, observe)?;
+            require_classes(&examples, file).map(|()| examples)
+        });
+        let (dev, training) = (dev.transpose()?, &self.config.training);
+        if !given.is_empty() || self.init.is_some() {
+            let weights = self.first_weights(&model, &given, 0);
+            model.network.load_buffers(&weights);
+        }
+        let mut session = Session {
+            network: &*model.network,
+            shapes: &model.shapes,
+            pair: self.pair,
+            training,
+            schedule: Schedule::over(training, examples.keys()),
+            examples: &examples,
+            dev: dev.as_ref(),
+            first_weights: &|member| self.first_weights(&model, &given, member),
+            is_continued: self.init.is_some(),
+            checkpoints: self
+                .checkpoints
+                .map(|to| (to, self.fingerprint(&model, (&examples, &dev)))),
+            device: self.device.clone(),
+        };
+        let (members, curve) = session.run(observe)?;
+        let score = |member| {
+            session.dev_scores(&Store::new(Cow::Borrowed(member), &session.device)).transpose()
+        };
+        let member_scores =
+            members.iter().filter(|_| dev.is_some()).filter_map(score).collect::<Result<_>>()?;
+        Ok(Trained { model: model.with_members(members), curve, member_scores })
+    }
+
+    /// A model without members, its examples, and its first weights that are not random.
+    fn start(self, observe: &mut Observer<'_>) -> Result<(Model, Dataset, Given)> {
+        let Self { pair, train: files, device, .. } = self;
+        let mut config = self.config.clone();
+        config.check()?;
+        let Some(base) = self.init else {
+            let (inputs, examples) =
+                config.kind.fit(Source { pair, files, is_training: true, device }, observe)?;
+            let model =
+                Model::new(Description { format: FORMAT, pair: pair.clone(), config, inputs });
+            model.shapes.check_memory()?;
+            return model
+                .network
+                .given_weights(&model.description.inputs, &examples)
+                .map(|given| (model, examples, given));
+        };
+        let refusal = if base.config().architecture_text() != config.architecture_text() {
+            "a network that is continued keeps its kind and sizes; change only how it is trained"
+                .to_owned()
+        } else if base.pair() != pair {
+            format!(
+                "the model to continue is for {}, not {}; check --pair",
+                base.pair().name(),
+                pair.name()
+            )
+        } else {
+            let examples = base.read(files, true, device, observe)?;
+            return Ok((
+                Model::new(Description { config, ..base.description.clone() }),
+                examples,
+                Vec::new(),
+            ));
+        };
+        Err(Error::Settings(refusal))
+    }
+
+    fn first_weights(self, model: &Model, given: &Given, member: usize) -> Parameters {
+        if let Some(base) = self.init {
+            return base.members[member % base.members.len()].clone();
+        }
+        let seed = self.config.training.seed.wrapping_add(member as u64);
+        let mut weights = model.shapes.initialise(&mut generator(seed, Stream::Weights));
+        given.iter().for_each(|(id, matrix)| weights.0[id.0].clone_from(matrix));
+        weights
+    }
+
+    fn fingerprint(self, model: &Model, examples: impl Hash) -> u64 {
+        let (mut hasher, config) = (Xxh3Default::new(), model.config());
+        let settings = format!(
+            "{} {} {:?}",
+            env!("CARGO_PKG_VERSION"),
+            config.architecture_text(),
+            config.training
+        );
+        (settings, examples).hash(&mut hasher);
+        for matrix in self.init.iter().flat_map(|base| &base.members).flat_map(|member| &member.0) {
+            hasher.write(bytemuck::cast_slice(&matrix.values));
+        }
+        hasher.finish()
+    }
+}
+
+fn require_classes(examples: &Dataset, files: &[TaskFile]) -> Result<()> {
+    if examples.keys().len() > 0 && examples.keys().all(|(class, _)| class.is_some()) {
+        return Ok(());
+    }
+    let names: Vec<_> = files.iter().map(|file| file.path().display().to_string()).collect();
+    let fault = Fault::new(
+        "a network needs gaps, all with gold classes",
+        "give task files with column 1 filled",
+    );
+    Err(fault.in_file(names.join(", ").as_ref()).into())
+}

@@ -1,0 +1,129 @@
+//! From task files to the examples of a head: windows, their states, and the features of those.
+
+use std::collections::BTreeSet;
+
+use half::f16;
+use pronomix_task::{Pair, TaskFile};
+
+use super::settings::{Encoder, pronouns};
+use super::subset;
+use super::votes::Genders;
+use super::window::Window;
+use crate::features::{Dataset, Encoded, Example, for_each_gap};
+use crate::pretrained::{EncodeOptions, MaskedLm, Pretrained, States};
+use crate::{Device, Event, Observer, Result};
+
+pub(super) struct Encoding<'a> {
+    pub settings: &'a Encoder,
+    pub encoder: &'a Pretrained,
+    pub pair: &'a Pair,
+    pub device: &'a Device,
+}
+
+impl Encoding<'_> {
+    /// The examples of all gaps, or of a class-balanced `budget` of them.
+    pub fn read(
+        &self,
+        files: &[TaskFile],
+        budget: Option<usize>,
+        observe: &mut Observer<'_>,
+    ) -> Result<Dataset> {
+        let (examples, windows) = self.windows(files, budget, observe)?;
+        let (genders, width) = (self.genders(&windows, observe)?, self.encoder.width());
+        let (layers, tuned) = (self.encoder.layers(), self.settings.tuned_layers);
+        let words = pronouns(self.pair);
+        let head = MaskedLm::new(self.encoder, &words);
+        let encode = |index: usize, states: States| {
+            let (window, last) = (&windows[index], states.marked.len() - 2 * width);
+            let shares = head.as_ref().map_or(vec![1.0; words.len()], |head| {
+                head.shares(&states.marked[last..][..width])
+            });
+            let votes = if self.settings.antecedents {
+                genders.votes(window, &states.attention)
+            } else {
+                Vec::new()
+            };
+            let read = &states.marked[2 * width * layers.saturating_sub(self.settings.layers)..];
+            let features = read.iter().copied().chain(shares.into_iter().map(f32::ln)).chain(votes);
+            let below = states.whole.into_iter().map(f16::from_f32).collect();
+            Encoded {
+                features: features.map(f16::from_f32).collect(),
+                below,
+                marks: window.input.marks.clone(),
+            }
+        };
+        let inputs: Vec<_> = windows.iter().map(|window| &window.input).collect();
+        let options = EncodeOptions {
+            whole_after: (tuned > 0).then(|| layers - tuned),
+            rounded: self.settings.rounded,
+        };
+        let encoded =
+            self.encoder.encode("gaps", &inputs, options, self.device, encode, observe)?;
+        let mut dataset = Dataset::default();
+        for ((mut example, encoded), input) in examples.into_iter().zip(encoded).zip(inputs) {
+            (example.length, example.encoded) = (input.tokens.len(), Some(encoded.into()));
+            dataset.push(example);
+        }
+        Ok(dataset)
+    }
+
+    fn windows(
+        &self,
+        files: &[TaskFile],
+        budget: Option<usize>,
+        observe: &mut Observer<'_>,
+    ) -> Result<(Vec<Example>, Vec<Window>)> {
+        let mut chosen = Vec::new();
+        if let Some(budget) = budget {
+            let mut gaps = Vec::new();
+            for (index, file) in files.iter().enumerate() {
+                for_each_gap(self.pair, file, 0, |context| gaps.push((context.gap.class, index)))?;
+            }
+            if gaps.len() > budget {
+                let all = gaps.len();
+                observe(Event::Note(&format!(
+                    "learning from a class-balanced {budget} of {all} gaps; --gaps changes that"
+                )));
+            }
+            chosen = subset::choose(&gaps, budget);
+        }
+        let (mut chosen, mut found) = (chosen.into_iter(), (Vec::new(), Vec::new()));
+        for file in files {
+            for_each_gap(self.pair, file, self.settings.window, |context| {
+                if chosen.next().unwrap_or(true) {
+                    let window = self.encoder.tokeniser.window(self.settings, context);
+                    found.extend([(Example::new(context.id, context.gap.class), window)]);
+                }
+            })?;
+        }
+        Ok(found)
+    }
+
+    /// Asks the encoder for the gender of each noun in the windows, in the pair's frame.
+    fn genders(&self, windows: &[Window], observe: &mut Observer<'_>) -> Result<Genders> {
+        let (test, width) = (self.pair.gender_test(), self.encoder.width());
+        let mut genders = Genders { count: test.words.len(), ..Genders::default() };
+        let words: Vec<_> = test.words.iter().map(String::as_str).collect();
+        if let Some(head) =
+            MaskedLm::new(self.encoder, &words).filter(|_| self.settings.antecedents)
+        {
+            let nouns: BTreeSet<_> =
+                windows.iter().flat_map(|window| &window.nouns).map(|(_, noun)| noun).collect();
+            let inputs: Vec<_> =
+                nouns.iter().map(|noun| self.encoder.tokeniser.framed(&test.frame, noun)).collect();
+            let ask =
+                |_, states: States| head.shares(&states.marked[states.marked.len() - width..]);
+            let options = EncodeOptions { whole_after: None, rounded: self.settings.rounded };
+            let shares = self.encoder.encode(
+                "nouns",
+                &inputs.iter().collect::<Vec<_>>(),
+                options,
+                self.device,
+                ask,
+                observe,
+            )?;
+            genders.of_noun = nouns.into_iter().cloned().zip(shares).collect();
+        }
+        Ok(genders)
+    }
+}

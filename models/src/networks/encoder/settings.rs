@@ -1,0 +1,70 @@
+//! The settings of the encoder and its head.
+
+use pronomix_task::Pair;
+
+use crate::hyperparameters::check;
+use crate::layers::transformer::Config;
+use crate::{Error, Result};
+
+/// The most special tokens in an input, and the pronoun's and the gap's own.
+pub(super) const FIXED_TOKENS: usize = 6;
+
+pronomix_task::settings! {
+    /// The settings of the encoder and its head.
+    pub struct Encoder {
+        /// A name on the Hugging Face Hub, or a folder with config.json, tokenizer.json and
+        /// model.safetensors
+        encoder: String = "FacebookAI/xlm-roberta-base".to_owned(),
+        /// The most training gaps to encode, shared evenly among the classes; 0 takes all
+        gaps: usize = 4000,
+        /// Whether states are computed and cached in 16 bits, which is faster and half the size
+        rounded: bool = false,
+        /// The most source tokens read before the pronoun
+        source_before: usize = 34,
+        /// The most target tokens read before the gap
+        target_before: usize = 16,
+        /// The most tokens read after the pronoun, and after the gap
+        after: usize = 9,
+        /// How many earlier sentences of the document those tokens may come from
+        window: usize = 4,
+        /// How many of the top layers' states the head reads
+        layers: usize = 4,
+        /// Whether the head reads the genders of the nouns that the encoder attends to
+        antecedents: bool = true,
+        /// How many of the top layers are fine-tuned, which wants a GPU
+        tuned_layers: usize = 0,
+    }
+}
+
+/// The words among which the encoder's own head chooses for a gap.
+pub(super) fn pronouns(pair: &Pair) -> Vec<&str> {
+    pair.classes()
+        .filter(|&class| class != pair.other())
+        .flat_map(|class| pair.spellings(class))
+        .collect()
+}
+
+impl Encoder {
+    /// Refuses what this encoder is too small for.
+    pub(super) fn check_fits(&self, config: &Config) -> Result<()> {
+        check(&[("tuned_layers", self.tuned_layers)], 0..=config.num_hidden_layers)?;
+        let tokens = self.source_before + self.target_before + 2 * self.after + FIXED_TOKENS;
+        if tokens > config.most_tokens() {
+            return Err(Error::Settings(format!(
+                "an input may have {tokens} tokens, and this encoder takes {}; lower source_before, target_before or after",
+                config.most_tokens()
+            )));
+        }
+        Ok(())
+    }
+
+    /// The features of the states, of the pronouns' scores and of the votes.
+    pub(super) fn feature_counts(&self, pair: &Pair, config: &Config) -> [usize; 3] {
+        let rows = 2 * config.num_hidden_layers * config.num_attention_heads;
+        [
+            2 * config.hidden_size * self.layers.min(config.num_hidden_layers),
+            pronouns(pair).len(),
+            usize::from(self.antecedents) * rows * (1 + pair.gender_test().words.len()),
+        ]
+    }
+}

@@ -1,0 +1,173 @@
+//! What every network provides.
+
+use std::fmt::Debug;
+use std::sync::{Arc, OnceLock};
+
+use burn::tensor::Tensor;
+use dyn_clone::DynClone;
+use pronomix_task::{Editable, Pair, TaskFile};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::device::{Batch, Graph, Id, Parameters, Shapes};
+use crate::features::{Dataset, Example, Extractor, Lexicon};
+use crate::hyperparameters::Training;
+use crate::pretrained::{Identity, Pretrained};
+use crate::simd::Matrix;
+use crate::{Device, Observer, Result};
+
+/// How a network is presented to users.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct About {
+    /// Its name in commands, recipes and saved models.
+    pub name: &'static str,
+    /// One line of help.
+    pub summary: &'static str,
+    /// Some flags of `train` that show what it can do.
+    pub example: &'static str,
+}
+
+impl About {
+    pub(super) fn new(name: &'static str, summary: &'static str) -> Self {
+        let example = "--train news.en-fr.data.gz --dev dev.en-fr.data.gz --balance loss --seeds 3";
+        Self { name, summary, example }
+    }
+}
+
+/// A network's settings, before it has seen any data.
+pub(crate) trait NetworkKind:
+    Reader + Editable + Json + DynClone + Debug + Send + Sync
+{
+    fn about(&self) -> About;
+
+    /// Refuses impossible sizes.
+    fn check(&self) -> Result<()>;
+
+    /// How its authors trained it, as far as they say.
+    fn default_training(&self) -> Training;
+
+    /// Adds its matrices to `shapes`.
+    fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network>;
+}
+
+dyn_clone::clone_trait_object!(NetworkKind);
+
+/// Settings as a saved model holds them.
+pub(crate) trait Json {
+    fn to_json(&self) -> Value;
+    fn read_json(&mut self, json: Value) -> serde_json::Result<()>;
+}
+
+impl<S: pronomix_task::Settings> Json for S {
+    fn to_json(&self) -> Value {
+        serde_json::json!(self)
+    }
+
+    fn read_json(&mut self, json: Value) -> serde_json::Result<()> {
+        serde_json::from_value(json).map(|read| *self = read)
+    }
+}
+
+/// What a model keeps to turn text into examples.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Inputs {
+    pub lexicons: Vec<Lexicon>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoder: Option<Identity>,
+    /// That encoder, once it has been needed.
+    #[serde(skip)]
+    pub loaded: OnceLock<Arc<Pretrained>>,
+}
+
+/// Some files to make examples of.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub pair: &'a Pair,
+    pub files: &'a [TaskFile],
+    pub is_training: bool,
+    pub device: &'a Device,
+}
+
+/// How a network's examples are made. Any [`Extractor`] is one.
+pub(crate) trait Reader {
+    /// Whether it reads earlier sentences, and so needs to know where documents start.
+    fn uses_documents(&self) -> bool;
+
+    /// Chooses the inputs for some training files, and reads those files.
+    fn fit(&mut self, source: Source<'_>, observe: &mut Observer<'_>) -> Result<(Inputs, Dataset)>;
+
+    /// Whether some saved inputs can have come from [`Reader::fit`].
+    fn accepts(&self, inputs: &Inputs) -> bool;
+
+    fn read(
+        &self,
+        inputs: &Inputs,
+        source: Source<'_>,
+        observe: &mut Observer<'_>,
+    ) -> Result<Dataset>;
+}
+
+impl<E: Extractor> Reader for E {
+    fn uses_documents(&self) -> bool {
+        self.earlier_sentences() > 0
+    }
+
+    fn fit(&mut self, source: Source<'_>, _: &mut Observer<'_>) -> Result<(Inputs, Dataset)> {
+        let (lexicons, dataset) = self.learn(source.pair, source.files)?;
+        Ok((Inputs { lexicons, ..Inputs::default() }, dataset))
+    }
+
+    fn accepts(&self, Inputs { lexicons, encoder, .. }: &Inputs) -> bool {
+        let limits = self.lexicons();
+        encoder.is_none()
+            && lexicons.len() == limits.len()
+            && lexicons.iter().zip(limits).all(|(lexicon, limits)| lexicon.fits(limits))
+    }
+
+    fn read(&self, inputs: &Inputs, source: Source<'_>, _: &mut Observer<'_>) -> Result<Dataset> {
+        let mut dataset = Dataset::default();
+        let number = &mut |lexicon: usize, symbol: &str| inputs.lexicons[lexicon].id(symbol);
+        self.extract(source.pair, source.files, number, &mut |example| dataset.push(example))?;
+        Ok(dataset)
+    }
+}
+
+/// What a network makes of a batch.
+pub(crate) struct Output {
+    /// `[batch, classes]`
+    pub logits: Tensor<2>,
+    /// The weight of each of an example's places, padded.
+    pub focus: Option<Tensor<2>>,
+}
+
+/// The first weights that are not random.
+pub(crate) type Given = Vec<(Id, Matrix)>;
+
+/// The part of a forward pass that runs on the device.
+pub(crate) type Forward<'a> = Box<dyn FnOnce(&mut Graph<'_>) -> Output + Send + 'a>;
+
+/// A network's layers, which name its matrices but do not hold them.
+pub(crate) trait Network: Send + Sync {
+    /// Puts what the device needs of some examples into `batch`, and returns the forward pass
+    /// over that. `noise` is given in training only.
+    fn collate(
+        &self,
+        examples: &[Example],
+        batch: &mut Batch,
+        noise: Option<&mut ChaCha8Rng>,
+    ) -> Forward<'_>;
+
+    fn given_weights(&self, _: &Inputs, _: &Dataset) -> Result<Given> {
+        Ok(Vec::new())
+    }
+
+    /// Copies out what is saved with the weights, is never trained, and is needed for collating.
+    fn load_buffers(&mut self, _: &Parameters) {}
+}
+
+/// One input of every example.
+pub(super) fn column(examples: &[Example], input: usize) -> Vec<&[u32]> {
+    examples.iter().map(|example| example.input(input)).collect()
+}

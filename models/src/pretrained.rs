@@ -1,0 +1,20 @@
+//! A pretrained transformer encoder of the BERT family, such as XLM-R. It knows no pronouns.
+
+mod cache;
+#[cfg(feature = "download")]
+mod download;
+mod encoder;
+mod hub;
+mod masked_lm;
+#[cfg(feature = "wgpu")]
+mod resident;
+mod run;
+mod states;
+mod tensors;
+mod tokeniser;
+
+pub use encoder::Pretrained;
+pub(crate) use masked_lm::MaskedLm;
+pub(crate) use states::Identity;
+pub use states::{EncodeOptions, Input, States};
+pub(crate) use tokeniser::Tokeniser;

@@ -1,0 +1,161 @@
+//! The states on disk: one checksummed file for each input, named by the encoder and the input.
+//!
+//! A file that is missing or damaged is only computed again, so the folder can be shared between
+//! jobs and removed at any time.
+
+use std::env::var_os;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use half::vec::HalfFloatVecExt;
+use pronomix_task::output::{Draft, folder_of};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+use super::{EncodeOptions, Identity, Input, Pretrained, States};
+use crate::{Device, Event, Observer, Result};
+
+/// The inputs on which `auto` times each device.
+const TRIAL: usize = 16;
+
+impl Pretrained {
+    /// What `digest` makes of the index and the states of each input. The states come from the
+    /// cache, or go into it, and are the same in either case.
+    pub(crate) fn encode<T: Send>(
+        &self,
+        what: &str,
+        inputs: &[&Input],
+        options: EncodeOptions,
+        device: &Device,
+        digest: impl Fn(usize, States) -> T + Sync,
+        observe: &mut Observer<'_>,
+    ) -> Result<Vec<T>> {
+        let cache = Cache::new(&self.identity, options);
+        let cached = |(index, input): (usize, &&Input)| Some(digest(index, cache.get(input)?));
+        let mut digests: Vec<_> = inputs.par_iter().enumerate().map(cached).collect();
+        let missing: Vec<_> = (0..inputs.len()).filter(|&index| digests[index].is_none()).collect();
+        let (task, total) = (&format!("encoding {what}"), missing.len());
+        if total > 0 {
+            let (cached, folder) = (inputs.len() - total, cache.folder().display());
+            observe(Event::Note(&format!(
+                "encoding {total} {what}; {cached} more are in the cache {folder}"
+            )));
+            observe(Event::Working { task, done: 0, total });
+        }
+        let sample: Vec<_> = missing.iter().take(TRIAL).map(|&index| inputs[index]).collect();
+        let trial = |device: Device| {
+            let sample = &sample;
+            move |times| {
+                (0..times).try_for_each(|_| self.states(sample, options, &device).map(drop))
+            }
+        };
+        let device = &device.choose(task, total.div_ceil(TRIAL), trial, observe)?;
+        // A round is what an interruption can cost.
+        let round = if device.is_cpu() { 64 * rayon::current_num_threads() } else { 1024 };
+        let (mut done, mut can_cache) = (0, true);
+        for indices in missing.chunks(round) {
+            let batch: Vec<_> = indices.iter().map(|&index| inputs[index]).collect();
+            let finish = |(&index, states): (&usize, States)| {
+                let states = cache.as_stored(states);
+                let stored = if can_cache { cache.put(inputs[index], &states) } else { Ok(()) };
+                (index, digest(index, states), stored)
+            };
+            let states = self.states(&batch, options, device)?;
+            for (index, digested, stored) in
+                indices.par_iter().zip(states).map(finish).collect::<Vec<_>>()
+            {
+                digests[index] = Some(digested);
+                if let Err(error) = stored
+                    && std::mem::take(&mut can_cache)
+                {
+                    let folder = cache.folder().display();
+                    observe(Event::Note(&format!(
+                        "cannot write to {folder} ({error}): going on without the cache"
+                    )));
+                }
+            }
+            done += indices.len();
+            observe(Event::Working { task, done, total });
+        }
+        Ok(digests.into_iter().flatten().collect())
+    }
+}
+
+struct Cache<'a> {
+    folder: PathBuf,
+    encoder: &'a Identity,
+    options: EncodeOptions,
+}
+
+impl<'a> Cache<'a> {
+    /// An encoder's cache: in `PRONOMIX_CACHE`, or else among the user's caches.
+    fn new(encoder: &'a Identity, options: EncodeOptions) -> Self {
+        let variable = |name| var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let caches =
+            variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        let own = || caches.unwrap_or_else(std::env::temp_dir).join("pronomix");
+        let folder = variable("PRONOMIX_CACHE").unwrap_or_else(own).join("states-1");
+        let exact = if options.rounded { "" } else { "-exact" };
+        Self { folder: folder.join(format!("{}{exact}", encoder.checksum)), encoder, options }
+    }
+
+    /// The states as they will come back from the cache.
+    fn as_stored(&self, mut states: States) -> States {
+        if self.options.rounded {
+            for values in [&mut states.marked, &mut states.attention, &mut states.whole] {
+                *values = Vec::<f16>::from_f32_slice(values).to_f32_vec();
+            }
+        }
+        states
+    }
+
+    fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn path(&self, input: &Input) -> PathBuf {
+        let whole = self.options.whole_after.map_or(0, |layers| layers + 1);
+        let sizes = [whole, input.first_part, input.marks.len()];
+        let numbers = sizes.iter().chain(&input.marks).map(|&number| number as u32);
+        let numbers: Vec<u32> = numbers.chain(input.tokens.iter().copied()).collect();
+        let key = format!("{:032x}", xxh3_128(bytemuck::cast_slice(&numbers)));
+        self.folder.join(&key[..2]).join(&key[2..])
+    }
+
+    fn get(&self, input: &Input) -> Option<States> {
+        let bytes = fs::read(self.path(input)).ok()?;
+        let (values, _) = bytes
+            .split_last_chunk()
+            .filter(|(values, sum)| xxh3_64(values) == u64::from_le_bytes(**sum))?;
+        let values = match self.options.rounded {
+            true => bytemuck::pod_collect_to_vec::<u8, f16>(values).to_f32_vec(),
+            false => bytemuck::pod_collect_to_vec(values),
+        };
+        let (config, tokens) = (&self.encoder.config, input.tokens.len());
+        let rows = config.num_hidden_layers * input.marks.len();
+        let (marked, rest) = values.split_at_checked(rows * config.hidden_size)?;
+        let (attention, whole) =
+            rest.split_at_checked(rows * config.num_attention_heads * tokens)?;
+        let states = States {
+            marked: marked.to_vec(),
+            attention: attention.to_vec(),
+            whole: whole.to_vec(),
+        };
+        (whole.len() == self.options.whole_after.map_or(0, |_| tokens * config.hidden_size))
+            .then_some(states)
+    }
+
+    fn put(&self, input: &Input, states: &States) -> io::Result<()> {
+        let values = [&states.marked[..], &states.attention, &states.whole].concat();
+        let halves = self.options.rounded.then(|| Vec::<f16>::from_f32_slice(&values));
+        let bytes = halves.as_deref().map_or(bytemuck::cast_slice(&values), bytemuck::cast_slice);
+        let path = self.path(input);
+        fs::create_dir_all(folder_of(&path))?;
+        let (draft, mut file) = Draft::create(&path)?;
+        file.write_all(&[bytes, &xxh3_64(bytes).to_le_bytes()].concat())?;
+        draft.commit()
+    }
+}

@@ -1,0 +1,66 @@
+//! The encoder's own masked-word head, asked about a few words.
+
+use super::Pretrained;
+use crate::layers::transformer::Affine;
+use crate::layers::transformer::cpu::{self, Dense};
+use crate::simd::{self, Matrix};
+
+/// The names of the head's dense layer, normalisation and bias: RoBERTa's, and BERT's.
+const NAMES: [[&str; 3]; 2] = [
+    ["lm_head.dense", "lm_head.layer_norm", "lm_head.bias"],
+    [
+        "cls.predictions.transform.dense",
+        "cls.predictions.transform.LayerNorm",
+        "cls.predictions.bias",
+    ],
+];
+
+pub(crate) struct MaskedLm<'a> {
+    encoder: &'a Pretrained,
+    transform: Dense,
+    norm: Affine,
+    /// Each word as it is, and then with a capital.
+    words: Dense,
+}
+
+impl<'a> MaskedLm<'a> {
+    /// A word counts by its first token. `None` without words, and for an encoder that was saved
+    /// without such a head.
+    pub fn new(encoder: &'a Pretrained, words: &[&str]) -> Option<Self> {
+        let (weights, width) = (&encoder.weights, encoder.width());
+        let mut tokens = Vec::new();
+        for &word in words {
+            let mut letters = word.chars();
+            for form in [word.to_owned(), letters.next()?.to_uppercase().chain(letters).collect()] {
+                tokens.push(*encoder.tokenise(&format!(" {form}")).first()? as usize);
+            }
+        }
+        let table = weights
+            .table("embeddings.word_embeddings.weight", tokens.iter().max()? + 1, width)
+            .ok()?;
+        NAMES.iter().find_map(|[transform, norm, bias]| {
+            let bias = weights.table(bias, 1, table.rows()).ok()?.gather([0]).values;
+            let bias = Matrix {
+                columns: tokens.len(),
+                values: tokens.iter().map(|&token| bias[token]).collect(),
+            };
+            Some(Self {
+                encoder,
+                transform: Dense::f32(weights.affine(transform, width, width).ok()?),
+                norm: weights.affine(norm, 1, width).ok()?,
+                words: Dense::f32(Affine { weights: table.gather(tokens.iter().copied()), bias }),
+            })
+        })
+    }
+
+    /// Each word's share of their probability, given the last state of a mask.
+    pub fn shares(&self, state: &[f32]) -> Vec<f32> {
+        let mut hidden =
+            self.transform.apply(&Matrix { columns: state.len(), values: state.to_vec() });
+        cpu::gelu(&mut hidden);
+        cpu::normalise(&mut hidden, &self.norm, &self.encoder.identity.config);
+        let mut scores = self.words.apply(&hidden);
+        simd::softmax_rows(&mut scores.values, scores.columns, 1.0);
+        scores.values.chunks(2).map(|forms| forms.iter().sum()).collect()
+    }
+}

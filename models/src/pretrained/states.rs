@@ -1,0 +1,58 @@
+//! What goes into an encoder, and what comes out.
+
+use serde::{Deserialize, Serialize};
+
+use crate::layers::transformer::Config;
+
+/// One or two sentences as the encoder's token ids, special ones included.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// The ids.
+    pub tokens: Vec<u32>,
+    /// How many of them belong to the first sentence.
+    pub first_part: usize,
+    /// The positions whose states are wanted.
+    pub marks: Vec<usize>,
+}
+
+impl Input {
+    /// The rows of each token in the tables of words, of token types and of positions.
+    pub(super) fn embedding_ids(&self, config: &Config) -> [Vec<u32>; 3] {
+        let positions = 0..self.tokens.len();
+        let types =
+            positions.clone().map(|at| u32::from(config.is_bert() && at >= self.first_part));
+        [
+            self.tokens.clone(),
+            types.collect(),
+            positions.map(|at| (config.first_position() + at) as u32).collect(),
+        ]
+    }
+}
+
+/// How an input is to be encoded.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct EncodeOptions {
+    /// Also keep the states of all tokens after so many layers, which must be fewer than all.
+    pub whole_after: Option<usize>,
+    /// Whether 16 bits will do, as int16 on a CPU with AVX2, and as f16 on a GPU that has it.
+    pub rounded: bool,
+}
+
+/// What an encoder makes of one input.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct States {
+    /// `[layers, marks, width]`: the marks' states after each layer.
+    pub marked: Vec<f32>,
+    /// `[layers, heads, marks, tokens]`: what the marks attend to.
+    pub attention: Vec<f32>,
+    /// `[tokens, width]`, if the options ask for it.
+    pub whole: Vec<f32>,
+}
+
+/// What a trained head records of its encoder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Identity {
+    /// Of the three files.
+    pub checksum: String,
+    pub config: Config,
+}

@@ -1,0 +1,140 @@
+//! A pretrained encoder's `model.safetensors`, as `transformers` saves it.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use half::{bf16, f16};
+use memmap2::Mmap;
+use pronomix_task::{Error as FileError, Fault};
+use safetensors::tensor::{Metadata, TensorInfo};
+use safetensors::{Dtype, SafeTensors};
+
+use crate::Result;
+use crate::layers::transformer::{Affine, Config, Layer};
+use crate::simd::Matrix;
+
+/// The weights, mapped: of the large table of words, only the rows in use are read.
+pub(super) struct Tensors {
+    path: PathBuf,
+    bytes: Mmap,
+    /// Where the tensors start in `bytes`.
+    start: usize,
+    metadata: Metadata,
+}
+
+/// A tensor whose type and width have been checked.
+#[derive(Clone, Copy)]
+pub(super) struct Table<'a> {
+    bytes: &'a [u8],
+    dtype: Dtype,
+    columns: usize,
+}
+
+impl Table<'_> {
+    fn row_bytes(&self) -> usize {
+        self.columns * self.dtype.bitsize() / 8
+    }
+
+    pub fn rows(&self) -> usize {
+        self.bytes.len() / self.row_bytes()
+    }
+
+    pub fn gather(&self, rows: impl IntoIterator<Item = usize>) -> Matrix {
+        let mut values = Vec::new();
+        for bytes in
+            rows.into_iter().map(|row| &self.bytes[row * self.row_bytes()..][..self.row_bytes()])
+        {
+            let halves = bytes.as_chunks().0.iter();
+            match self.dtype {
+                Dtype::F16 => values.extend(halves.map(|&bits| f16::from_le_bytes(bits).to_f32())),
+                Dtype::BF16 => {
+                    values.extend(halves.map(|&bits| bf16::from_le_bytes(bits).to_f32()))
+                }
+                _ => {
+                    values.extend(bytes.as_chunks().0.iter().map(|&bits| f32::from_le_bytes(bits)))
+                }
+            }
+        }
+        Matrix { columns: self.columns, values }
+    }
+}
+
+impl Tensors {
+    #[allow(unsafe_code)]
+    pub fn open(path: &Path) -> Result<Self> {
+        // SAFETY: the map is only read. The Hub's cache never rewrites a file in place, and a
+        // user's folder must not change while it is in use.
+        let map = |file| unsafe { Mmap::map(&file) };
+        let bytes = File::open(path).and_then(map).map_err(FileError::reading(path))?;
+        let (header, metadata) = SafeTensors::read_metadata(&bytes).map_err(|_| {
+            Fault::new("the file is cut short or damaged", "download it again").in_file(path)
+        })?;
+        Ok(Self { path: path.to_owned(), bytes, start: 8 + header, metadata })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// A model with a head has a prefix before each name, and old ones say `gamma` and `beta`.
+    fn find(&self, name: &str) -> Option<&TensorInfo> {
+        let old = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
+        let names = ["", "roberta.", "bert."]
+            .map(|prefix| [name, &old].map(|name| format!("{prefix}{name}")));
+        names.iter().flatten().find_map(|name| self.metadata.info(name))
+    }
+
+    /// The tensor `name`, if it has at least so many rows of so many columns.
+    pub fn table(&self, name: &str, rows: usize, columns: usize) -> Result<Table<'_>> {
+        let table = self.find(name).and_then(|info| {
+            let bytes = self
+                .bytes
+                .get(self.start + info.data_offsets.0..self.start + info.data_offsets.1)?;
+            let is_float = [Dtype::F32, Dtype::F16, Dtype::BF16].contains(&info.dtype);
+            (is_float && info.shape.last() == Some(&columns)).then_some(Table {
+                bytes,
+                dtype: info.dtype,
+                columns,
+            })
+        });
+        table.filter(|table| table.rows() >= rows).ok_or_else(|| {
+            let cause = format!("there is no `{name}` with {rows} rows of {columns} floats");
+            Fault::new(cause, "take the weights, config.json and tokenizer.json from one model")
+                .in_file(&self.path)
+                .into()
+        })
+    }
+
+    /// The table of words (0), of token types (1) or of positions (2), if it has these ids.
+    pub fn embeddings(&self, index: usize, ids: &[u32], config: &Config) -> Result<Table<'_>> {
+        let name = ["word", "token_type", "position"][index];
+        let rows = ids.iter().max().map_or(1, |&last| last as usize + 1);
+        self.table(&format!("embeddings.{name}_embeddings.weight"), rows, config.hidden_size)
+    }
+
+    pub fn affine(&self, name: &str, rows: usize, columns: usize) -> Result<Affine> {
+        let whole = |ending: &str, rows, columns| {
+            self.table(&format!("{name}.{ending}"), rows, columns)
+                .map(|table| table.gather(0..rows))
+        };
+        let outputs = if rows == 1 { columns } else { rows };
+        Ok(Affine { weights: whole("weight", rows, columns)?, bias: whole("bias", 1, outputs)? })
+    }
+
+    /// The layer `index`, counted from 0.
+    pub fn layer(&self, index: usize, config: &Config) -> Result<Layer<Affine>> {
+        let read = Layer::parts(config).map(|(part, rows, columns)| {
+            self.affine(&format!("encoder.layer.{index}.{part}"), rows, columns)
+        });
+        Ok(Layer {
+            query: read.query?,
+            key: read.key?,
+            value: read.value?,
+            attention_output: read.attention_output?,
+            attention_norm: read.attention_norm?,
+            intermediate: read.intermediate?,
+            output: read.output?,
+            output_norm: read.output_norm?,
+        })
+    }
+}

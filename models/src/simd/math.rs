@@ -1,0 +1,103 @@
+//! Sums and activations, written so that the compiler vectorises them.
+
+/// Runs `work`, compiled for AVX2 where the processor has it. Only what is inlined into `work`
+/// gains, so closures and helpers used with this are `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        return simd.vectorize(work);
+    }
+    work()
+}
+
+/// `sum += scale · values`
+#[inline(always)]
+pub(crate) fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
+    for (sum, value) in sum.iter_mut().zip(values) {
+        *sum += scale * value;
+    }
+}
+
+/// The sum of `term` of each value, in eight lanes so that the loop is vectorised.
+#[inline(always)]
+pub(crate) fn sum_by(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for chunk in chunks {
+        for (sum, &value) in sums.iter_mut().zip(chunk) {
+            *sum += term(value);
+        }
+    }
+    sums.into_iter().chain(rest.iter().map(|&value| term(value))).sum()
+}
+
+/// Adding 1.5 · 2²³ rounds to an integer, and leaves that integer in the low bits.
+pub(crate) const ROUND: f32 = 12_582_912.0;
+
+/// eˣ to about 2e-7, without a call or a branch, so that loops over it are vectorised.
+#[inline(always)]
+fn exp(x: f32) -> f32 {
+    const LN_2_HIGH: f32 = 355.0 / 512.0;
+    const LN_2_LOW: f32 = (std::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
+    let x = x.clamp(-30.0, 30.0);
+    let shifted = x * std::f32::consts::LOG2_E + ROUND;
+    let power = shifted - ROUND;
+    let rest = x - power * LN_2_HIGH - power * LN_2_LOW;
+    let series = 1.0 / 24.0 + rest * (1.0 / 120.0 + rest * (1.0 / 720.0));
+    let series = 1.0 + rest * (1.0 + rest * (0.5 + rest * (1.0 / 6.0 + rest * series)));
+    series * f32::from_bits(shifted.to_bits().wrapping_add(127) << 23)
+}
+
+#[inline(always)]
+pub(crate) fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + exp(-x))
+}
+
+#[inline(always)]
+pub(crate) fn tanh(x: f32) -> f32 {
+    2.0 * sigmoid(2.0 * x) - 1.0
+}
+
+/// `x · Φ(x)`, with the error function of Abramowitz and Stegun, 7.1.26.
+#[inline(always)]
+pub(crate) fn gelu(x: f32) -> f32 {
+    let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
+    let t = 1.0 / (1.0 + 0.327_591_1 * z);
+    let series = 1.421_413_8 + t * (-1.453_152_1 + t * 1.061_405_4);
+    let tail = 0.5 * t * (0.254_829_6 + t * (-0.284_496_72 + t * series)) * exp(-z * z);
+    x.max(0.0) - x.abs() * tail
+}
+
+/// Turns each row into the softmax of `scale` times its values.
+pub(crate) fn softmax_rows(values: &mut [f32], columns: usize, scale: f32) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for row in values.chunks_exact_mut(columns) {
+                let highest = row.iter().copied().fold(f32::MIN, f32::max);
+                for value in row.iter_mut() {
+                    *value = exp((*value - highest) * scale);
+                }
+                let share = sum_by(row, |value| value).recip();
+                row.iter_mut().for_each(|value| *value *= share);
+            }
+        },
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn activations_match_the_standard_library() {
+        for x in (-4000..4000).map(|step| step as f32 / 37.0) {
+            assert!(
+                (f64::from(sigmoid(x)) - 1.0 / (1.0 + f64::from(-x).exp())).abs() < 2e-7,
+                "{x}"
+            );
+            assert!((f64::from(tanh(x)) - f64::from(x).tanh()).abs() < 4e-7, "{x}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! What only programs written for an earlier release use.
+#![allow(missing_docs)]
+
+pub mod experiment;
+pub mod systems;

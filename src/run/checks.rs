@@ -1,0 +1,54 @@
+//! What is refused before any system is trained.
+
+use std::path::Path;
+
+use pronomix_task::{Gaps, output};
+
+use super::{Run, names};
+use crate::systems::{self, Checked, Destination};
+use crate::{Context, Error, Result};
+
+impl Run {
+    pub(super) fn check_settings(&self, context: &Context) -> Result<()> {
+        self.recipe.check()?;
+        if self.train.is_empty() {
+            return Err(Error::Request("there is nothing to learn from; give --train".into()));
+        }
+        if self.recipe.has_network() {
+            context.device_name()?;
+        }
+        Ok(())
+    }
+
+    /// Reads every line of every file, the short ones first. Returns dev and test, and the count
+    /// of each class in the training files.
+    pub(super) fn check_files(&self, context: &Context) -> Result<([Gaps; 2], Vec<usize>)> {
+        let mut checked = Checked::new(&self.pair, context);
+        let dev = checked.any(&self.dev)?.clone();
+        dev.gold()?;
+        let test = checked.any(&self.test)?.clone();
+        for file in self.nn_train.iter().chain(&self.train) {
+            checked.labelled(file)?;
+        }
+        checked.require_gaps(&self.train)?;
+        checked.require_gaps(&self.nn_train)?;
+        checked.warn_of_test_files(self.train.iter().chain(&self.nn_train));
+        checked.warn_of_overlap([&self.dev, &self.test], self.train.iter().chain(&self.nn_train));
+        if self.recipe.members.iter().any(|member| member.config.uses_documents()) {
+            checked.note_missing_documents();
+        }
+        Ok(([dev, test], checked.class_counts(&self.train)))
+    }
+
+    /// Refuses to replace an input, or anything but a system among the run's models.
+    pub(super) fn check_outputs(&self, out: &Path) -> Result<()> {
+        let files = || self.train.iter().chain(&self.nn_train).chain([&self.dev, &self.test]);
+        let inputs = || files().flat_map(|file| file.ids_path().into_iter().chain([file.path()]));
+        let members = || self.recipe.members.iter().map(|member| member.name.as_str());
+        for name in names::all(members()) {
+            output::check_exactly(&out.join(name), inputs().chain([Path::new(&self.recipe.name)]))?;
+        }
+        members()
+            .try_for_each(|name| Destination::new(&systems::member_folder(out, name)).map(drop))
+    }
+}

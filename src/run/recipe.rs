@@ -1,0 +1,170 @@
+//! Recipes: which systems to train, with what settings.
+
+use std::path::Path;
+
+use pronomix_task::input;
+use serde::{Deserialize, Deserializer};
+
+use super::names::COMBINED;
+use crate::combine::Tuning;
+use crate::systems::{Config, Family};
+use crate::{Error, Result};
+
+const BUILTIN: [(&str, &str); 5] = [
+    ("hardmeier", include_str!("../../recipes/hardmeier.toml")),
+    ("kyoto", include_str!("../../recipes/kyoto.toml")),
+    ("fast", include_str!("../../recipes/fast.toml")),
+    ("best", include_str!("../../recipes/best.toml")),
+    ("ngrams", include_str!("../../recipes/ngrams.toml")),
+];
+
+/// One system of a recipe.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Member {
+    /// What it is called in file names.
+    pub name: String,
+    /// What it is called in tables.
+    pub label: String,
+    /// Its kind and settings.
+    pub config: Config,
+}
+
+/// Some systems, and how to mix them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// A built-in recipe's name, or the file's.
+    pub name: String,
+    /// The systems, in order.
+    pub members: Vec<Member>,
+    /// How their mix is tuned.
+    pub tuning: Tuning,
+    /// Whether the networks learn from the talks alone where the official files are found by name.
+    pub networks_learn_from_talks: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    #[serde(default)]
+    networks_learn_from_talks: bool,
+    system: Vec<WrittenMember>,
+    #[serde(default)]
+    combine: Tuning,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenMember {
+    #[serde(deserialize_with = "registered")]
+    kind: Config,
+    name: Option<String>,
+    label: Option<String>,
+    #[serde(default)]
+    settings: toml::Table,
+}
+
+fn registered<'de, D: Deserializer<'de>>(name: D) -> std::result::Result<Config, D::Error> {
+    Config::named(&String::deserialize(name)?).map_err(serde::de::Error::custom)
+}
+
+impl Recipe {
+    /// A built-in recipe by name, or else the one in a TOML file.
+    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
+        let path = name_or_path.as_ref();
+        let text = match BUILTIN.iter().find(|(name, _)| path == Path::new(name)) {
+            Some((_, text)) => (*text).to_owned(),
+            None if path.is_file() => input::read_text(path)?,
+            None => {
+                let names = BUILTIN.map(|(name, _)| name).join(", ");
+                return Err(Error::in_file(
+                    path,
+                    "no such recipe",
+                    format!("use one of {names}, or a recipe's TOML file"),
+                ));
+            }
+        };
+        #[cfg(not(feature = "networks"))]
+        if !path.is_file() && path != Path::new("ngrams") {
+            return Err(Error::without_networks(path));
+        }
+        let written: Written = input::parse_toml(path, &text, "recipes")?;
+        let member = |WrittenMember { kind, name, label, settings }| {
+            let name: String = name.unwrap_or_else(|| kind.name().to_owned());
+            let config = kind
+                .with(&settings)
+                .map_err(|error| Error::Request(format!("{}: {error}", path.display())))?;
+            Ok(Member { label: label.unwrap_or_else(|| name.clone()), name, config })
+        };
+        Ok(Self {
+            name: path.display().to_string(),
+            tuning: written.combine,
+            networks_learn_from_talks: written.networks_learn_from_talks,
+            members: written.system.into_iter().map(member).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Changes a setting: that of the mix for `combine.setting`, that of one system for
+    /// `system.setting`, and otherwise that of every system which has it. Returns whether any has.
+    pub fn set(&mut self, key: &str, value: toml::Value) -> Result<bool> {
+        let (system, setting) =
+            key.split_once('.').map_or((None, key), |(system, setting)| (Some(system), setting));
+        let changes = toml::Table::from_iter([(setting.to_owned(), value)]);
+        if system == Some("combine") {
+            let mut table = toml::Table::try_from(&self.tuning).unwrap_or_default();
+            table.extend(changes);
+            self.tuning = table
+                .try_into()
+                .map_err(|error| Error::Request(format!("{key}: {}", error.message())))?;
+            return Ok(true);
+        }
+        let mut changed = false;
+        for member in &mut self.members {
+            if system.map_or_else(
+                || member.config.to_table().contains_key(&setting.replace('-', "_")),
+                |name| name == member.name,
+            ) {
+                member.config = member.config.clone().with(&changes)?;
+                changed = true;
+            }
+        }
+        Ok(changed)
+    }
+
+    pub(super) fn has_network(&self) -> bool {
+        self.members.iter().any(|member| member.config.family() == Family::Network)
+    }
+
+    pub(super) fn combined_label(&self) -> String {
+        match &self.members[..] {
+            [first, second] => format!("{}+{}", first.label, second.label),
+            _ => "mix".to_owned(),
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let refuse = |cause: String, mend| Err(Error::in_file(Path::new(&self.name), cause, mend));
+        if self.members.is_empty() {
+            return refuse("the recipe has no system".to_owned(), "add a [[system]]");
+        }
+        self.tuning.check(self.members.len())?;
+        for (index, Member { name, config, .. }) in self.members.iter().enumerate() {
+            let is_plain = name.starts_with(char::is_alphanumeric)
+                && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+            if !is_plain
+                || [COMBINED, "combine"].contains(&name.as_str())
+                || self.members[..index]
+                    .iter()
+                    .any(|earlier| earlier.name.eq_ignore_ascii_case(name))
+            {
+                return refuse(
+                    format!("`{name}` cannot name a system"),
+                    "give each a `name` of its own, of letters, digits, - and _",
+                );
+            }
+            config.check()?;
+        }
+        Ok(())
+    }
+}

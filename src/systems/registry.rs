@@ -1,0 +1,63 @@
+//! The kinds of system, by name.
+
+use std::path::Path;
+use std::sync::{LazyLock, Mutex, MutexGuard};
+
+use super::{BaselineSettings, Config, LmSettings, Saved, System, Trainer};
+use crate::card::{self, Card};
+use crate::{Context, Error, Result};
+
+/// A built-in system is one line here; a network, one in `pronomix_models::networks`.
+fn builtin() -> Vec<Config> {
+    let systems = [LmSettings::default().into(), BaselineSettings::default().into()].into_iter();
+    #[cfg(feature = "networks")]
+    let systems = systems.chain(pronomix_models::NetworkConfig::all().map(Config::from));
+    systems.collect()
+}
+
+fn registry() -> MutexGuard<'static, Vec<Config>> {
+    static REGISTRY: LazyLock<Mutex<Vec<Config>>> = LazyLock::new(|| Mutex::new(builtin()));
+    REGISTRY.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+}
+
+/// Adds a kind of system with its default settings, in place of any other of its name. Recipes
+/// can then name it, and [`load`](super::load) opens its folders.
+pub fn register(defaults: impl Trainer) {
+    let mut registry = registry();
+    registry.retain(|other| other.name() != defaults.name());
+    registry.push(defaults.into());
+}
+
+impl Config {
+    /// Every kind of system, with its defaults.
+    pub fn all() -> Vec<Self> {
+        registry().clone()
+    }
+
+    /// The kind of system called `name`, with its defaults.
+    pub fn named(name: &str) -> Result<Self> {
+        Self::all().into_iter().find(|config| config.name() == name).ok_or_else(|| {
+            let names: Vec<_> = Self::all().iter().map(|config| config.name()).collect();
+            Error::Request(format!(
+                "there is no system `{name}`; this pronomix has {}",
+                names.join(", ")
+            ))
+        })
+    }
+}
+
+/// Loads a system that is not a mix.
+pub(super) fn load(folder: &Path, card: Card, context: &Context) -> Result<Box<dyn System>> {
+    card.check_ngrams(folder)?;
+    if card.contents.kind == card::NETWORK {
+        #[cfg(feature = "networks")]
+        return Ok(Box::new(super::network::load(folder)?));
+        #[cfg(not(feature = "networks"))]
+        return Err(Error::without_networks(folder));
+    }
+    let config = Config::named(&card.contents.kind).and_then(|config| config.with(&card.settings));
+    let mend = "use the program that trained it, or train it again";
+    config
+        .map_err(|error| Error::in_file(folder, error.to_string(), mend))?
+        .load(&Saved { folder, card }, context)
+}

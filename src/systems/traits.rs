@@ -1,0 +1,133 @@
+//! What a system is, before and after training.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::path::{Path, PathBuf};
+
+use dyn_clone::DynClone;
+use pronomix_models::Prediction;
+use pronomix_task::{Editable, Pair, Posteriors, TaskFile};
+
+use super::{Staging, TrainingData};
+use crate::card::{Card, MODEL_FILE};
+use crate::{Context, Result};
+
+/// Anything that gives each gap a probability for each class.
+pub trait System {
+    /// The language pair that it predicts.
+    fn pair(&self) -> &Pair;
+
+    /// Whether it looks at earlier sentences, and so needs to know where documents start.
+    fn uses_documents(&self) -> bool {
+        false
+    }
+
+    /// Fails if something that it needs from outside its folder has gone or changed.
+    #[doc(hidden)]
+    fn check_needs(&self, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    /// Predicts every gap of a file, without looking at gold classes.
+    fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction>;
+}
+
+/// The system that a function from a task file to its posterior table makes.
+pub fn from_fn(
+    pair: &Pair,
+    predict: impl Fn(&TaskFile) -> Result<Posteriors> + 'static,
+) -> Box<dyn System> {
+    struct Function<F>(Pair, F);
+    impl<F: Fn(&TaskFile) -> Result<Posteriors>> System for Function<F> {
+        fn pair(&self) -> &Pair {
+            &self.0
+        }
+
+        fn predict(&self, file: &TaskFile, _: &Context) -> Result<Prediction> {
+            self.1(file).map(Prediction::from)
+        }
+    }
+    Box::new(Function(pair.clone(), predict))
+}
+
+/// A kind of system. Implement it for the system's settings, as [`pronomix_task::settings!`]
+/// defines them, and [`register`](super::register) their defaults.
+pub trait Trainer: Editable + DynClone + Any + Debug + Send + Sync {
+    /// Its name in commands, recipes and saved systems.
+    fn name(&self) -> &'static str;
+
+    /// One line of help.
+    fn summary(&self) -> &'static str;
+
+    /// Learns from the data, and saves what [`Trainer::load`] needs in `folder`.
+    fn train(
+        &self,
+        data: TrainingData<'_>,
+        folder: &mut Staging<'_>,
+        context: &Context,
+    ) -> Result<Box<dyn System>>;
+
+    /// Loads a system that was trained with these settings.
+    fn load(&self, saved: &Saved<'_>, context: &Context) -> Result<Box<dyn System>>;
+
+    /// Refuses impossible settings, before any work is done.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether training reads the dev file.
+    fn uses_dev(&self) -> bool {
+        false
+    }
+
+    /// Whether it reads earlier sentences, and so needs to know where documents start.
+    fn uses_documents(&self) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    fn family(&self) -> Family {
+        Family::Other
+    }
+
+    /// Some flags of `train`, for the help.
+    #[doc(hidden)]
+    fn example(&self) -> &'static str {
+        "--train ted.en-fr.data.gz news.en-fr.data.gz"
+    }
+}
+
+dyn_clone::clone_trait_object!(Trainer);
+
+/// What a system takes besides task files.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Family {
+    /// Plain text, or a finished n-gram model.
+    Ngram {
+        /// Whether it can learn from plain text alone.
+        text_suffices: bool,
+    },
+    /// A device, and a network to continue from.
+    Network,
+    /// Nothing.
+    Other,
+}
+
+/// The folder of a trained system.
+pub struct Saved<'a> {
+    pub(super) folder: &'a Path,
+    pub(super) card: Card,
+}
+
+impl Saved<'_> {
+    /// The language pair that it was trained for.
+    pub fn pair(&self) -> &Pair {
+        &self.card.pair
+    }
+
+    /// The file that training wrote at [`Staging::model_file`].
+    pub fn model_file(&self) -> PathBuf {
+        self.folder.join(MODEL_FILE)
+    }
+}

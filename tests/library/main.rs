@@ -1,0 +1,3 @@
+//! The library, as other programs call it.
+
+mod released;
