@@ -1,66 +1,19 @@
 //! A task file together with its document ids.
 
 mod parser;
+mod rereadable;
 pub(crate) mod saved;
 mod sentences;
 
-use std::fs;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use tempfile::TempPath;
-
-use crate::input::{self, Lines};
-use crate::{Error, Pair, Result, documents};
+use crate::{Pair, Result, documents};
 use parser::Parser;
+use rereadable::Rereadable;
 pub use sentences::Sentences;
 use sentences::{Parsed, Source};
-
-/// A file that can be read many times. Standard input and pipes are copied to disk first.
-#[derive(Clone, Debug)]
-struct Rereadable {
-    path: PathBuf,
-    copy: Option<Arc<TempPath>>,
-    bytes: Option<Arc<[u8]>>,
-}
-
-impl Rereadable {
-    fn new(path: &Path) -> Result<Self> {
-        let copy = || -> io::Result<_> {
-            if !input::is_standard_stream(path) && fs::metadata(path)?.is_file() {
-                return fs::File::open(path).map(|_| None);
-            }
-            let mut copy = tempfile::NamedTempFile::new()?;
-            io::copy(&mut input::open_raw(path)?, &mut copy)?;
-            Ok(Some(Arc::new(copy.into_temp_path())))
-        };
-        Ok(Self { path: path.to_owned(), copy: copy().map_err(Error::reading(path))?, bytes: None })
-    }
-
-    fn on_disk(&self) -> &Path {
-        self.copy.as_deref().map_or(&self.path, |copy| copy)
-    }
-
-    fn raw(&self) -> Result<Box<dyn Read + Send>> {
-        Ok(match &self.bytes {
-            Some(bytes) => Box::new(io::Cursor::new(bytes.clone())),
-            None => Box::new(fs::File::open(self.on_disk()).map_err(Error::reading(&self.path))?),
-        })
-    }
-
-    /// Reads the file into memory, and takes its size from `bytes`.
-    fn load(&mut self, bytes: &mut usize) -> Option<()> {
-        *bytes = bytes.checked_sub(fs::metadata(self.on_disk()).ok()?.len().try_into().ok()?)?;
-        self.bytes = Some(fs::read(self.on_disk()).ok()?.into());
-        Some(())
-    }
-
-    fn lines(&self) -> Result<Lines> {
-        let reader = input::decode(self.raw()?).map_err(Error::reading(&self.path))?;
-        Ok(Lines::new(&self.path, reader))
-    }
-}
 
 /// A task file and, if it has one, its file of document ids.
 #[derive(Clone, Debug)]

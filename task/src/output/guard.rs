@@ -1,28 +1,37 @@
 //! Refusing an output before the work starts, rather than after it.
 
-use std::fs;
+use std::io;
 use std::path::Path;
 
-use super::{Draft, folder_of, is_stream};
+use same_file::Handle;
+
+use super::draft::Draft;
+use super::paths::{is_same, is_standard_output, is_stream};
 use crate::documents::find_ids;
+use crate::input::is_standard_stream;
 use crate::{Error, Fault, Result};
 
-/// Whether two paths are one file, which may not exist yet.
-pub fn is_same(first: &Path, second: &Path) -> bool {
-    let whole = |path: &Path| {
-        fs::canonicalize(path)
-            .ok()
-            .or_else(|| Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?)))
-    };
-    first == second || whole(first).is_some_and(|first| Some(first) == whole(second))
+/// Whether the shell has tied a standard stream to the file `path`, as `<` and `>>` do.
+fn is_redirected(stream: io::Result<Handle>, path: &Path) -> bool {
+    path.is_file() && stream.is_ok_and(|stream| Handle::from_path(path).ok() == Some(stream))
+}
+
+/// Whether writing to `output` would change or replace `input`. Either may be `-`.
+pub fn overwrites(output: &Path, input: &Path) -> bool {
+    match (is_standard_output(output), is_standard_stream(input)) {
+        (false, false) => output.is_file() && is_same(output, input),
+        (false, true) => is_redirected(Handle::stdin(), output),
+        (true, false) => is_redirected(Handle::stdout(), input),
+        (true, true) => is_redirected(Handle::stdout(), Path::new("/dev/stdin")),
+    }
 }
 
 /// Fails if two outputs are one file. `flags` names them, as in `--out and --arpa`.
 pub fn check_distinct(first: Option<&Path>, second: Option<&Path>, flags: &str) -> Result<()> {
+    let takes = |stream, file| is_standard_output(stream) && is_redirected(Handle::stdout(), file);
     match first.zip(second) {
-        Some((first, second)) if is_same(first, second) => {
-            Err(Fault::new(format!("{flags} are the same"), "give each its own file")
-                .in_file(first))
+        Some((one, other)) if is_same(one, other) || takes(one, other) || takes(other, one) => {
+            Err(Fault::new(format!("{flags} are the same"), "give each its own file").in_file(one))
         }
         _ => Ok(()),
     }
@@ -39,16 +48,16 @@ pub fn check_exactly(
     path: &Path,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Result<()> {
+    if inputs.into_iter().any(|input| overwrites(path, input.as_ref())) {
+        return Err(
+            Fault::new("the output would overwrite an input", "choose another name").in_file(path)
+        );
+    }
     if is_stream(path) {
         return Ok(());
     }
     if path.is_dir() {
         return Err(Fault::new("this is a folder", "name a file to write").in_file(path));
-    }
-    if path.exists() && inputs.into_iter().any(|input| is_same(path, input.as_ref())) {
-        return Err(
-            Fault::new("the output would overwrite an input", "choose another name").in_file(path)
-        );
     }
     Draft::create(path).map(drop).map_err(Error::writing(path))
 }

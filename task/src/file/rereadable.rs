@@ -1,0 +1,79 @@
+//! Reading a file many times, even if it is a pipe.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::input::{self, Lines};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+enum Place {
+    Path,
+    /// A copy of a pipe. It has no name, so that no kill can leave it behind.
+    Copy(Arc<Mutex<File>>, u64),
+    Memory(Arc<[u8]>),
+}
+
+/// A file that can be read many times. Standard input and pipes are copied to disk first.
+#[derive(Clone, Debug)]
+pub(super) struct Rereadable {
+    pub path: PathBuf,
+    place: Place,
+}
+
+impl Rereadable {
+    pub fn new(path: &Path) -> Result<Self> {
+        let place = || -> io::Result<_> {
+            if !input::is_standard_stream(path) && fs::metadata(path)?.is_file() {
+                return File::open(path).map(|_| Place::Path);
+            }
+            let mut copy = tempfile::tempfile()?;
+            let size = io::copy(&mut input::open_raw(path)?, &mut copy)?;
+            Ok(Place::Copy(Arc::new(copy.into()), size))
+        };
+        Ok(Self { path: path.to_owned(), place: place().map_err(Error::reading(path))? })
+    }
+
+    pub fn raw(&self) -> Result<Box<dyn Read + Send>> {
+        Ok(match &self.place {
+            Place::Path => Box::new(File::open(&self.path).map_err(Error::reading(&self.path))?),
+            Place::Copy(file, _) => Box::new(CopyReader { file: file.clone(), position: 0 }),
+            Place::Memory(bytes) => Box::new(io::Cursor::new(bytes.clone())),
+        })
+    }
+
+    /// Reads the file into memory, and takes its size from `bytes`.
+    pub fn load(&mut self, bytes: &mut usize) -> Option<()> {
+        let size = match &self.place {
+            Place::Path => fs::metadata(&self.path).ok()?.len().try_into().ok()?,
+            Place::Copy(_, size) => (*size).try_into().ok()?,
+            Place::Memory(loaded) => loaded.len(),
+        };
+        *bytes = bytes.checked_sub(size)?;
+        let mut loaded = Vec::with_capacity(size);
+        self.raw().ok()?.read_to_end(&mut loaded).ok()?;
+        self.place = Place::Memory(loaded.into());
+        Some(())
+    }
+
+    pub fn lines(&self) -> Result<Lines> {
+        let reader = input::decode(self.raw()?).map_err(Error::reading(&self.path))?;
+        Ok(Lines::new(&self.path, reader))
+    }
+}
+
+/// One of several readers that share an open file.
+struct CopyReader {
+    file: Arc<Mutex<File>>,
+    position: u64,
+}
+
+impl Read for CopyReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.position))?;
+        file.read(buffer).inspect(|&count| self.position += count as u64)
+    }
+}
