@@ -1,6 +1,8 @@
 //! Posterior tables: one row per gap, one probability per class.
 
+mod columns;
 mod csv;
+mod records;
 
 use crate::{Class, GapId};
 

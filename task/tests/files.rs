@@ -161,10 +161,57 @@ fn a_table_survives_writing_and_a_spreadsheet() {
 }
 
 #[test]
+fn a_table_is_read_as_pandas_numpy_and_r_write_it() {
+    let folder = Folder::new();
+    let clean = folder.table(TABLE).unwrap();
+    let (header, body) = TABLE.split_once('\n').unwrap();
+    let rows = |start: &str, end: &str| {
+        body.lines().map(|row| format!("{start}{row}{end}\n")).collect::<String>()
+    };
+    let quoted = format!("\"{}\"", header.replace(',', "\",\""));
+    let row_names = format!("{quoted}\n{}", rows("\"1\",", ""));
+    for saved in [
+        format!(",{header}\n{}", rows("0,", "")),
+        format!("Unnamed: 0.1,Unnamed: 0,{header},gold,text\n{}", rows("0,0,", ",er,\"a,\nb\"")),
+        format!("# {TABLE}# the end\n"),
+        format!("%{header}\n{}", body.replace(',', " ")),
+        format!("# by line and gap\n# {}", TABLE.replace(',', " ")),
+        format!("# line,gap and so on\nby line and gap\n{TABLE}"),
+        format!(" {}", TABLE.replace(',', "   ")),
+        TABLE.replacen("\n3", &format!("\n{header}\n3"), 1),
+        row_names.replace(',', "\t"),
+        format!("{quoted},\"text\"\n{}", rows("\"1\",", ",\"a \\\" b\"")).replace(',', " "),
+        row_names.replace(',', ";").replace('.', ","),
+        row_names,
+    ] {
+        assert_eq!(folder.table(&saved).unwrap_or_else(|error| panic!("{error}\n{saved}")), clean);
+    }
+    let lost = format!("{header},you\n{}", rows("", ",0.5").replace("0.5,0.25", "0,0.25"));
+    assert_refused(folder.table(lost), "x.csv:2: the row sums to 0.5000 without `you`");
+}
+
+#[test]
+fn a_row_of_zeros_is_refused_at_the_most_classes() {
+    let mut folder = Folder::new();
+    let names: Vec<_> = (4..200).map(|class| format!("c;={class}")).collect();
+    let classes = [&["er", "sie", "es", "OTHER"].map(String::from)[..], &names].concat();
+    let pair = format!("name = 'x'\nsource_pronouns = ['it']\nclasses = {classes:?}");
+    folder.1 = Pair::load(&folder.put("pair.toml", pair)).unwrap();
+    let header = String::from_utf8(Posteriors::new(200).to_csv(&folder.1)).unwrap();
+    assert!(header.contains(",\"c;=4\","));
+    assert_refused(folder.table(format!("{header}1,1{}", ",0".repeat(200))), "sums to 0.0000");
+}
+
+#[test]
 fn bad_tables_name_the_row() {
     let folder = Folder::new();
     for (from, to, expected) in [
-        ("0.75", "NaN", "x.csv:4: `NaN` under `es`"),
+        ("0.75", "NaN", "x.csv:4: `NaN` under `es` marks a missing value"),
+        ("0.75", "NA", "x.csv:4: `NA` under `es` marks a missing value"),
+        ("0.75", "", "x.csv:4: the cell under `es` is empty"),
+        ("3,2", "3,", "x.csv:4: the cell under `gap` is empty"),
+        (",0,0.25\n", "\n", "x.csv:4: 5 cells under a header of 7"),
+        ("3,2", "# a remark\n\n3,x", "x.csv:6: `x` is not a position"),
         ("0.75", "-0.75", "x.csv:4: `-0.75`"),
         ("0.75", "0.5", "x.csv:4: the row sums to 0.7500"),
         ("0.75", "0,75", "x.csv:4: 8 cells"),
@@ -190,4 +237,16 @@ fn unfinished_output_leaves_the_old_file_alone() {
     assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1);
     output::write(&path, "new").unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+}
+
+#[test]
+fn if_one_output_cannot_take_its_place_the_others_give_theirs_back() {
+    let folder = Folder::new();
+    let (old, [new, blocked]) =
+        (folder.put("old", "old"), ["new", "blocked"].map(|name| folder.0.path().join(name)));
+    let outputs = [&old, &new, &blocked].map(|path| output::Output::create(path).unwrap());
+    fs::create_dir(&blocked).unwrap();
+    assert_refused(output::finish_all(outputs.into()), "cannot write");
+    assert_eq!(fs::read_to_string(&old).unwrap(), "old");
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 2);
 }

@@ -52,6 +52,21 @@ fn every_kind_of_file_gives_the_same_result_however_it_is_saved() {
 }
 
 #[test]
+fn text_is_not_taken_for_an_archive_however_it_starts_or_arrives() {
+    let scratch = Scratch::new();
+    for text in ["a", "BZÖ gewinnt", "BZh9 x", "x^ y"] {
+        scratch.put("text", text);
+        let word = text.split(' ').next().unwrap();
+        assert!(scratch.ok("lm estimate -o 1 text").contains(&format!("\t{word}\n")));
+    }
+    let trickle = "xz < text | { dd bs=1 count=3 2> /dev/null; sleep 0.2; cat; }";
+    assert_eq!(
+        scratch.sh(&format!("{trickle} | pronomix lm estimate")).0,
+        scratch.ok("lm estimate text")
+    );
+}
+
+#[test]
 fn headers_quoting_and_trimmed_columns_change_nothing() {
     let scratch = sample();
     let (data, ids) = (scratch.text("test.en-fr.data"), scratch.text("test.en-fr.doc-ids"));

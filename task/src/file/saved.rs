@@ -72,24 +72,34 @@ pub(crate) fn is_header(line: &str) -> bool {
     line.split('\t').take(5).filter(is_title).count() == 5
 }
 
-/// Whether a line is the header of a posterior table.
+/// What NumPy puts before a table's header, by default and for MATLAB.
+pub(crate) const COMMENT_MARKS: [char; 2] = ['#', '%'];
+
+/// What separates the cells of a posterior table's header.
+pub(crate) fn table_delimiter(header: &str) -> u8 {
+    header.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b' ')
+}
+
+/// Whether a line is the header of a posterior table, perhaps behind NumPy's comment mark.
 pub(crate) fn is_table_header(line: &str) -> bool {
+    let cells = || line.trim_start_matches(COMMENT_MARKS).split(char::from(table_delimiter(line)));
     let is_named = |name: &&str| {
-        line.split([',', ';', '\t'])
-            .any(|cell| cell.trim_matches(['"', ' ']).eq_ignore_ascii_case(name))
+        cells().any(|cell| cell.trim_matches(['"', ' ', '\t']).eq_ignore_ascii_case(name))
     };
     ["line", "gap"].iter().all(is_named)
 }
 
-/// Whether a first line is the title of an id file, rather than the id of its first document.
-pub(super) fn is_id_header(lines: &mut Lines) -> bool {
+/// Whether a word is a usual title of an id file.
+pub(crate) fn is_id_title(word: &str) -> bool {
     const TITLES: [&str; 9] =
         ["id", "ids", "doc", "docid", "docids", "document", "documentid", "talk", "talkid"];
-    let [first, second] = [0, 1].map(|skipped| {
-        let field = lines.peek(skipped)?.split_ascii_whitespace().next()?;
-        Some(field.to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""))
-    });
-    first != second && first.is_some_and(|first| TITLES.contains(&first.as_str()))
+    TITLES.contains(&word.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "").as_str())
+}
+
+/// Whether a first line is the title of an id file, rather than the id of its first document.
+pub(super) fn is_id_header(lines: &mut Lines) -> bool {
+    let mut id = |skipped| Some(lines.peek(skipped)?.split_ascii_whitespace().next()?.to_owned());
+    id(0).is_some_and(|first| is_id_title(&first) && Some(first) != id(1))
 }
 
 /// The fault of a line that belongs to another kind of file, if it does.

@@ -1,7 +1,7 @@
 //! From bytes to Unicode: UTF-16, legacy encodings and decomposed accents.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Cursor, Read};
 use std::sync::OnceLock;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
@@ -19,14 +19,10 @@ static FALLBACK: OnceLock<&'static Encoding> = OnceLock::new();
 pub fn fall_back_to(label: &str) -> Result<(), Fault> {
     let spellings =
         [label.replace('_', "-"), label.replace(['-', '_'], ""), label.replace("roman", "")];
-    let encoding =
-        spellings.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));
-    let encoding = encoding.ok_or_else(|| {
-        Fault::new(
-            format!("`{label}` is not an encoding"),
-            "name one such as latin1, cp1250 or koi8-r",
-        )
-    })?;
+    let known = |label: &String| Encoding::for_label_no_replacement(label.as_bytes());
+    let mend = "name one such as latin1, cp1250 or koi8-r";
+    let unknown = || Fault::new(format!("`{label}` is not an encoding"), mend);
+    let encoding = spellings.iter().find_map(known).ok_or_else(unknown)?;
     // UTF-16 is told by content, before a file is cut into lines.
     if encoding.is_ascii_compatible() && *FALLBACK.get_or_init(|| encoding) != encoding {
         return Err(Fault::new("another encoding is in use", "choose one for the whole process"));
@@ -42,34 +38,26 @@ pub fn fallback() -> Option<&'static str> {
 /// Drops a byte-order mark, and turns UTF-16 into UTF-8. Without a mark, UTF-16 shows in that
 /// every second one of the first bytes is zero.
 pub(super) fn from_utf16(stream: Stream) -> io::Result<Stream> {
-    let (start, stream) = sniff(stream, 4)?;
+    let (start, stream) = sniff(stream)?;
     let unmarked = match start[..] {
-        [1..=255, 0, 1..=255, 0] => Some(UTF_16LE),
-        [0, 1..=255, 0, 1..=255] => Some(UTF_16BE),
-        _ => None,
+        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
+        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
+        _ if Encoding::for_bom(&start).is_some() => None,
+        _ => return Ok(stream),
     };
     let mut builder = DecodeReaderBytesBuilder::new();
-    Ok(Box::new(
-        builder
-            .encoding(unmarked)
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(stream),
-    ))
+    Ok(Box::new(builder.encoding(unmarked).utf8_passthru(true).strip_bom(true).build(stream)))
 }
 
 pub(super) fn decode(line: &[u8]) -> Result<Cow<'_, str>, Fault> {
-    std::str::from_utf8(line).map(Cow::Borrowed).or_else(|error| {
-        let fallback = FALLBACK.get().and_then(|encoding| {
-            encoding.decode_without_bom_handling_and_without_replacement(line)
-        });
-        fallback.ok_or_else(|| {
-            Fault::new(
-                format!("byte {} of the line is not UTF-8", error.valid_up_to() + 1),
-                "if the file is Latin-1, pass --encoding latin1; otherwise name its encoding there",
-            )
-        })
+    str::from_utf8(line).map(Cow::Borrowed).or_else(|error| {
+        let cause = || format!("byte {} of the line is not UTF-8", error.valid_up_to() + 1);
+        let mend =
+            "if the file is Latin-1, pass --encoding latin1; otherwise name its encoding there";
+        let decode = |other: &&'static Encoding| {
+            other.decode_without_bom_handling_and_without_replacement(line)
+        };
+        FALLBACK.get().and_then(decode).ok_or_else(|| Fault::new(cause(), mend))
     })
 }
 
@@ -85,37 +73,30 @@ pub fn compose(text: &str) -> Cow<'_, str> {
 /// Prepares text for the n-gram tools, which take words as bytes: each word is decoded and
 /// composed as in a task file, unless that is impossible or `keeps` says so.
 pub fn composing(reader: Reader, keeps: impl Fn(&[u8]) -> bool) -> impl BufRead {
-    io::BufReader::new(Composing { reader, keeps, ready: io::Cursor::default() })
+    io::BufReader::new(Composing(reader, keeps, Cursor::default()))
 }
 
-struct Composing<F> {
-    reader: Reader,
-    keeps: F,
-    ready: io::Cursor<Vec<u8>>,
-}
+/// The reader, the words to keep, and the lines that are ready.
+struct Composing<F>(Reader, F, Cursor<Vec<u8>>);
 
 impl<F: Fn(&[u8]) -> bool> Read for Composing<F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.ready.fill_buf()?.is_empty() {
-            let mut line = Vec::new();
-            self.reader.by_ref().take(LINE_BYTES as u64).read_until(b'\n', &mut line)?;
-            if !str::from_utf8(&line).is_ok_and(|line| compose(line) == line) {
-                line = line
-                    .split_inclusive(u8::is_ascii_whitespace)
-                    .flat_map(|word| self.word(word))
-                    .collect();
+        let Self(reader, keeps, ready) = self;
+        if ready.fill_buf()?.is_empty() {
+            // All the lines that have arrived, or else the next one.
+            let arrived = reader.fill_buf()?.iter().rposition(|&byte| byte == b'\n');
+            let mut lines = vec![0; arrived.unwrap_or(0)];
+            reader.read_exact(&mut lines)?;
+            reader.take(LINE_BYTES as u64).read_until(b'\n', &mut lines)?;
+            let word = |word: &[u8]| match decode(word) {
+                Ok(text) if !keeps(word.trim_ascii_end()) => compose(&text).as_bytes().to_vec(),
+                _ => word.to_vec(),
+            };
+            if !str::from_utf8(&lines).is_ok_and(|text| compose(text) == text) {
+                lines = lines.split_inclusive(u8::is_ascii_whitespace).flat_map(word).collect();
             }
-            self.ready = io::Cursor::new(line);
+            *ready = Cursor::new(lines);
         }
-        self.ready.read(buffer)
-    }
-}
-
-impl<F: Fn(&[u8]) -> bool> Composing<F> {
-    fn word(&self, word: &[u8]) -> Vec<u8> {
-        match decode(word) {
-            Ok(text) if !(self.keeps)(word.trim_ascii_end()) => compose(&text).as_bytes().to_vec(),
-            _ => word.to_vec(),
-        }
+        ready.read(buffer)
     }
 }
