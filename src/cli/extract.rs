@@ -54,10 +54,10 @@ impl Extract {
         let corpus = Corpus { source: source?, target: target?, alignment: alignment? };
         let mut task = Output::create(&self.out)?;
         let mut ids = ids_path.as_deref().map(Output::create).transpose()?;
-        let extracted = corpus.extract(&pair, &mut task, ids.as_mut())?;
+        let (extracted, warnings) = corpus.extract_with_warnings(&pair, &mut task, ids.as_mut())?;
         output::finish_all(ids.into_iter().chain([task]).collect())?;
 
-        extracted.warning(&pair).inspect(|warning| progress.warn(warning));
+        warnings.iter().for_each(|warning| progress.warn(warning));
         let ids = ids_path.map_or("not written; give --doc-ids".to_owned(), |path| {
             format!("in {}", path.display())
         });

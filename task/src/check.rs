@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::annotation::Annotation;
 use crate::fit::Fit;
 use crate::labelling::Labelling;
 use crate::{Error, Pair, Result, TaskFile};
@@ -31,6 +32,7 @@ impl Census {
         let mut census = Self::default();
         let (mut documents, mut counts) = (0, BTreeMap::<String, usize>::new());
         let (mut labelling, mut fit) = (Labelling::default(), pair.map(Fit::new));
+        let mut annotation = Annotation::default();
         let mut sentences = file.sentences(pair)?;
         for sentence in &mut sentences {
             match sentence
@@ -42,6 +44,7 @@ impl Census {
                     census.gaps += sentence.gaps().len();
                     documents += usize::from(sentence.starts_document);
                     fit.iter_mut().for_each(|fit| fit.add(&sentence));
+                    annotation.add(&sentence, pair);
                     for name in
                         sentence.gaps().iter().filter_map(|gap| sentence.class_name(gap, pair))
                     {
@@ -62,6 +65,7 @@ impl Census {
             Ok(warning) => census.warnings.extend(warning),
             Err(error) => census.add_problem(error, most_problems),
         }
+        census.warnings.extend(annotation.warnings(file.path().display(), pair));
         if census.gaps == 0 && census.problem_count == 0 {
             census.warnings.push(format!("{} has no gaps", file.path().display()));
         }

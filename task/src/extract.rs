@@ -1,15 +1,19 @@
 //! Making a task file from parsed parallel text: CoNLL-U for both sides, and their alignment.
 
 mod alignment;
+mod apostrophes;
 mod conllu;
+mod documents;
 mod rules;
 
 use std::io::Write;
 
+use crate::annotation::Annotation;
 use crate::input::Lines;
-use crate::output::Output;
+use crate::output::{Output, is_closed_pipe, is_stream};
 use crate::{Error, Fault, Pair, Result, Sentence};
 use conllu::Parsed;
+use documents::Documents;
 
 /// The three files of a parallel text.
 pub struct Corpus {
@@ -49,11 +53,21 @@ impl Extracted {
 impl Corpus {
     /// Writes each sentence pair to `task`, and its document's id to `ids`.
     pub fn extract(
+        self,
+        pair: &Pair,
+        task: &mut Output,
+        ids: Option<&mut Output>,
+    ) -> Result<Extracted> {
+        self.extract_with_warnings(pair, task, ids).map(|(extracted, _)| extracted)
+    }
+
+    /// Like [`Corpus::extract`], and says what looks wrong with the result.
+    pub fn extract_with_warnings(
         mut self,
         pair: &Pair,
         task: &mut Output,
         mut ids: Option<&mut Output>,
-    ) -> Result<Extracted> {
+    ) -> Result<(Extracted, Vec<String>)> {
         if pair.source_pronouns().is_empty() {
             let cause = format!(
                 "{} has no source pronouns, and null subjects cannot be extracted",
@@ -63,38 +77,32 @@ impl Corpus {
                 Fault::new(cause, "list them under `source_pronouns`").in_file(self.source.path())
             );
         }
-        let (mut extracted, mut id) = (Extracted::default(), String::new());
+        // A file must become whole, even if the other output's reader leaves.
+        let has_file = ids.iter().chain([&task]).any(|out| !is_stream(out.path()));
+        let write = |out: &mut Output, line: &str| match writeln!(out, "{line}") {
+            Err(error) if has_file && is_closed_pipe(&error) => Ok(()),
+            written => written.map_err(Error::writing(out.path())),
+        };
+        let (mut extracted, mut documents) = (Extracted::default(), Documents::default());
+        let mut annotation = Annotation::default();
         while let Some((source, target, links)) = self.next_pair(extracted.sentences + 1)? {
-            if let Some(named) = source
-                .document
-                .as_deref()
-                .max(target.document.as_deref())
-                .or(id.is_empty().then_some(""))
-            {
-                extracted.documents += 1;
-                let named =
-                    source.document.as_deref().filter(|name| !name.is_empty()).unwrap_or(named);
-                id = match named.replace(char::is_whitespace, "_") {
-                    // Only a change of id starts a document.
-                    name if name.is_empty() || name == id => {
-                        format!("document-{}", extracted.documents)
-                    }
-                    name => name,
-                };
-            }
+            let id = documents.enter([&source, &target]);
             extracted.sentences += 1;
             extracted.pronouns +=
                 source.words.iter().filter_map(|word| pair.source_pronoun(&word.form)).count();
-            let line = rules::apply(pair, &source.words, &target.words, links);
-            let sentence = Sentence::parse(&line, Some(pair))
+            let line = rules::apply(pair, &source.words, target.words, links);
+            let mut sentence = Sentence::parse(&line, Some(pair))
                 .map_err(|fault| fault.at_line(self.source.path(), source.line))?;
+            sentence.line = extracted.sentences;
             extracted.gaps += sentence.gaps().len();
-            writeln!(task, "{line}").map_err(Error::writing(task.path()))?;
-            if let Some(ids) = &mut ids {
-                writeln!(ids, "{id}").map_err(Error::writing(ids.path()))?;
-            }
+            annotation.add(&sentence, Some(pair));
+            write(task, &line)?;
+            ids.iter_mut().try_for_each(|ids| write(ids, id))?;
         }
-        Ok(extracted)
+        extracted.documents = documents.count;
+        let mut warnings = annotation.warnings(task.path().display(), Some(pair));
+        warnings.extend(extracted.warning(pair));
+        Ok((extracted, warnings))
     }
 
     /// The sentence pair `number` and its links; `None` if all three files have ended.

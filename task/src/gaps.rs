@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::annotation::Annotation;
 use crate::fit::Fit;
 use crate::labelling::Labelling;
 use crate::{Class, Fault, GapId, Pair, Result, TaskFile};
@@ -21,6 +22,7 @@ pub struct Gaps {
     /// Those of the sentences with gaps that are long enough not to recur by chance.
     hashes: Vec<u64>,
     warnings: Vec<String>,
+    annotation_warnings: Vec<String>,
 }
 
 /// A sentence of so many source words hardly recurs by chance.
@@ -31,11 +33,13 @@ impl Gaps {
     pub fn read(file: &TaskFile, pair: &Pair) -> Result<Self> {
         let mut gaps = Self { path: file.path().to_owned(), ..Self::default() };
         let (mut labelling, mut fit, mut document) = (Labelling::default(), Fit::new(pair), 0);
+        let mut annotation = Annotation::default();
         let mut sentences = file.sentences(pair)?;
         for sentence in &mut sentences {
             let sentence = sentence?;
             labelling.check(&sentence, file.path())?;
             fit.add(&sentence);
+            annotation.add(&sentence, Some(pair));
             (gaps.lines, gaps.above) = (sentence.line, sentence.line_in_file - sentence.line);
             gaps.ids.extend(sentence.gap_ids());
             document += usize::from(sentence.starts_document);
@@ -50,6 +54,7 @@ impl Gaps {
         gaps.warnings.extend(sentences.skipped().map(|(first, count)| {
             format!("{name}: bad lines were skipped ({count} in all). The first is {first}")
         }));
+        gaps.annotation_warnings = annotation.warnings(&name, Some(pair));
         gaps.has_document_ids = sentences.has_document_ids();
         Ok(gaps)
     }
@@ -57,6 +62,12 @@ impl Gaps {
     /// What the user should know about the file: skipped lines, and signs of another pair.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// What to say before learning from the file: that it lacks tags, links or pronouns.
+    #[doc(hidden)]
+    pub fn annotation_warnings(&self) -> &[String] {
+        &self.annotation_warnings
     }
 
     /// What to say if this file, which is held out, is `training` or shares sentences with it.

@@ -14,6 +14,7 @@
 //! assert_eq!(Scores::new(&pair, &[gold], &[gold]).macro_recall, 1.0 / 8.0);
 //! ```
 
+mod annotation;
 mod check;
 mod documents;
 mod error;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Fault, Result, input};
 use definition::{Definition, OTHER, fold};
+pub(crate) use rules::bare_form;
 pub use rules::{ExtractionRules, GenderTest, Head, MentionRules};
 
 const BUILTIN: [&str; 5] = [
@@ -153,10 +154,11 @@ impl Pair {
         &self.0.source_pronouns
     }
 
-    /// The position of `word` among the source pronouns, ignoring case and a leading hyphen.
+    /// The position of `word` among the source pronouns, ignoring case and the marks of French
+    /// inversion.
     #[doc(hidden)]
     pub fn source_pronoun(&self, word: &str) -> Option<usize> {
-        let word = word.strip_prefix('-').unwrap_or(word).to_lowercase();
+        let word = bare_form(word);
         self.0.source_pronouns.iter().position(|pronoun| *pronoun == word)
     }
 

@@ -168,3 +168,118 @@ fn check_lists_every_bad_line_and_counts_the_rest() {
     }
     scratch.ok("check good.en-fr.data");
 }
+
+/// The task file and the ids that come of one text on both sides.
+fn extracted(pair: &str, source: &str, target: &str, links: &str) -> [String; 3] {
+    let scratch = Scratch::new();
+    for (name, text) in [("s.conllu", source), ("t.conllu", target), ("a.align", links)] {
+        scratch.put(name, text);
+    }
+    let notes = scratch.notes(&format!("-q {EXTRACT} --pair {pair} --out x.data"));
+    [scratch.text("x.data"), scratch.text("x.doc-ids"), notes]
+}
+
+#[test]
+fn a_pronoun_is_found_however_it_is_tokenised_and_labelled() {
+    let source = |label: &str| conllu(&format!("It/it/PRON/{label} is/be/AUX/x"));
+    let target = |forms: &str| {
+        conllu(&forms.split(' ').map(|form| format!("{form}/_/X/x")).collect::<Vec<_>>().join(" "))
+    };
+    let clean = "ce\tc'|ABR\tIt is\tREPLACE_0 est|ABR\t0-0 1-1\n";
+    for (forms, links) in [
+        ("C' est", "0-0 1-1"),
+        ("C&apos; est", "0-0 1-1"),
+        ("c&#39; est", "0-0 1-1"),
+        ("cʼ est", "0-0 1-1"),
+        ("C ' est", "0-0 1-2"),
+        ("C ’ est", "0-1 1-2"),
+        ("c &apos; est", "0-0 0-1 1-2"),
+        ("c &apos;est", "0-0 1-1"),
+        ("c&apos ; est", "0-0 1-2"),
+        ("c & apos ; est", "0-2 1-4"),
+    ] {
+        assert_eq!(
+            extracted("en-fr", &source("nsubj"), &target(forms), links)[0],
+            clean,
+            "{forms}"
+        );
+    }
+    for (label, form, class) in [
+        ("nsubj:outer", "-t-elle", "elle"),
+        ("expl:subj", "t-il", "il"),
+        ("nsubj", "L’on", "on"),
+        ("nsubj", "l&apos;on", "on"),
+        ("nsubj", "Ç&apos;", "cela"),
+        ("nsubj", "c", "OTHER"),
+        ("obj", "il", ""),
+    ] {
+        let [line, ..] = extracted("en-fr", &source(label), &target(form), "0-0");
+        assert_eq!(line.split('\t').next(), Some(class), "{form}");
+    }
+    let [line, ..] = extracted("fr-en", &target("a -t-il"), &target("he 's"), "1-0 0-1");
+    assert_eq!(line, "he\the|X\ta -t-il\tREPLACE_1 's|X\t0-1 1-0\n");
+}
+
+#[test]
+fn documents_and_links_are_read_as_other_tools_write_them() {
+    let sentence = conllu("It/it/PRON/nsubj rains/rain/VERB/root");
+    let marked = |marks: [&str; 3]| marks.map(|mark| format!("{mark}{sentence}")).concat();
+    let (plain, links) = (sentence.repeat(3), "0-0 1-1\n\n0-1\n");
+    let clean =
+        extracted("en-fr", &marked(["# newdoc id = a\n", "", "# newdoc id = b\n"]), &plain, links);
+    assert_eq!(clean[1], "a\na\nb\n");
+    for marks in [
+        ["# doc_id = a\n", "", "# doc_id = b\n"],
+        ["# doc_id = a\n", "# doc_id = a\n", "# newdoc\n# doc_id = b\n"],
+    ] {
+        assert_eq!(extracted("en-fr", &plain, &marked(marks), links), clean);
+    }
+    let titled = marked(["# doc_id = talk\n", "# doc_id = b\n", ""]);
+    assert_eq!(extracted("en-fr", &titled, &plain, links)[1], "document-1\nb\nb\n");
+    for links in [
+        "0\t0-0 1-1\n1\t\n2\t0-1\n",
+        "0-0 1-1 ||| -12.5\n ||| -1\n0-1 ||| -3\n",
+        "a ||| b ||| 0-0 1-1 ||| -2\na ||| b |||  ||| -1\na ||| b ||| 0-1 ||| -3\n",
+        "0-0 1p1\n\n0?1\n",
+    ] {
+        assert_eq!(extracted("en-fr", &plain, &plain, links)[0], clean[0], "{links}");
+    }
+}
+
+#[test]
+fn a_corpus_without_pronouns_links_or_tags_gets_a_warning() {
+    let source = conllu("It/it/PRON/nsubj is/be/AUX/x tea/tea/NOUN/x").repeat(110);
+    let target = conllu("C'/ce/PRON/x est/être/AUX/x thé/thé/NOUN/x").repeat(110);
+    let links = "0-0 1-1 2-2\n";
+    assert_eq!(extracted("en-fr", &source, &target, &links.repeat(110))[2], "");
+    let untagged =
+        ["PRON", "AUX", "NOUN"].iter().fold(target.clone(), |text, tag| text.replace(tag, "_"));
+    for (target, links, expected) in [
+        (&target, "0-1 1-0 2-2\n", "110 of the 110 gaps are OTHER"),
+        (&target, "\n", "330 of the 330 source words are in sentences without links"),
+        (&untagged, links, "most target words have no tag"),
+        (&target.replace("NOUN", "NC"), links, "no target word is tagged NOM or NAM"),
+    ] {
+        let (scratch, [data, _, notes]) =
+            (Scratch::new(), extracted("en-fr", &source, target, &links.repeat(110)));
+        scratch.put("x.en-fr.data", data);
+        for said in [notes, scratch.ok("check x.en-fr.data")] {
+            assert!(said.contains(expected), "{said}");
+        }
+    }
+}
+
+#[test]
+fn a_word_of_white_space_is_named_as_the_cause() {
+    let scratch = Scratch::new();
+    scratch.put("t.conllu", conllu("Es/es/PRON/x"));
+    scratch.put("a.align", "0-0\n");
+    for (word, expected) in [
+        ("\n/\n/SPACE/dep", "s.conllu:2: the word is a line feed or a tab"),
+        ("\t/\t/SPACE/dep", "s.conllu:2: the word is a line feed or a tab"),
+        ("a\tb/x/X/dep", "found 11; have the parser write CoNLL-U"),
+    ] {
+        scratch.put("s.conllu", conllu(&format!("It/it/PRON/nsubj {word}")));
+        scratch.refuses(&format!("{EXTRACT} --pair en-de --out x"), expected);
+    }
+}

@@ -1,7 +1,6 @@
 //! Pharaoh alignments: a line of `source-target` links for each sentence pair.
 
 use crate::input::Lines;
-use crate::links::parse_link;
 use crate::{Fault, Result};
 
 pub(super) type Links = Vec<(usize, usize)>;
@@ -14,7 +13,7 @@ pub(super) fn next(
     targets: usize,
 ) -> Result<Option<Links>> {
     let Some(line) = lines.next_line()? else { return Ok(None) };
-    let link = |text: &str| match parse_link(text) {
+    let link = |text: &str| match parse(text) {
         Some((source, target)) if source < sources && target < targets => Ok((source, target)),
         Some(_) => Err(Fault::new(
             format!(
@@ -27,6 +26,21 @@ pub(super) fn next(
             "write links as source-target, such as 0-1",
         )),
     };
-    let links = line.split_ascii_whitespace().map(link).collect::<std::result::Result<_, _>>();
+    let links = fields(line).map(link).collect::<std::result::Result<_, _>>();
     links.map(Some).map_err(|fault| lines.blame(fault))
+}
+
+/// The links of a line, without SimAlign's sentence number before them or fast_align's score
+/// after them. Its `force_align.py` also puts the two sentences first.
+fn fields(line: &str) -> impl Iterator<Item = &str> {
+    let links = line.rsplit("|||").nth(1).unwrap_or(line);
+    let mut fields = links.split_ascii_whitespace().peekable();
+    fields.next_if(|first| first.bytes().all(|byte| byte.is_ascii_digit()));
+    fields
+}
+
+/// A sure link, `0-1`, or a possible one, `0p1` or `0?1`.
+fn parse(text: &str) -> Option<(usize, usize)> {
+    let (source, target) = text.split_once(['-', 'p', '?'])?;
+    Some((source.parse().ok()?, target.parse().ok()?))
 }

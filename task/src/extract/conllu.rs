@@ -16,6 +16,8 @@ pub(super) struct Parsed {
     pub words: Vec<Word>,
     /// The id of the document that starts here; empty if it has none.
     pub document: Option<String>,
+    /// The id of the document that it is in, which may be repeated on every sentence.
+    pub doc_id: Option<String>,
     id: Option<String>,
     /// The line of the first word.
     pub line: usize,
@@ -36,8 +38,29 @@ impl Parsed {
             ["newdoc"] | ["newdoc", "id"] | ["newdoc_id"] => {
                 self.document = Some(value.trim().to_owned())
             }
+            ["doc_id" | "docid" | "doc-id" | "document_id"] | ["doc" | "document", "id"] => {
+                self.doc_id = Some(value.trim().to_owned())
+            }
             ["sent_id"] => self.id = Some(value.trim().to_owned()),
             _ => {}
+        }
+    }
+
+    /// The fault of a line with `count` columns.
+    fn wrong_columns(&self, line: &str, count: usize) -> Fault {
+        let mut cells = line.split('\t');
+        let is_word = cells.next().is_some_and(|id| id.parse() == Ok(self.words.len() + 1));
+        let cause = format!("expected the 10 tab-separated columns of CoNLL-U, found {count}");
+        match cells.next() {
+            Some(form) if is_word && form.trim().is_empty() => Fault::new(
+                "the word is a line feed or a tab, as spaCy makes of white space in its input",
+                "strip each line and squeeze its white space before parsing, as scripts/parse.py does",
+            ),
+            _ if is_word || !self.words.is_empty() => Fault::new(
+                cause,
+                "have the parser write CoNLL-U, with no tab or line feed in a word",
+            ),
+            _ => Fault::new(cause, "give a parser's output here: are the arguments swapped?"),
         }
     }
 
@@ -45,14 +68,7 @@ impl Parsed {
         let columns: Vec<_> =
             line.trim_end().split('\t').map(|cell| cell.trim_matches(' ')).collect();
         let [id, form, lemma, upos, _, _, _, label, _, _] = columns[..] else {
-            let cause = format!(
-                "expected the 10 tab-separated columns of CoNLL-U, found {}",
-                columns.len()
-            );
-            return Err(Fault::new(
-                cause,
-                "give a parser's output here: are the arguments swapped?",
-            ));
+            return Err(self.wrong_columns(line, columns.len()));
         };
         // A multiword token stands above its words, and an empty node is no word of the text.
         if id.contains(['-', '.']) {

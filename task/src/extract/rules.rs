@@ -1,18 +1,15 @@
 //! The task's rules for cutting gaps into one sentence pair.
 
 use super::alignment::Links;
+use super::apostrophes;
 use super::conllu::Word;
 use crate::Pair;
 use crate::links::aligned;
+use crate::pair::bare_form;
 
 enum Slot<'a> {
     Word(&'a Word),
     Gap { source: usize, class: &'a str, removed: String },
-}
-
-/// Forms are compared in lower case, and without the hyphen of French inversion.
-fn folded(form: &str) -> String {
-    form.strip_prefix('-').filter(|rest| !rest.is_empty()).unwrap_or(form).to_lowercase()
 }
 
 fn tagged(pair: &Pair, text: &str, word: &Word) -> String {
@@ -22,14 +19,18 @@ fn tagged(pair: &Pair, text: &str, word: &Word) -> String {
 }
 
 /// The line of the task file.
-pub(super) fn apply(pair: &Pair, source: &[Word], target: &[Word], mut links: Links) -> String {
-    let subjects = &pair.extraction().subjects;
+pub(super) fn apply(
+    pair: &Pair,
+    source: &[Word],
+    mut target: Vec<Word>,
+    mut links: Links,
+) -> String {
+    apostrophes::join(pair, &mut target, &mut links);
     let mut slots: Vec<_> = target.iter().map(Slot::Word).collect();
     links.sort_unstable();
     links.dedup();
     let pronouns = source.iter().enumerate().filter(|(_, word)| {
-        pair.source_pronoun(&word.form).is_some()
-            && (subjects.is_empty() || subjects.contains(&word.label))
+        pair.source_pronoun(&word.form).is_some() && pair.extraction().is_subject(&word.label)
     });
     // One gap past the limit is enough to have the line refused.
     for (position, _) in pronouns.take(crate::limits::GAPS + 1) {
@@ -60,7 +61,7 @@ fn replace<'a>(pair: &'a Pair, source: usize, slots: &mut [Slot<'a>], links: &Li
     let word = |at: usize| if let Slot::Word(word) = slots[at] { Some((at, word)) } else { None };
     let words: Vec<_> = aligned(links, source).filter_map(word).collect();
     let pronoun = words.iter().find_map(|&(at, word)| {
-        let form = folded(&word.form);
+        let form = bare_form(&apostrophes::unescape(&word.form));
         let class = pair.class(&form).filter(|&class| class != pair.other())?;
         Some((at, class, tagged(pair, &form, word)))
     });

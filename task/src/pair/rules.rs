@@ -4,6 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+/// A form in lower case, without what French puts before a pronoun: the `-` and `-t-` of
+/// inversion, and the `l'` of *l'on*.
+pub(crate) fn bare_form(form: &str) -> String {
+    let form = form.to_lowercase();
+    if form == "l'on" || form == "l’on" {
+        return "on".to_owned();
+    }
+    let bare = ["-t-", "t-", "-"].iter().find_map(|mark| form.strip_prefix(mark));
+    bare.filter(|bare| !bare.is_empty()).map(str::to_owned).unwrap_or(form)
+}
+
 /// How a task file is made from parsed text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -14,6 +25,15 @@ pub struct ExtractionRules {
     pub tags: BTreeMap<String, String>,
     /// The target words that have a tag of their own.
     pub word_tags: BTreeMap<String, String>,
+}
+
+impl ExtractionRules {
+    /// Whether a pronoun with this label makes a gap. `nsubj` covers subtypes such as `nsubj:outer`.
+    pub(crate) fn is_subject(&self, label: &str) -> bool {
+        let relation = label.split_once(':').map_or(label, |(relation, _)| relation);
+        self.subjects.is_empty()
+            || self.subjects.iter().any(|subject| subject == label || subject == relation)
+    }
 }
 
 /// How to ask a pretrained encoder for the gender of a target noun.
