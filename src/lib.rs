@@ -39,8 +39,10 @@ pub mod compare;
 mod context;
 pub mod demo;
 mod error;
-mod legacy;
 #[doc(hidden)]
+mod folders;
+mod legacy;
+mod memory;
 pub mod ngram;
 mod progress;
 #[doc(hidden)]

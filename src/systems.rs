@@ -22,7 +22,7 @@ pub use config::Config;
 pub use data::TrainingData;
 pub(crate) use data::{Checked, TEST_SETS};
 pub use destination::Staging;
-pub(crate) use destination::{Destination, move_system};
+pub(crate) use destination::{Destination, move_system, remove_system};
 pub use pronomix_models::{Focus, Prediction};
 pub use registry::register;
 pub use traits::{Saved, System, Trainer, from_fn};

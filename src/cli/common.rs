@@ -5,9 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 
+/// More threads than cores would only wait for each other.
 pub fn use_threads(threads: NonZeroU16) -> Result<()> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.get().into())
+        .num_threads(cores.min(threads.get().into()))
         .build_global()
         .context("cannot start the threads")
 }

@@ -7,7 +7,7 @@ mod resources;
 
 pub use inputs::{DocumentOption, GoldOptions, PairOption, SkipOption, open_task_file};
 pub use outputs::PredictionOutputs;
-pub use resources::{DeviceOption, MemoryOptions, NetworkOptions};
+pub use resources::{DeviceOption, MemoryOptions, NetworkOptions, parse_size, temporary_folder};
 
 /// A value from the command line as TOML; what is not TOML is a string.
 pub fn toml_value(text: &str) -> toml::Value {

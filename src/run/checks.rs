@@ -48,7 +48,6 @@ impl Run {
         for name in names::all(members()) {
             output::check_exactly(&out.join(name), inputs().chain([Path::new(&self.recipe.name)]))?;
         }
-        members()
-            .try_for_each(|name| Destination::new(&systems::member_folder(out, name)).map(drop))
+        members().try_for_each(|name| Destination::check_member(&systems::member_folder(out, name)))
     }
 }

@@ -1,19 +1,19 @@
 //! Owning a run folder, and changing it only once a run is whole.
 //!
 //! A run trains and writes in a pending folder inside its own. What it finishes there stays for
-//! the next try. Its last step moves all that into place, which needs no more room on the disk.
+//! the next try. Its last step puts all that in place at once, and needs no more room on the disk.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Component, Path, PathBuf};
 
 use pronomix_task::Error as FileError;
-use pronomix_task::output::UNFINISHED_PREFIX;
+use pronomix_task::output::{UNFINISHED_PREFIX, folder_of, unfinished};
 use serde::Deserialize;
 
 use super::names::MANIFEST_FILE;
-use crate::card::CARD_FILE;
+use crate::card::{CARD_FILE, Card};
 use crate::systems::{self, member_folder};
-use crate::{Error, Result, versioned};
+use crate::{Error, Result, folders, versioned};
 
 /// Marks a folder as a run's, and is locked while that run lasts.
 const MARKER_FILE: &str = ".pronomix.lock";
@@ -27,11 +27,11 @@ pub(crate) struct RunFolder {
 impl RunFolder {
     /// Refuses anything but a new folder, an empty one, or one that a run has made.
     pub fn check(path: &Path) -> Result<()> {
-        let is_empty = || fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
+        let is_empty = || folders::names(path).is_ok_and(|names| names.is_empty());
         // Copying with `*` leaves the marker behind, but not the manifest and the card.
         let is_ours = || {
             path.join(MARKER_FILE).exists()
-                || (earlier_outputs(path).is_some() && path.join(CARD_FILE).exists())
+                || (Contents::read(path).is_some() && path.join(CARD_FILE).exists())
         };
         if path.exists() && !is_empty() && !is_ours() {
             return Err(Error::in_file(
@@ -61,6 +61,13 @@ impl RunFolder {
         for run in [path, &pending] {
             [run, &member_folder(run, "")].into_iter().for_each(remove_unfinished);
         }
+        folders::discard(&unfinished(&folder.canonical()?));
+        let members = fs::read_dir(member_folder(&pending, "")).into_iter().flatten().flatten();
+        let is_damaged = |member: &PathBuf| member.is_dir() && Card::read(member).is_err();
+        members
+            .map(|member| member.path())
+            .filter(is_damaged)
+            .for_each(|member| folders::discard(&member));
         Ok(folder)
     }
 
@@ -69,46 +76,75 @@ impl RunFolder {
         self.path.join(PENDING_FOLDER)
     }
 
-    /// Moves the systems `trained` and the files `outputs` into place, and removes the files that
-    /// only an earlier run had. The card comes last: until then, `predict` refuses a mix whose
-    /// systems have changed.
+    fn canonical(&self) -> Result<PathBuf> {
+        Ok(fs::canonicalize(&self.path).map_err(FileError::writing(&self.path))?)
+    }
+
+    /// Puts the systems `trained` and the files `outputs` in place, and removes the systems and
+    /// files that only the earlier run had.
     pub(super) fn commit(self, trained: &[&str], outputs: &[String]) -> Result<()> {
-        let (pending, earlier) = (self.pending(), earlier_outputs(&self.path).unwrap_or_default());
-        let is_inside = |name: &str| {
-            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        let [earlier, new] =
+            [&self.path, &self.pending()].map(|run| Contents::read(run).unwrap_or_default());
+        let is_inside = |name: &&String| {
+            !name.is_empty()
+                && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
         };
-        for name in trained {
-            systems::move_system(&member_folder(&pending, name), &member_folder(&self.path, name))?;
-        }
-        let stale = earlier.iter().filter(|name| !outputs.contains(name) && is_inside(name));
-        for file in stale.map(|name| self.path.join(name)).filter(|file| file.is_file()) {
-            fs::remove_file(&file).map_err(FileError::writing(&file))?;
-        }
-        for name in outputs.iter().map(String::as_str).chain([MANIFEST_FILE, CARD_FILE]) {
-            let file = self.path.join(name);
-            fs::create_dir_all(pronomix_task::output::folder_of(&file))
-                .and_then(|()| fs::rename(pending.join(name), &file))
-                .map_err(FileError::writing(&file))?;
-        }
-        Ok(fs::remove_dir_all(&pending).map_err(FileError::writing(&pending))?)
+        let stale_files =
+            earlier.outputs.iter().filter(|name| !outputs.contains(name)).filter(is_inside);
+        let stale_members = earlier.system.iter().filter(|member| !new.system.contains(member));
+        let stale_members = stale_members.map(|member| &member.name).filter(is_inside);
+        folders::change_at_once(&self.canonical()?, |run| {
+            for name in stale_members.clone() {
+                systems::remove_system(&member_folder(run, name))?;
+            }
+            for file in stale_files.clone().map(|name| run.join(name)).filter(|file| file.is_file())
+            {
+                fs::remove_file(&file).map_err(FileError::writing(&file))?;
+            }
+            move_in(run, trained, outputs)
+        })
     }
 }
 
-/// The result files that the manifest in a folder lists.
-fn earlier_outputs(folder: &Path) -> Option<Vec<String>> {
-    #[derive(Deserialize)]
-    struct Earlier {
-        outputs: Vec<String>,
+/// Empties the pending folder into `run`. The card comes last: where that is seen step by step,
+/// `predict` refuses a mix whose systems have changed.
+fn move_in(run: &Path, trained: &[&str], outputs: &[String]) -> Result<()> {
+    let pending = run.join(PENDING_FOLDER);
+    for name in trained {
+        systems::move_system(&member_folder(&pending, name), &member_folder(run, name))?;
     }
-    let earlier: Earlier = versioned::read(&folder.join(MANIFEST_FILE), "run folders").ok()?;
-    Some(earlier.outputs)
+    for name in outputs.iter().map(String::as_str).chain([MANIFEST_FILE, CARD_FILE]) {
+        let file = run.join(name);
+        fs::create_dir_all(folder_of(&file))
+            .and_then(|()| fs::rename(pending.join(name), &file))
+            .map_err(FileError::writing(&file))?;
+    }
+    Ok(fs::remove_dir_all(&pending).map_err(FileError::writing(&pending))?)
 }
 
-/// Removes what a killed run was writing. What cannot be removed only takes up room.
+/// What the manifest in a folder lists.
+#[derive(Default, Deserialize)]
+struct Contents {
+    outputs: Vec<String>,
+    #[serde(default)]
+    system: Vec<Member>,
+}
+
+#[derive(Deserialize, PartialEq)]
+struct Member {
+    name: String,
+}
+
+impl Contents {
+    fn read(folder: &Path) -> Option<Self> {
+        versioned::read(&folder.join(MANIFEST_FILE), "run folders").ok()
+    }
+}
+
 fn remove_unfinished(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(UNFINISHED_PREFIX) {
-            let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+            folders::discard(&entry.path());
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use pronomix_task::output::{folder_of, is_same};
+use pronomix_task::output::{is_same, overwrites};
 use pronomix_task::{Gaps, Pair, Tally, TaskFile};
 
+use crate::card::FILES;
 use crate::{Context, Error, Result};
 
 /// What the name of a test file starts with: the official one, and the usual one.
@@ -35,8 +36,9 @@ impl<'a> TrainingData<'a> {
 
     /// Refuses to put the new system in the place of the one that it is made from.
     pub(super) fn check_spared(&self, out: &Path) -> Result<()> {
-        let holds =
-            |model: &Path| is_same(out, model) || model.is_file() && is_same(out, folder_of(model));
+        let is_replaced =
+            |input: &Path| FILES.iter().any(|name| overwrites(&out.join(name), input));
+        let holds = |model: &Path| is_same(out, model) || is_replaced(model);
         if self.model.is_some_and(holds) {
             return Err(Error::in_file(
                 out,
@@ -80,7 +82,8 @@ impl<'a> Checked<'a> {
                 gaps.lines(),
                 gaps.ids().len()
             ));
-            gaps.warnings().iter().for_each(|warning| progress.warn(warning));
+            let warnings = gaps.warnings().iter().chain(gaps.annotation_warnings());
+            warnings.for_each(|warning| progress.warn(warning));
             self.files.insert(key(file), gaps);
         }
         Ok(&self.files[&key(file)])

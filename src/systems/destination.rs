@@ -4,42 +4,76 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use pronomix_task::Error as FileError;
-use pronomix_task::output::{UNFINISHED_PREFIX, folder_of};
+use pronomix_task::output::{Lock, folder_of, unfinished};
 
-use crate::card::{CARD_FILE, Card, FILES, MODEL_FILE, NGRAMS_FILE, ngrams_sha256};
-use crate::{Error, Result, ngram};
+use crate::card::{CARD_FILE, Card, FILES, MODEL_FILE, NETWORK_FILE, NGRAMS_FILE, ngrams_sha256};
+use crate::{Error, Result, folders, ngram};
 
 /// Where a system will be put: a new or empty folder, or that of an earlier system.
-pub(crate) struct Destination(PathBuf);
+pub(crate) struct Destination {
+    path: PathBuf,
+    /// `None` on a file system without locks, which is no reason to refuse it.
+    _lock: Option<Lock>,
+}
+
+/// In the temporary folder: the new system, and the earlier one while it makes way.
+const NEW_FOLDER: &str = "new";
+const OLD_ENDING: &str = "old";
 
 impl Destination {
+    /// Takes the place for this process, and clears away what a killed one has left there.
     pub fn new(path: &Path) -> Result<Self> {
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.components().collect());
-        let is_ours = |entry: std::io::Result<fs::DirEntry>| {
-            entry.is_ok_and(|entry| FILES.iter().any(|name| entry.file_name() == *name))
-        };
-        let is_empty = fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_none());
-        let holds_only_a_system = || {
-            // A damaged card is still ours, and is replaced like any other.
-            fs::read(path.join(CARD_FILE)).is_ok_and(|card| card.starts_with(b"format = "))
-                && fs::read_dir(&path).is_ok_and(|mut entries| entries.all(is_ours))
-        };
-        if path.exists() && !is_empty && !holds_only_a_system() {
-            return Err(Error::in_file(
-                &path,
-                "this exists, and holds something other than a trained system",
-                "choose another --out",
-            ));
+        Self::check_member(&path)?;
+        // Another program's folder may have one of our names in it, but a damaged card is still ours.
+        let has = |name| path.join(name).exists();
+        let is_system = fs::read(path.join(CARD_FILE)).is_ok_and(|card| {
+            card.is_empty()
+                || card.starts_with(b"format = ")
+                || has(NGRAMS_FILE)
+                || has(NETWORK_FILE)
+        });
+        if let Some(name) = FILES.into_iter().find(|name| has(name) && !is_system) {
+            return Err(occupied(&path, name));
         }
         fs::create_dir_all(folder_of(&path)).map_err(FileError::writing(&path))?;
-        let destination = Self(path);
+        let temporary = unfinished(&path);
+        let lock = Lock::acquire(&temporary.with_added_extension("lock"));
+        if let Ok(None) = lock {
+            let mend = "wait for it, or choose another --out";
+            return Err(Error::in_file(&path, "another run is writing here", mend));
+        }
+        if !path.exists() {
+            let _ = fs::rename(temporary.join(NEW_FOLDER).with_added_extension(OLD_ENDING), &path);
+        }
+        folders::discard(&temporary);
+        let destination = Self { path, _lock: lock.ok().flatten() };
         destination.staging().map(|_| destination)
     }
 
+    /// Refuses a folder with anything but a system's files. In a run folder, those are ours
+    /// however damaged they are.
+    pub fn check_member(path: &Path) -> Result<()> {
+        let names = match folders::names(path) {
+            Err(_) if !path.exists() => return Ok(()),
+            Err(_) if path.is_file() => {
+                return Err(Error::in_file(
+                    path,
+                    "this is a file, not a trained system",
+                    "choose another --out",
+                ));
+            }
+            names => names.map_err(FileError::reading(path))?,
+        };
+        let foreign = names.iter().find(|name| !FILES.iter().any(|own| name == own));
+        foreign.map_or(Ok(()), |name| Err(occupied(path, name.display())))
+    }
+
     fn staging(&self) -> Result<tempfile::TempDir> {
+        let name = unfinished(&self.path).file_name().unwrap_or_default().to_owned();
         let staging =
-            tempfile::Builder::new().prefix(UNFINISHED_PREFIX).tempdir_in(folder_of(&self.0));
-        Ok(staging.map_err(FileError::writing(&self.0))?)
+            tempfile::Builder::new().prefix(&name).rand_bytes(0).tempdir_in(folder_of(&self.path));
+        Ok(staging.map_err(FileError::writing(&self.path))?)
     }
 
     /// Lets `write` fill a temporary folder, and then puts that in place of any earlier system.
@@ -61,13 +95,29 @@ impl Destination {
                 staging.card.ngrams_sha256 = Some(ngrams_sha256(&new)?);
             }
             staging.card.write(&new)?;
-            move_system(&new, &self.0)?;
+            move_system(&new, &self.path)?;
             #[cfg(feature = "networks")]
             staging.checkpoints.iter().for_each(|checkpoints| checkpoints.remove());
             Ok(written)
         };
         attempt().map_err(|error| staging.name_destination(error))
     }
+}
+
+fn occupied(path: &Path, name: impl std::fmt::Display) -> Error {
+    let cause = format!("this exists, and holds something other than a trained system: {name}");
+    Error::in_file(path, cause, "move that away, or choose another --out")
+}
+
+/// Removes the system in `folder`, and the folder too unless it holds something else.
+pub(crate) fn remove_system(folder: &Path) -> Result<()> {
+    for file in FILES.map(|name| folder.join(name)).iter().filter(|file| file.is_file()) {
+        fs::remove_file(file).map_err(FileError::writing(file))?;
+    }
+    if folders::names(folder).is_ok_and(|names| names.is_empty()) {
+        folders::discard(folder);
+    }
+    Ok(())
 }
 
 /// Puts the system in `from` in place of that in `to`, and leaves any earlier one beside `from`.
@@ -77,8 +127,8 @@ pub(crate) fn move_system(from: &Path, to: &Path) -> Result<()> {
         if !to.exists() {
             return fs::rename(from, to);
         }
-        exchange(from, to).or_else(|_| {
-            let old = from.with_added_extension("old");
+        folders::exchange(from, to).or_else(|_| {
+            let old = from.with_added_extension(OLD_ENDING);
             // One may be left from a kill at this very place.
             let _ = fs::remove_dir_all(&old);
             fs::rename(to, &old)?;
@@ -86,32 +136,6 @@ pub(crate) fn move_system(from: &Path, to: &Path) -> Result<()> {
         })
     };
     Ok(replace().map_err(FileError::writing(to))?)
-}
-
-/// Swaps two folders in one step, so that no kill can leave the second missing.
-#[allow(unsafe_code)]
-fn exchange(first: &Path, second: &Path) -> std::io::Result<()> {
-    #[cfg(target_os = "linux")]
-    {
-        let [first, second] =
-            [first, second].map(|path| std::ffi::CString::new(path.as_os_str().as_encoded_bytes()));
-        let (first, second, here) = (first?, second?, libc::AT_FDCWD);
-        // SAFETY: both paths end in NUL, and outlive the call.
-        let status = unsafe {
-            libc::syscall(
-                libc::SYS_renameat2,
-                here,
-                first.as_ptr(),
-                here,
-                second.as_ptr(),
-                libc::RENAME_EXCHANGE,
-            )
-        };
-        if status == 0 {
-            return Ok(());
-        }
-    }
-    Err(std::io::Error::other(format!("cannot swap {} and {}", first.display(), second.display())))
 }
 
 /// Where a system is written before it is put in place. The folder is made only when needed, so
@@ -132,7 +156,7 @@ impl Staging<'_> {
             && let FileError::Io { path, .. } = file
             && self.folder.get().is_some_and(|folder| path.starts_with(folder))
         {
-            path.clone_from(&self.destination.0);
+            path.clone_from(&self.destination.path);
         }
         error
     }
@@ -145,7 +169,7 @@ impl Staging<'_> {
     /// Where a network's checkpoint lies while it is trained.
     #[cfg(feature = "networks")]
     pub(super) fn checkpoint(&self) -> PathBuf {
-        self.destination.0.with_added_extension("checkpoint")
+        self.destination.path.with_added_extension("checkpoint")
     }
 
     pub(super) fn path(&self) -> Result<PathBuf> {
@@ -156,8 +180,8 @@ impl Staging<'_> {
                 self.folder.get_or_init(|| created)
             }
         };
-        let path = folder.path().join("new");
-        fs::create_dir_all(&path).map_err(FileError::writing(&self.destination.0))?;
+        let path = folder.path().join(NEW_FOLDER);
+        fs::create_dir_all(&path).map_err(FileError::writing(&self.destination.path))?;
         Ok(path)
     }
 }

@@ -35,12 +35,8 @@ fn a_run_that_is_killed_at_random_keeps_the_earlier_results_and_then_finishes() 
         let mut child = scratch.shell(&command).spawn().unwrap();
         std::thread::sleep(whole_run.mul_f64(rng.random_range(0.0..0.3)));
         child.kill().and_then(|()| child.wait()).unwrap();
-        // The results change only in the run's last moment, and then file by file.
-        let (found, is_pending) =
-            (contents(&scratch, "exp"), |name| scratch.path("exp/.pending").join(name).exists());
-        let is_moving = is_pending("model.toml")
-            && found.iter().all(|(name, sum)| [old.get(name), new.get(name)].contains(&Some(sum)));
-        assert!(found == old || found == new || is_moving);
+        let found = contents(&scratch, "exp");
+        assert!(found == old || found == new);
     }
     scratch.ok(&run(NEW, "exp"));
     assert_eq!(contents(&scratch, "exp"), new);

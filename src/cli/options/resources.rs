@@ -1,6 +1,6 @@
 //! The flags for a job's resources: its device, checkpoints and memory.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use pronomix_models::DeviceChoice;
 use pronomix_task::output::folder_of;
 
-use crate::{Context, Progress};
+use crate::{Context, Progress, memory};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Device {
@@ -58,7 +58,7 @@ impl NetworkOptions {
 #[derive(Args)]
 pub struct MemoryOptions {
     /// The most memory for estimating an n-gram model, past which it spills to disk: such as 500M,
-    /// 2G or 40%; a bare number is in K [default: 50%]
+    /// 2G, or 40% of what this process may use; a bare number is in K [default: 50%]
     #[arg(short = 'S', long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<usize>,
     /// The folder to spill to [default: the system's temporary folder]
@@ -69,18 +69,9 @@ pub struct MemoryOptions {
 impl MemoryOptions {
     /// The memory bound and the spill folder.
     pub fn resolve(&self) -> Result<(usize, PathBuf)> {
-        let folder = match &self.temp_dir {
-            None => std::env::temp_dir(),
-            Some(folder) if folder.is_dir() => folder.clone(),
-            // lmplz takes the start of a file name as well.
-            Some(prefix)
-                if !prefix.to_string_lossy().ends_with('/') && folder_of(prefix).is_dir() =>
-            {
-                folder_of(prefix).to_owned()
-            }
-            Some(other) => bail!("-T {}: no such folder", other.display()),
-        };
-        Ok((self.memory.or(physical_memory().map(|bytes| bytes / 2)).unwrap_or(usize::MAX), folder))
+        let folder = self.temp_dir.as_deref().map_or(Ok(std::env::temp_dir()), temporary_folder)?;
+        let available = memory::available();
+        Ok((self.memory.unwrap_or(available / 2).min(available), folder))
     }
 
     pub fn apply(&self, mut context: Context) -> Result<Context> {
@@ -89,17 +80,28 @@ impl MemoryOptions {
     }
 }
 
+/// The folder that `-T` names. KenLM takes the start of a file name as well.
+pub fn temporary_folder(prefix: &Path) -> Result<PathBuf> {
+    if prefix.is_dir() {
+        Ok(prefix.to_owned())
+    } else if !prefix.to_string_lossy().ends_with('/') && folder_of(prefix).is_dir() {
+        Ok(folder_of(prefix).to_owned())
+    } else {
+        bail!("-T {}: no such folder", prefix.display())
+    }
+}
+
 /// Sizes as lmplz and `sort` write them.
-fn parse_size(text: &str) -> std::result::Result<usize, String> {
+pub fn parse_size(text: &str) -> std::result::Result<usize, String> {
     let (digits, unit) =
         text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let unit = match unit.trim().to_ascii_uppercase().as_str() {
-        "%" => physical_memory().map(|bytes| bytes as f64 / 100.0),
+        "%" => Some(memory::available() as f64 / 100.0),
         "B" => Some(1.0),
         "" => Some(1024.0),
         other => {
             let prefix = other.trim_end_matches('B').trim_end_matches('I');
-            ["K", "M", "G", "T"]
+            ["K", "M", "G", "T", "P", "E"]
                 .iter()
                 .zip(1..)
                 .find(|(name, _)| **name == prefix)
@@ -110,19 +112,6 @@ fn parse_size(text: &str) -> std::result::Result<usize, String> {
     bytes
         .filter(|&bytes| bytes > 0)
         .ok_or_else(|| "write a size such as 500M, 2G or 40%".to_owned())
-}
-
-#[allow(unsafe_code)]
-fn physical_memory() -> Option<usize> {
-    #[cfg(unix)]
-    {
-        // SAFETY: `sysconf` takes and returns plain integers.
-        let [pages, size] =
-            [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|name| unsafe { libc::sysconf(name) });
-        usize::try_from(pages).ok()?.checked_mul(usize::try_from(size).ok()?)
-    }
-    #[cfg(not(unix))]
-    None
 }
 
 #[cfg(test)]
