@@ -14,6 +14,9 @@ mod kenlm {
     use std::process::Command;
     use std::{env, fs};
 
+    /// Names the folder of the `kenlm-rs` package, where cargo cannot be asked for it.
+    const OVERRIDE: &str = "PRONOMIX_KENLM_DIR";
+
     const LOCATOR: &str = r#"
         [package]
         name = "locate-kenlm"
@@ -30,15 +33,18 @@ mod kenlm {
         println!("cargo::rerun-if-changed=vendor/kenlm.h");
         println!("cargo::rerun-if-changed=vendor/kenlm.cc");
         println!("cargo::rerun-if-env-changed=KENLM_MAX_ORDER");
+        println!("cargo::rerun-if-env-changed={OVERRIDE}");
         // The size of KenLM's states depends on this, so it must be what `kenlm-rs` was built with.
         let max_order = env::var("KENLM_MAX_ORDER").unwrap_or_else(|_| "6".to_owned());
         println!("cargo::rustc-env=KENLM_MAX_ORDER={max_order}");
         cc::Build::new()
             .cpp(true)
             .std("c++11")
-            .include(package_folder())
+            .include(env::var_os(OVERRIDE).map_or_else(package_folder, PathBuf::from))
             .define("KENLM_MAX_ORDER", max_order.as_str())
             .define("NDEBUG", None)
+            // Listing a trie reads private fields.
+            .flag("-fno-access-control")
             .warnings(false)
             .file("vendor/kenlm.cc")
             .compile("pronomix_kenlm");
@@ -62,7 +68,7 @@ mod kenlm {
             .expect("cannot run cargo");
         assert!(
             output.status.success(),
-            "cannot locate kenlm-rs: {}",
+            "cannot locate the package kenlm-rs; set {OVERRIDE} to its folder: {}",
             String::from_utf8_lossy(&output.stderr)
         );
         let metadata: serde_json::Value =

@@ -1,5 +1,6 @@
 //! The command line: one module for each command.
 
+mod build_binary;
 mod check;
 mod combine;
 mod common;
@@ -41,7 +42,7 @@ standard input or output. Each command has its own --help."
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// The most threads to use [default: one for each core]
+    /// The most threads to use [default and limit: one for each core]
     #[arg(long, global = true, value_name = "N", help_heading = "Global options")]
     threads: Option<NonZeroU16>,
     /// Print no progress, only warnings and errors

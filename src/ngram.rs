@@ -1,16 +1,21 @@
 //! N-gram models in files: ours, ARPA and KenLM's binaries, told apart by content.
 
+mod binary;
 #[cfg(feature = "kenlm")]
 mod kenlm;
 mod source;
 
 use std::path::Path;
 
+pub(crate) use binary::Binary;
 #[cfg(feature = "kenlm")]
 pub use kenlm::KenLm;
+#[cfg(feature = "kenlm")]
+pub(crate) use kenlm::{size as binary_size, write as write_binary};
+use pronomix_lm::arpa::ReadOptions;
 use pronomix_lm::estimate::Corpus;
 use pronomix_lm::{LanguageModel, MappedModel, Trie, arpa};
-use pronomix_task::output;
+use pronomix_task::output::{self, Output};
 use source::Source;
 pub(crate) use source::is_kenlm;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
@@ -53,7 +58,7 @@ impl Format {
 
 /// Loads a model of any format, plain or compressed, or the one inside a trained system's folder.
 pub fn load(path: &Path, progress: &Progress) -> Result<Box<dyn LanguageModel>> {
-    Ok(match Source::open(path, progress)? {
+    Ok(match Source::open(path, ReadOptions::default(), progress)? {
         Source::Mapped(model) => Box::new(model),
         Source::Arpa(trie) => Box::new(MappedModel::from_trie(&trie)?),
         #[cfg(feature = "kenlm")]
@@ -63,24 +68,34 @@ pub fn load(path: &Path, progress: &Progress) -> Result<Box<dyn LanguageModel>> 
 
 /// Reads all the n-grams of a model of any format, for [`save`].
 pub fn read(path: &Path, progress: &Progress) -> Result<Trie> {
-    Ok(match Source::open(path, progress)? {
+    read_with(path, ReadOptions::default(), progress)
+}
+
+pub(crate) fn read_with(path: &Path, options: ReadOptions, progress: &Progress) -> Result<Trie> {
+    Ok(match Source::open(path, options, progress)? {
         Source::Mapped(model) => model.to_trie()?,
         Source::Arpa(trie) => trie,
         #[cfg(feature = "kenlm")]
         Source::KenLm(file) => {
             let (model, vocabulary) = KenLm::open_with_vocabulary(file.path(), path)?;
-            progress.note(format!(
-                "a KenLM binary cannot list its n-grams: asking it for all pairs of {} words",
-                vocabulary.size()
-            ));
-            Trie::from_queries(&model, vocabulary, &path.display().to_string())?
+            let name = path.display().to_string();
+            match model.list(&vocabulary, path)? {
+                Some(orders) => Trie::from_ngrams(vocabulary, orders, &name)?,
+                None => {
+                    progress.note(format!(
+                        "KenLM's hash tables cannot list their n-grams: asking for all pairs of {} words",
+                        vocabulary.size()
+                    ));
+                    Trie::from_queries(&model, vocabulary, &name)?
+                }
+            }
         }
     })
 }
 
 /// Copies a model to `to` in a form that loads quickly: a KenLM binary as it is, others as ours.
 pub(crate) fn import(from: &Path, to: &Path, progress: &Progress) -> Result<()> {
-    match Source::open(from, progress)? {
+    match Source::open(from, ReadOptions::default(), progress)? {
         Source::Mapped(model) => Ok(output::write(to, model.as_bytes())?),
         Source::Arpa(trie) => save(&trie, &[(to, Format::Pronomix)]),
         #[cfg(feature = "kenlm")]
@@ -95,19 +110,27 @@ pub(crate) fn import(from: &Path, to: &Path, progress: &Progress) -> Result<()> 
 
 /// Writes a model to each of some files. None of them appears before all are written.
 pub fn save(trie: &Trie, files: &[(&Path, Format)]) -> Result<()> {
-    output::write_each(files, |out, &format| {
-        let path = out.path().to_owned();
-        match format {
-            Format::Pronomix => MappedModel::write(trie, out).map_err(Error::writing(&path)),
-            Format::Arpa => arpa::write(trie, out).map_err(Error::writing(&path)),
-            #[cfg(feature = "kenlm")]
-            Format::KenlmProbing | Format::KenlmTrie => {
-                kenlm::write(trie, format == Format::KenlmTrie, out)
-            }
-            #[cfg(not(feature = "kenlm"))]
-            Format::KenlmProbing | Format::KenlmTrie => Err(source::without_kenlm(&path)),
-        }
-    })
+    output::write_each(files, |out, &format| write(trie, format, out))
+}
+
+pub(crate) fn write(trie: &Trie, format: Format, out: &mut Output) -> Result<()> {
+    let path = out.path().to_owned();
+    match format {
+        Format::Pronomix => MappedModel::write(trie, out).map_err(Error::writing(&path)),
+        Format::Arpa => arpa::write(trie, out).map_err(Error::writing(&path)),
+        Format::KenlmProbing => write_binary(trie, &Binary::new(false), out),
+        Format::KenlmTrie => write_binary(trie, &Binary::new(true), out),
+    }
+}
+
+#[cfg(not(feature = "kenlm"))]
+pub(crate) fn write_binary(_: &Trie, _: &Binary, out: &mut Output) -> Result<()> {
+    Err(source::without_kenlm(out.path()))
+}
+
+#[cfg(not(feature = "kenlm"))]
+pub(crate) fn binary_size(_: &Trie, _: &Binary, _: bool, name: &Path) -> Result<u64> {
+    Err(source::without_kenlm(name))
 }
 
 /// Estimates a model, and reports its size and any fallback discounts.

@@ -30,6 +30,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .and_then(|map| decoder.text(&map, text, "text", sink()));
     if is_set(6) && is_set(7) {
         let mut corpus = Corpus::new(Settings { order: 3, ..Settings::default() }).unwrap();
-        let _ = corpus.read(text, "text").and_then(|()| corpus.estimate());
+        if is_set(5) {
+            let _ = corpus.limit_vocabulary(map, "words");
+        }
+        let _ = corpus
+            .read(text, "text")
+            .and_then(|()| corpus.estimate())
+            .map(|estimate| pronomix_fuzz::query(&MappedModel::from_trie(&estimate.trie).unwrap()));
     }
 });

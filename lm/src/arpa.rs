@@ -5,5 +5,5 @@ mod line;
 mod read;
 mod write;
 
-pub use read::read;
+pub use read::{ReadOptions, read, read_with};
 pub use write::write;

@@ -13,7 +13,7 @@ pub use map::Map;
 pub use options::{Options, Report};
 
 use crate::lattice::{Choice, Lattice, Token, TooLarge, Trellis};
-use crate::text::LineReader;
+use crate::text::{self, LineReader};
 use crate::{Error, LanguageModel, Result, State, WordId, limits};
 use map::Alternative;
 use sentences::Position;
@@ -40,11 +40,13 @@ impl Decoder<'_> {
         name: &str,
         out: impl Write,
     ) -> Result<usize> {
-        let mut lines = LineReader::new(reader, name);
+        let mut lines = LineReader::interactive(reader, name);
         let mut skipped = 0;
         let next = || {
-            Ok(sentences::next_line(&mut lines, map, self.options.add_end, &mut skipped)?
-                .zip(Some(lines.number)))
+            let sentence =
+                sentences::next_line(&mut lines, map, self.options.add_end, &mut skipped)?;
+            let has_more = lines.has_arrived(|line| !map::is_skipped(line));
+            Ok(sentence.map(|sentence| (sentence, lines.number, has_more)))
         };
         self.decode_all(next, name, false, out)?;
         Ok(skipped)
@@ -52,17 +54,20 @@ impl Decoder<'_> {
 
     /// Decodes text with one token a line, each with its own alternatives: `-text-map`.
     pub fn text_map(&self, reader: impl BufRead, name: &str, out: impl Write) -> Result<()> {
-        let mut lines = LineReader::new(reader, name);
+        let mut lines = LineReader::interactive(reader, name);
         let next = || {
-            Ok(sentences::next_mapped(&mut lines, self.options.log_map)?.zip(Some(lines.number)))
+            let sentence = sentences::next_mapped(&mut lines, self.options.log_map)?;
+            let has_more = lines.has_arrived(|line| text::words(line).next() == Some(b"</s>"));
+            Ok(sentence.map(|sentence| (sentence, lines.number, has_more)))
         };
         self.decode_all(next, name, true, out)
     }
 
-    /// `next` gives each sentence with the number of its last line.
+    /// `next` gives each sentence with the number of its last line, and whether another can be
+    /// read without waiting.
     fn decode_all<'m>(
         &self,
-        mut next: impl FnMut() -> Result<Option<(Vec<Position<'m>>, usize)>>,
+        mut next: impl FnMut() -> Result<Option<(Vec<Position<'m>>, usize, bool)>>,
         name: &str,
         trailing_space: bool,
         mut out: impl Write,
@@ -70,10 +75,16 @@ impl Decoder<'_> {
         loop {
             let (mut round, mut size) = (Vec::new(), 0);
             while size < ALTERNATIVES_PER_ROUND
-                && let Some(sentence) = next()?
+                && let Some((sentence, line, has_more)) = next()?
             {
-                size += sentences::size(&sentence.0);
-                round.push(sentence);
+                size += sentences::size(&sentence);
+                round.push((sentence, line));
+                if !has_more {
+                    break;
+                }
+            }
+            if round.is_empty() {
+                return Ok(());
             }
             let decode = |(sentence, line): &(Vec<Position<'_>>, usize)| {
                 let trellis = self
@@ -84,9 +95,7 @@ impl Decoder<'_> {
             for printed in round.par_iter().map(decode).collect::<Result<Vec<_>>>()? {
                 out.write_all(&printed).map_err(Error::Write)?;
             }
-            if size < ALTERNATIVES_PER_ROUND {
-                return Ok(());
-            }
+            out.flush().map_err(Error::Write)?;
         }
     }
 
@@ -131,10 +140,10 @@ impl Decoder<'_> {
         lattice
     }
 
-    /// The model does not score the first token, which is normally `<s>`.
+    /// The first token, which is normally `<s>`, is neither scored by the model nor weighted.
     fn choice(&self, alternative: &Alternative, is_first: bool) -> Choice {
         let word = self.model.word(&alternative.word);
-        let is_known = word != WordId::UNKNOWN || &*alternative.word == b"<unk>";
+        let is_known = word != WordId::UNKNOWN || matches!(&*alternative.word, b"<unk>" | b"<UNK>");
         let token = match (is_known, is_first) {
             (true, true) => Token::Given(word),
             (true, false) => Token::Word(word),
@@ -145,9 +154,9 @@ impl Decoder<'_> {
             Token::Word(word) if self.options.scale => {
                 self.model.score(&State::default(), word).0.log10
             }
-            Token::Foreign(log10) if self.options.scale => log10,
             _ => 0.0,
         };
-        Choice { token, weight: self.options.map_weight * (alternative.log10 - f64::from(unigram)) }
+        let map_weight = if is_first { 1.0 } else { self.options.map_weight };
+        Choice { token, weight: map_weight * (alternative.log10 - f64::from(unigram)) }
     }
 }

@@ -31,6 +31,8 @@ pub use corpus::Corpus;
 #[doc(hidden)]
 pub use discounts::Discounts;
 pub use settings::Settings;
+#[doc(hidden)]
+pub use settings::Unigrams;
 
 use crate::key::Layout;
 use crate::{Error, Result, Trie};
@@ -44,7 +46,7 @@ pub struct Estimate {
     pub trie: Trie,
     /// The discounts of each order, from 1.
     pub discounts: Vec<Discounts>,
-    /// For each order that took the fallback discounts, a sentence that says why.
+    /// Such as why an order took the fallback discounts.
     pub warnings: Vec<String>,
     /// The bytes that went to temporary files.
     pub spilled_bytes: u64,
@@ -54,8 +56,18 @@ impl Corpus {
     /// Estimates the model on the threads of the current rayon pool.
     pub fn estimate(mut self) -> Result<Estimate> {
         self.close()?;
-        let Self { settings, budget, vocabulary, frequencies, chunks: tokens, store, .. } = self;
-        let words = Words::new(vocabulary, &frequencies, settings.threshold(1));
+        let Self {
+            settings,
+            budget,
+            vocabulary,
+            frequencies,
+            chunks: tokens,
+            store,
+            unigrams,
+            allowed,
+            ..
+        } = self;
+        let words = Words::new(vocabulary, &frequencies, settings.threshold(1), allowed);
         drop((frequencies, store));
         let layout = Layout::new(words.frequencies.len(), settings.order);
         let plan = Plan::new(&settings, &words, layout.width * size_of::<u64>())?;
@@ -65,7 +77,7 @@ impl Corpus {
             .then(|| rayon::ThreadPoolBuilder::new().num_threads(plan.workers).build())
             .transpose()
             .map_err(|error| Error::Settings(format!("cannot start threads: {error}")))?;
-        let job = Job { settings, budget, words, layout, plan };
+        let job = Job { settings, unigrams, budget, words, layout, plan };
         let run = || if layout.width == 2 { job.run::<2>(tokens) } else { job.run::<5>(tokens) };
         match smaller_pool {
             Some(pool) => pool.install(run),
@@ -91,6 +103,12 @@ impl Job {
                 })
             })
             .collect();
+        if self.words.vocabulary.get(b"<UNK>").is_some() {
+            warnings.push(
+                "the text has `<UNK>`, as which every unknown word will be scored, as in KenLM"
+                    .into(),
+            );
+        }
         let unigrams = interpolate::unigrams(&self, &counts.adjusted, discounts[0]);
         let interpolated = interpolate::longer(&self, shards, &unigrams, &discounts)?;
         let levels = transpose::levels(&self, &unigrams, &counts.children, interpolated)?;

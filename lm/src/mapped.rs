@@ -1,5 +1,6 @@
 //! Our own model format, which is queried where it lies.
 
+mod complete;
 mod format;
 mod list;
 mod query;
@@ -12,7 +13,7 @@ use std::ops::Range;
 use memmap2::{Mmap, MmapMut};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Error, Result, Trie, Vocabulary};
+use crate::{Error, Result, Trie, Vocabulary, WordId};
 use format::{Footer, Header, Unigram};
 
 /// An n-gram model in pronomix's format, mapped from a file or held in memory.
@@ -20,6 +21,8 @@ pub struct MappedModel {
     name: String,
     bytes: Mmap,
     vocabulary: Vocabulary,
+    /// What an unknown word is looked up as: `<UNK>` if the text had that, as in KenLM.
+    unknown: WordId,
     /// Where each order's slots lie in `bytes`.
     levels: Vec<Range<usize>>,
     counts: Vec<usize>,
@@ -106,7 +109,8 @@ impl MappedModel {
             return Err(damaged());
         }
         let counts = footer.counts[..levels.len()].iter().map(|&count| count as usize).collect();
-        Ok(Self { name: name.to_owned(), bytes, vocabulary, levels, counts })
+        let unknown = vocabulary.get(b"<UNK>").unwrap_or(WordId::UNKNOWN);
+        Ok(Self { name: name.to_owned(), bytes, vocabulary, unknown, levels, counts })
     }
 
     /// The model as its file holds it.

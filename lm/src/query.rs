@@ -7,8 +7,7 @@ use rayon::prelude::*;
 use crate::text::{self, LineReader};
 use crate::{Batch, Error, LanguageModel, Result, Score, WordId};
 
-const BLOCK_BYTES: usize = 1 << 20;
-const PIECE_BYTES: usize = 1 << 14;
+const PIECE_BYTES: usize = 1 << 13;
 
 /// How much to print for each sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +69,8 @@ impl std::fmt::Display for Summary {
     }
 }
 
-/// Scores text with one sentence a line, on all threads. `name` is what errors call the text.
+/// Scores text with one sentence a line, on all threads, and answers whatever has arrived before
+/// it waits for more. `name` is what errors call the text.
 pub fn score_text(
     model: &dyn LanguageModel,
     reader: impl BufRead,
@@ -78,34 +78,43 @@ pub fn score_text(
     options: Options,
     mut out: impl Write,
 ) -> Result<Summary> {
-    let mut lines = LineReader::new(reader, name);
+    let mut lines = LineReader::interactive(reader, name);
     let mut summary = Summary::default();
-    while let Some(block) = lines.next_block(BLOCK_BYTES)? {
+    while let Some(block) = lines.next_arrived()? {
         let pieces = text::pieces(block, PIECE_BYTES).into_par_iter();
-        for (printed, part) in
+        for (printed, sentences) in
             pieces.map(|piece| score_piece(model, piece, options)).collect::<Vec<_>>()
         {
             out.write_all(&printed).map_err(Error::Write)?;
-            summary.add(&part);
+            // One by one, so that the sum does not depend on how the text arrives.
+            sentences.iter().for_each(|sentence| summary.add(sentence));
         }
+        out.flush().map_err(Error::Write)?;
     }
     Ok(summary)
 }
 
-fn score_piece(model: &dyn LanguageModel, piece: &[u8], options: Options) -> (Vec<u8>, Summary) {
+fn score_piece(
+    model: &dyn LanguageModel,
+    piece: &[u8],
+    options: Options,
+) -> (Vec<u8>, Vec<Summary>) {
     let (begin, end) = options.sentence_marks.then(|| (model.begin(), model.end())).unzip();
     let mut batch = Batch::default();
     let mut sentences = Vec::new();
     for line in text::lines(piece) {
         let start = batch.words().len() + usize::from(options.sentence_marks);
         batch.push(
-            begin.into_iter().chain(text::words(line).map(|word| model.word(word))).chain(end),
+            begin
+                .into_iter()
+                .chain(text::query_words(line).map(|word| model.word(word)))
+                .chain(end),
         );
         sentences.push((line, start..batch.words().len()));
     }
     let scores = model.score_batch(&batch);
 
-    let (mut printed, mut summary) = (Vec::new(), Summary::default());
+    let (mut printed, mut summaries) = (Vec::new(), Vec::new());
     for (line, range) in sentences {
         let (words, scores) = (&batch.words()[range.clone()], &scores[range]);
         let unknown = || words.iter().zip(scores).filter(|(word, _)| **word == WordId::UNKNOWN);
@@ -117,7 +126,7 @@ fn score_piece(model: &dyn LanguageModel, piece: &[u8], options: Options) -> (Ve
             log10: total.into(),
             unknown_log10: unknown().map(|(_, score)| f64::from(score.log10)).sum(),
         };
-        summary.add(&sentence);
+        summaries.push(sentence);
         if options.detail == Detail::Words {
             print_words(&mut printed, line, words, scores);
         }
@@ -127,12 +136,13 @@ fn score_piece(model: &dyn LanguageModel, piece: &[u8], options: Options) -> (Ve
             printed.extend_from_slice(format!(" OOV: {}\n", sentence.unknown).as_bytes());
         }
     }
-    (printed, summary)
+    (printed, summaries)
 }
 
 fn print_words(out: &mut Vec<u8>, line: &[u8], words: &[WordId], scores: &[Score]) {
     let mut digits = itoa::Buffer::new();
-    for ((spelling, word), score) in text::words(line).chain([&b"</s>"[..]]).zip(words).zip(scores)
+    for ((spelling, word), score) in
+        text::query_words(line).chain([&b"</s>"[..]]).zip(words).zip(scores)
     {
         out.extend_from_slice(spelling);
         for (separator, number) in [(b'=', word.0), (b' ', score.order)] {

@@ -1,6 +1,6 @@
 //! Lines, words and numbers, as KenLM and SRILM read and print them.
 
-use std::io::{BufRead, Read};
+use std::io::{BufRead, BufReader, Read};
 
 use crate::limits::LINE_BYTES;
 use crate::{Error, Result};
@@ -10,6 +10,12 @@ use crate::{Error, Result};
 pub(crate) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     let is_space = |&byte: &u8| byte <= b' ' && matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | 0);
     line.split(is_space).filter(|word| !word.is_empty())
+}
+
+/// Splits as KenLM's `query` does, which unlike `lmplz` takes all of C's white space.
+#[inline]
+pub(crate) fn query_words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).filter(|word| !word.is_empty())
 }
 
 /// The lines of a block, each with its line feed if it has one.
@@ -58,11 +64,15 @@ impl<'a, R: BufRead> LineReader<'a, R> {
             })
             .map_err(Error::reading(self.name))?;
         let mut block = &self.buffer[..];
-        if self.number == 0 {
+        let is_first = self.number == 0;
+        if is_first {
             block = block.strip_prefix("\u{feff}".as_bytes()).unwrap_or(block);
         }
         let Some((_, before_last)) = block.split_last() else { return Ok(None) };
         self.number += memchr::memchr_iter(b'\n', before_last).count() + 1;
+        if is_first && !block.contains(&b'\n') && block.trim_ascii_end().contains(&b'\r') {
+            return Err(self.blame("its lines end in a bare CR", "save it with LF or CRLF"));
+        }
         if last > LINE_BYTES {
             let cause = format!("the line is longer than the limit of {LINE_BYTES} bytes");
             return Err(self.blame(cause, "give text whose lines end in LF or CRLF"));
@@ -73,6 +83,26 @@ impl<'a, R: BufRead> LineReader<'a, R> {
     /// Blames the last line handed out.
     pub fn blame(&self, cause: impl Into<String>, mend: &str) -> Error {
         Error::format(self.name, self.number, cause, mend)
+    }
+}
+
+/// Whoever writes to a pipe may wait for an answer before the next line, so these never wait for
+/// more than one.
+impl<'a, R: Read> LineReader<'a, BufReader<R>> {
+    pub fn interactive(reader: R, name: &'a str) -> Self {
+        Self::new(BufReader::with_capacity(1 << 20, reader), name)
+    }
+
+    /// All the whole lines that have arrived, or else the next one.
+    pub fn next_arrived(&mut self) -> Result<Option<&[u8]>> {
+        let arrived = self.reader.fill_buf().map_err(Error::reading(self.name))?;
+        let before_last_line_feed = memchr::memrchr(b'\n', arrived).unwrap_or(0);
+        self.next_block(before_last_line_feed)
+    }
+
+    /// Whether such a line can be read without waiting.
+    pub fn has_arrived(&self, is_wanted: impl Fn(&[u8]) -> bool) -> bool {
+        lines(self.reader.buffer()).any(|line| line.ends_with(b"\n") && is_wanted(line))
     }
 }
 

@@ -4,6 +4,7 @@
 //! it by one word to the left. Each level lists its nodes in the order of their parents, and
 //! siblings in scrambled order, so a count of children is all the structure that a node needs.
 
+mod assemble;
 mod builder;
 mod probe;
 
@@ -95,21 +96,25 @@ impl Trie {
         (0..level.iter().map(Chunk::len).sum()).map(move |_| cursor.next())
     }
 
-    /// Streams the n-grams of one order in batches of up to `batch`.
-    #[doc(hidden)]
-    pub fn ngrams(&self, order: usize, batch: usize) -> impl Iterator<Item = Result<Ngrams>> {
-        let mut walk = Walk {
+    pub(crate) fn walk(&self, order: usize) -> Walk<'_> {
+        Walk {
             cursors: self.levels[..order].iter().map(|level| Cursor::new(level)).collect(),
             unvisited: [0; MAX_ORDER],
             path: [WordId::UNKNOWN; MAX_ORDER],
-        };
+        }
+    }
+
+    /// Streams the n-grams of one order in batches of up to `batch`.
+    #[doc(hidden)]
+    pub fn ngrams(&self, order: usize, batch: usize) -> impl Iterator<Item = Result<Ngrams>> {
+        let mut walk = self.walk(order);
         let count = self.counts[order - 1];
         (0..count).step_by(batch).map(move |done| walk.take(batch.min(count - done)))
     }
 }
 
 /// A depth-first walk down to one level.
-struct Walk<'a> {
+pub(crate) struct Walk<'a> {
     cursors: Vec<Cursor<'a, Node>>,
     /// The children still to visit of the current node of each level.
     unvisited: [u32; MAX_ORDER],
@@ -118,12 +123,12 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn take(&mut self, count: usize) -> Result<Ngrams> {
+    /// The next node's words and weights, even if it is blank. Callers know that there is one.
+    #[inline]
+    pub fn next(&mut self) -> Result<(&[WordId], LogProbs)> {
         let order = self.cursors.len();
-        let mut ngrams =
-            Ngrams { words: Vec::with_capacity(count * order), weights: Vec::with_capacity(count) };
         let mut level = order - 1;
-        while ngrams.weights.len() < count {
+        loop {
             while level > 0 && self.unvisited[level - 1] == 0 {
                 level -= 1;
             }
@@ -132,12 +137,22 @@ impl Walk<'_> {
             }
             let node = self.cursors[level].next()?;
             self.path[MAX_ORDER - 1 - level] = node.word;
-            if level + 1 < order {
-                self.unvisited[level] = node.children;
-                level += 1;
-            } else if !node.weights.is_blank() {
-                ngrams.words.extend_from_slice(&self.path[MAX_ORDER - order..]);
-                ngrams.weights.push(node.weights);
+            if level + 1 == order {
+                return Ok((&self.path[MAX_ORDER - order..], node.weights));
+            }
+            self.unvisited[level] = node.children;
+            level += 1;
+        }
+    }
+
+    fn take(&mut self, count: usize) -> Result<Ngrams> {
+        let words = Vec::with_capacity(count * self.cursors.len());
+        let mut ngrams = Ngrams { words, weights: Vec::with_capacity(count) };
+        while ngrams.weights.len() < count {
+            let (words, weights) = self.next()?;
+            if !weights.is_blank() {
+                ngrams.words.extend_from_slice(words);
+                ngrams.weights.push(weights);
             }
         }
         Ok(ngrams)

@@ -5,7 +5,7 @@ mod common;
 use std::collections::BTreeMap;
 
 use common::{back_off, estimate, random_text, rng, table, try_estimate};
-use pronomix_lm::estimate::{Discounts, Settings};
+use pronomix_lm::estimate::{Corpus, Discounts, Settings};
 use pronomix_lm::{Error, MappedModel, Trie};
 use rand::RngExt;
 
@@ -14,10 +14,11 @@ struct Textbook {
     raw: BTreeMap<Vec<String>, u32>,
     adjusted: BTreeMap<Vec<String>, u32>,
     prune: Vec<u32>,
+    banned: Vec<String>,
 }
 
 impl Textbook {
-    fn new(text: &str, order: usize, prune: &[u32]) -> Self {
+    fn new(text: &str, order: usize, prune: &[u32], banned: Vec<String>) -> Self {
         let mut raw: BTreeMap<Vec<String>, u32> = BTreeMap::new();
         for line in text.lines() {
             let words: Vec<_> =
@@ -36,12 +37,14 @@ impl Textbook {
                 *adjusted.entry(ngram[1..].to_vec()).or_default() += 1;
             }
         }
-        Self { raw, adjusted, prune: prune.to_vec() }
+        Self { raw, adjusted, prune: prune.to_vec(), banned }
     }
 
     fn is_kept(&self, ngram: &[String]) -> bool {
         let threshold = self.prune.get(ngram.len() - 1).or(self.prune.last()).unwrap_or(&0);
-        ngram == ["</s>"] || self.raw.get(ngram).is_some_and(|count| count > threshold)
+        ngram == ["</s>"]
+            || (self.raw.get(ngram).is_some_and(|count| count > threshold)
+                && !ngram.iter().any(|word| self.banned.contains(word)))
     }
 
     fn discounts(&self, order: usize) -> [f64; 3] {
@@ -97,10 +100,20 @@ fn cases() -> impl Iterator<Item = (String, usize, Vec<u32>)> {
 
 #[test]
 fn ngrams_and_probabilities_are_the_textbook_ones() {
-    for (text, order, prune) in cases() {
-        let textbook = Textbook::new(&text, order, &prune);
+    for ((text, order, prune), index) in cases().zip(0..) {
+        let mut corpus =
+            Corpus::new(Settings { order, prune: prune.clone(), ..Settings::default() }).unwrap();
+        corpus.read(text.as_bytes(), "text").unwrap();
+        // Every third case limits the vocabulary.
+        let words = (0..100).map(|word| format!("w{word}"));
+        let (banned, allowed): (Vec<_>, Vec<_>) =
+            words.partition(|word| index % 3 == 0 && word.ends_with(['2', '7']));
+        if !banned.is_empty() {
+            corpus.limit_vocabulary(allowed.join(" ").as_bytes(), "words").unwrap();
+        }
+        let textbook = Textbook::new(&text, order, &prune, banned);
         let discounts: Vec<_> = (1..=order).map(|order| textbook.discounts(order)).collect();
-        let mut found = table(&estimate(&text, order, &prune).trie);
+        let mut found = table(&corpus.estimate().unwrap().trie);
         assert_eq!(found.remove(&["<s>".to_owned()][..]).unwrap().probability, 0.0);
         let kept = textbook.raw.keys().filter(|ngram| textbook.is_kept(ngram));
         assert!(

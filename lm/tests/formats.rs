@@ -55,6 +55,14 @@ fn a_missing_unk_and_positive_probabilities_are_mended_with_a_warning() {
 }
 
 #[test]
+fn of_two_lines_for_one_ngram_the_first_counts() {
+    let text = CLEAN.replace("2=2", "2=3").replace("\n\n\\3-grams", "\n-9\t<s> a\n\n\\3-grams");
+    let (trie, warnings) = read(&text).unwrap();
+    assert_eq!((table(&trie), trie.counts()), (table(&read(CLEAN).unwrap().0), &[5, 2, 1][..]));
+    assert!(warnings[0].contains("`<s> a` is listed twice"));
+}
+
+#[test]
 fn a_file_cut_anywhere_is_an_error() {
     for length in 0..CLEAN.trim_end().len() {
         assert!(read(&CLEAN[..length]).is_err(), "{}", &CLEAN[..length]);
@@ -73,7 +81,6 @@ fn each_malformed_shape_names_its_line() {
         ("a \\b\t0", "a c\t0", "m.arpa:15: `c` is not among the 1-grams"),
         ("a \\b\t0", "a", "m.arpa:15: too few words"),
         ("a \\b\t0", "a \\b\t0 0", "m.arpa:15: too many fields"),
-        ("a \\b\t0", "<s> a", "`<s> a` is listed twice"),
         ("\\3-grams", "\\2-grams", "m.arpa:17: `\\2-grams:` cannot follow"),
     ] {
         let error = read(&CLEAN.replace(from, to)).err().unwrap().to_string();
@@ -107,6 +114,17 @@ fn queries_follow_the_definition_of_back_off_whatever_was_pruned() {
         let (kept, arpa) = holey_arpa(&table(&estimate(&text, order, &[]).trie), order, 0);
         let model = MappedModel::from_trie(&read(&arpa).unwrap().0).unwrap();
         assert_eq!(table(&read(&written(&model.to_trie().unwrap())).unwrap().0), kept);
+
+        if let Some(completed) = model.to_trie().unwrap().completed().unwrap() {
+            let completed = table(&completed);
+            for (ngram, weights) in &completed {
+                assert!((f64::from(weights.probability) - back_off(&kept, ngram)).abs() < 1e-5);
+                let parts = [&ngram[1..], &ngram[..ngram.len() - 1]];
+                assert!(ngram.len() == 1 || parts.iter().all(|&part| completed.contains_key(part)));
+            }
+        } else {
+            assert!(order < 3);
+        }
 
         let (mut batch, mut singly) = (Batch::default(), Vec::new());
         for line in text.lines().take(100).chain(random_text(&mut rng(99), 100, 250).lines()) {

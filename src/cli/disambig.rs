@@ -10,7 +10,7 @@ use clap::Args;
 use pronomix_lm::WordId;
 use pronomix_lm::disambig::{Decoder, Map, Options, Report};
 use pronomix_task::input;
-use pronomix_task::output::Output;
+use pronomix_task::output::{self, Output};
 
 use crate::{Error, Progress, ngram};
 
@@ -31,7 +31,7 @@ Usage: pronomix disambig -lm MODEL (-map FILE -text FILE | -text-map FILE) [FLAG
   -nbest N        Print the N best paths with their scores
   -totals         Print each sentence's log10 score
   -scale          Divide the map's weights by the unigram probabilities
-  -logmap         The map's weights are log10
+  -logmap         The map's weights are log10, and so are the posteriors
   -lmw X          The weight of the model [default: 1]
   -mapw X         The weight of the map [default: 1]
   -encoding NAME  Read words that are not UTF-8 in this encoding, unless the model knows them
@@ -135,6 +135,10 @@ impl Disambig {
         );
         ensure!(flags.text.is_none() || flags.map.is_some(), "-text needs -map");
         let name = |path: &Path| path.display().to_string();
+        output::check_exactly(
+            Path::new("-"),
+            [&flags.map, &flags.text, &flags.text_map].into_iter().flatten().chain([&lm]),
+        )?;
         let model = ngram::load(&lm, &progress)?;
         // A word that the model knows stays as it is, as in SRILM.
         let is_known = |word: &[u8]| model.word(word) != WordId::UNKNOWN;
@@ -142,6 +146,7 @@ impl Disambig {
         let read_map =
             |path: &Path| anyhow::Ok(Map::read(open(path)?, &name(path), flags.options.log_map)?);
         let map = flags.map.as_deref().map(read_map).transpose()?;
+        map.iter().filter_map(Map::warning).for_each(|warning| progress.warn(warning));
         if flags.order.is_none() && model.order() > flags.options.scoring.order {
             progress.warn(format!("the model has order {0}, but -order defaults to 2 as in SRILM; pass -order {0} to use all of it", model.order()));
         }

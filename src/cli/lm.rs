@@ -1,4 +1,4 @@
-//! `lm query` and `lm convert`, beside `lm estimate`.
+//! `lm query` and `lm convert`, beside `lm estimate` and `lm build-binary`.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +8,7 @@ use pronomix_lm::query::{self, Detail, Options};
 use pronomix_task::input;
 use pronomix_task::output::{self, Output};
 
+use super::build_binary::BuildBinary;
 use super::estimate::Estimate;
 use crate::ngram::{self, Format};
 use crate::{Error, Progress, systems};
@@ -17,6 +18,7 @@ pub enum Lm {
     Estimate(Estimate),
     Query(Query),
     Convert(Convert),
+    BuildBinary(BuildBinary),
 }
 
 impl Lm {
@@ -25,6 +27,7 @@ impl Lm {
             Self::Estimate(command) => command.run(progress),
             Self::Query(command) => command.run(progress),
             Self::Convert(command) => command.run(progress),
+            Self::BuildBinary(command) => command.run(progress),
         }
     }
 }
@@ -37,14 +40,39 @@ enum Level {
     Sentence,
     /// The perplexity, and the counts of unknown words and tokens
     Summary,
+    /// Only the summary
+    #[value(name = "0")]
+    UpToSummary,
+    /// Only sentences and the summary
+    #[value(name = "1")]
+    UpToSentences,
+    /// All three
+    #[value(name = "2")]
+    UpToWords,
+}
+
+impl Level {
+    /// What is shown once this flag has followed those that chose `shown`.
+    fn apply(mut shown: Vec<Self>, level: &Self) -> Vec<Self> {
+        match level {
+            Self::UpToSummary => shown = vec![Self::Summary],
+            Self::UpToSentences => shown = vec![Self::Summary, Self::Sentence],
+            Self::UpToWords => shown = vec![Self::Summary, Self::Sentence, Self::Word],
+            other => shown.push(*other),
+        }
+        shown
+    }
 }
 
 /// Score text with a model, as KenLM's query does
 #[derive(Args)]
-#[command(after_help = "\
+#[command(
+    args_override_self = true,
+    after_help = "\
 Examples:
   pronomix lm query model.bin test.txt -v summary
-  pronomix lm query model.arpa.gz -v sentence < test.txt")]
+  pronomix lm query model.arpa.gz -v sentence < test.txt"
+)]
 pub struct Query {
     /// Our model, an ARPA file or a KenLM binary
     model: PathBuf,
@@ -57,16 +85,24 @@ pub struct Query {
     /// Do not put each line between the sentence marks
     #[arg(short = 'n', long)]
     no_sentence_marks: bool,
+    /// Answer each line at once, as is always done
+    #[arg(short = 'b')]
+    _unbuffered: bool,
+    /// How KenLM would load the model; changes nothing
+    #[arg(short = 'l', value_name = "METHOD", value_parser = ["lazy", "populate", "read", "parallel"])]
+    _load: Option<String>,
 }
 
 impl Query {
     fn run(self, progress: Progress) -> Result<()> {
-        let shows = |level| self.levels.is_empty() || self.levels.contains(&level);
+        let levels = self.levels.iter().fold(Vec::new(), Level::apply);
+        let shows = |level| levels.is_empty() || levels.contains(&level);
         let detail = match (shows(Level::Word), shows(Level::Sentence)) {
             (true, _) => Detail::Words,
             (false, true) => Detail::Sentences,
             (false, false) => Detail::Summary,
         };
+        output::check_exactly(Path::new("-"), [&self.model, &self.text])?;
         let model = ngram::load(&self.model, &progress)?;
         let (text, name) = (input::open(&self.text)?, self.text.display().to_string());
         let mut out = Output::create(Path::new("-"))?;

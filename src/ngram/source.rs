@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
+use pronomix_lm::arpa::ReadOptions;
 use pronomix_lm::{MappedModel, Trie, arpa};
 use pronomix_task::{Error, input};
 
@@ -41,10 +42,10 @@ pub(super) fn without_kenlm(path: &Path) -> crate::Error {
 }
 
 impl Source {
-    pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
+    pub fn open(path: &Path, mut options: ReadOptions, progress: &Progress) -> Result<Self> {
         if path.join(NGRAMS_FILE).is_file() {
             Card::read(path)?.check_ngrams(path)?;
-            return Self::open(&path.join(NGRAMS_FILE), progress);
+            return Self::open(&path.join(NGRAMS_FILE), options, progress);
         }
         let name = path.display().to_string();
         // A binary that lies on disk as it is gets mapped. Any other is unpacked first.
@@ -76,7 +77,8 @@ impl Source {
             KENLM_MAGIC => Err(without_kenlm(path)),
             _ => {
                 let spinner = progress.spinner(&format!("reading {name}"));
-                let (trie, warnings) = arpa::read(reader, &name)?;
+                options.memory = crate::memory::available();
+                let (trie, warnings) = arpa::read_with(reader, &name, options)?;
                 drop(spinner);
                 warnings.iter().for_each(|warning| progress.warn(warning));
                 Ok(Self::Arpa(trie))

@@ -1,6 +1,6 @@
 //! `disambig` on a model small enough to score by hand.
 
-use crate::harness::Scratch;
+use crate::harness::{Scratch, assert_alike};
 
 const MODEL: &str = "\\data\\\nngram 1=5\nngram 2=2\nngram 3=1\n\n\\1-grams:\n-2 <unk>\n-99 <s>\n-1 </s>\n-1 a\n-1.5 b\n\n\
                      \\2-grams:\n-0.5 <s> a\n-0.25 a a\n\n\\3-grams:\n-0.125 <s> a b\n\n\\end\\\n";
@@ -9,7 +9,7 @@ const CALL: &str = "disambig -lm m -map map -text text";
 fn scratch() -> Scratch {
     let scratch = Scratch::new();
     scratch.put("m", MODEL);
-    scratch.put("map", "x a b\r\n## a comment\r\n\r\ny a 0.1\r\ny gone\r\n");
+    scratch.put("map", "x a b\r\n## a comment\r\n\r\ny a 0.1 gone\r\n");
     scratch.put("text", "x x\n");
     scratch
 }
@@ -65,4 +65,36 @@ fn bad_flags_and_maps_are_refused_by_name() {
     scratch.refuses(CALL, "map:1: its lines end in a bare CR");
     scratch.put("map", "x a\nx b -0.3\n");
     scratch.refuses(CALL, "map:2: the weight -0.3 is negative; pass -logmap");
+}
+
+/// The expected lines are what SRILM 1.7.3 printed, but for the last digit of `zz`.
+#[test]
+fn scaling_logarithms_repeated_lines_and_the_first_token_are_as_in_srilm() {
+    let scratch = Scratch::new();
+    scratch.put(
+        "m",
+        "\\data\\\nngram 1=7\nngram 2=4\n\\1-grams:\n-99 <s> -0.3\n-0.8 </s>\n-1.5 <unk>\n-0.7 a -0.2\n-0.9 b -0.25\n\
+         -0.6 c -0.1\n-1.1 d -0.4\n\\2-grams:\n-0.3 <s> a\n-0.4 a c\n-0.2 b c\n-0.35 c </s>\n\\end\\\n",
+    );
+    scratch.put("text", "x y\n");
+    for (map, flags, expected) in [
+        ("x a 0.4 zz 0.6\ny c", "-scale", "x\t a 1 zz 3.76783e-101\ny\t c 1\n"),
+        (
+            "x a -0.4 b -0.2\ny c 0 d -0.5",
+            "-logmap",
+            "x\t a -0.119076 b -0.62014\ny\t c -0.00217994 d -2.30043\n",
+        ),
+        ("x a 0.9 b 0.1\nx a 0.01\ny c", "", "x\t a 1\ny\t c 1\n"),
+    ] {
+        scratch.put("map", map);
+        let printed = scratch.ok(&format!("{CALL} -fb -posteriors {flags}"));
+        assert!(printed.contains(expected), "{printed}");
+    }
+    assert!(scratch.notes(CALL).contains("map:2: a second line for `x` replaces the first"));
+    scratch.put("map", "x a 0.3 b 0.7\ny c 0.5 d 0.5\n");
+    assert_alike(
+        &scratch.ok("disambig -lm m -text-map map -mapw 3 -fb -posteriors"),
+        "x\t a 0.22138 b 0.77862\ny\t c 0.923768 d 0.0762315\n",
+        1e-5,
+    );
 }

@@ -53,6 +53,7 @@ fn each_limit_names_itself() {
     scratch.put("gaps", sentence(1001, 0));
     scratch.put("tokens", sentence(1, 10_000));
     scratch.put("arpa", "\\data\\\nngram 1=99999999999\n\\1-grams:\n");
+    scratch.put("large", "\\data\\\nngram 1=999999999\n\\1-grams:\n");
     scratch.put("wide.map", format!("a {}\n", words(10_001)));
     scratch.put("map", format!("a {}\n", words(3000)));
     scratch.put("text", "a\na a\n");
@@ -62,6 +63,7 @@ fn each_limit_names_itself() {
         ("predict --model lm gaps", "gaps:1: the sentence has over 1000 gaps"),
         ("predict --model lm tokens", "tokens:1: the sentence has over 10000 target tokens"),
         ("lm query arpa text", "arpa:2: the header promises over 2800000000 1-grams"),
+        ("lm query large text", "need over 22888 MB, and this process may use 976 MB"),
         (
             "disambig -lm lm -map wide.map -text text",
             "wide.map:1: a word has over 10000 hidden words",
@@ -94,4 +96,14 @@ fn each_limit_names_itself() {
             );
         }
     }
+}
+
+#[test]
+fn no_more_threads_are_started_than_there_are_cores() {
+    let scratch = Scratch::with_sample();
+    // The stacks of 10,000 threads would need 20 GB.
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let check = "pronomix --threads 10000 check dev.en-fr.data";
+    let said = scratch.sh(&format!("ulimit -d {}; {check}", 200_000 + 4000 * cores)).0;
+    assert!(said.contains("0 problems"));
 }

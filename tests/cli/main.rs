@@ -9,11 +9,14 @@ mod extract;
 #[cfg(feature = "networks")]
 mod faults;
 mod harness;
+mod kenlm;
 mod limits;
 mod ngram_tools;
+mod outputs;
 mod reference;
 #[cfg(feature = "networks")]
 mod released;
+mod reruns;
 #[cfg(feature = "networks")]
 mod run;
 mod saved;

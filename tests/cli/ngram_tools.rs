@@ -89,14 +89,16 @@ fn the_name_tells_the_format_and_kenlms_limits_are_explained() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn the_memory_bound_holds_under_a_cap_on_the_heap() {
+fn the_memory_bound_holds_under_a_cap_on_the_heap_and_heeds_it_by_default() {
     let scratch = with_text(150_000, 20_000);
-    scratch.ok("lm estimate text --out free");
-    let capped =
-        "ulimit -d 65536; RUST_BACKTRACE=0 pronomix --threads 2 lm estimate text -T . --out capped";
-    assert!(!scratch.shell(capped).output().unwrap().status.success(), "the cap must bite");
-    assert!(scratch.sh(&format!("{capped} --memory 64M --arpa /dev/null")).1.contains("spilled"));
-    assert!(scratch.bytes("capped") == scratch.bytes("free"));
+    assert!(!scratch.notes("lm estimate text --out free").contains("spilled"));
+    for (kilobytes, flags) in
+        [(65536, "--memory 64M --arpa /dev/null"), (100_000, ""), (65536, "-S 9T")]
+    {
+        let estimate = "pronomix --threads 2 lm estimate text -T . --out capped";
+        let notes = scratch.sh(&format!("ulimit -d {kilobytes}; {estimate} {flags}")).1;
+        assert!(notes.contains("spilled") && scratch.bytes("capped") == scratch.bytes("free"));
+    }
 }
 
 #[test]

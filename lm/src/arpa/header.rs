@@ -30,6 +30,24 @@ pub(super) fn truncated(name: &str) -> Error {
     )
 }
 
+/// The format that starts with this line, and how to make ARPA of it. IRSTLM's text formats look
+/// like ARPA from there on, but their numbers are not yet probabilities.
+fn other_format(line: &[u8]) -> Option<(&'static str, &'static str)> {
+    const COMPILE: &str = "convert it with IRSTLM's `compile-lm --text=yes IN OUT`";
+    let word = line.split(u8::is_ascii_whitespace).next()?;
+    Some(match word {
+        b"iARPA" if word == line => ("IRSTLM's intermediate format iARPA", COMPILE),
+        b"qARPA" | b"iqARPA" => {
+            ("IRSTLM's quantised format qARPA", "use the model that was given to `quantize-lm`")
+        }
+        b"blmt" | b"blmtI" | b"Qblmt" | b"QblmtI" => ("an IRSTLM binary", COMPILE),
+        _ if word.starts_with(b"SRILM_BINARY_NGRAM") => {
+            ("a SRILM binary", "convert it with SRILM's `ngram -order N -lm IN -write-lm OUT`")
+        }
+        _ => return None,
+    })
+}
+
 /// Reads up to and including `\1-grams:`, and returns the number of n-grams of each order.
 pub(super) fn read_counts(lines: &mut LineReader<'_, impl BufRead>) -> Result<Vec<usize>> {
     let name = lines.name;
@@ -37,7 +55,13 @@ pub(super) fn read_counts(lines: &mut LineReader<'_, impl BufRead>) -> Result<Ve
         let mend = "give a pronomix model, an ARPA file or a KenLM binary";
         Error::format(name, None, "not a language model, for it has no `\\data\\` line", mend)
     };
-    while lines.next_line()?.ok_or_else(not_arpa)?.trim_ascii() != b"\\data\\" {}
+    while let line = lines.next_line()?.ok_or_else(not_arpa)?.trim_ascii()
+        && line != b"\\data\\"
+    {
+        if let Some((format, mend)) = other_format(line) {
+            return Err(Error::format(name, None, format!("this is {format}, not ARPA"), mend));
+        }
+    }
 
     let mut counts = Vec::new();
     loop {
@@ -73,5 +97,5 @@ pub(super) fn read_counts(lines: &mut LineReader<'_, impl BufRead>) -> Result<Ve
 
 fn parse_count(line: &[u8]) -> Option<(usize, usize)> {
     let (order, count) = std::str::from_utf8(line).ok()?.strip_prefix("ngram")?.split_once('=')?;
-    Some((order.trim().parse().ok()?, count.trim().parse().ok()?))
+    Some((order.trim().parse().ok()?, count.split_whitespace().next()?.parse().ok()?))
 }

@@ -13,17 +13,56 @@ use crate::{Error, LogProbs, Result, Trie, Vocabulary, WordId};
 const BLOCK_BYTES: usize = 8 << 20;
 const PIECE_BYTES: usize = 256 << 10;
 
+/// The least that reading needs for an n-gram.
+const NGRAM_BYTES: usize = 24;
 /// What KenLM gives `<unk>` when a model lacks it.
-const MISSING_SYMBOL: LogProbs = LogProbs { probability: -100.0, backoff: 0.0 };
+const MISSING_SYMBOL: f32 = -100.0;
+
+/// How to read a model.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The log10 probability of `<unk>`, if the file lacks it.
+    pub unknown_log10: f32,
+    /// A model that is sure to need more bytes than this is refused by its header.
+    pub memory: usize,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self { unknown_log10: MISSING_SYMBOL, memory: usize::MAX }
+    }
+}
 
 /// Reads a model, and returns it with any warnings. `name` is what errors call it.
 pub fn read(reader: impl BufRead, name: &str) -> Result<(Trie, Vec<String>)> {
+    read_with(reader, name, ReadOptions::default())
+}
+
+/// Like [`read`], with options.
+#[doc(hidden)]
+pub fn read_with(
+    reader: impl BufRead,
+    name: &str,
+    options: ReadOptions,
+) -> Result<(Trie, Vec<String>)> {
     let mut lines = LineReader::new(reader, name);
     let counts = header::read_counts(&mut lines)?;
+    let total = counts.iter().fold(0usize, |total, &count| total.saturating_add(count));
+    if total.saturating_mul(NGRAM_BYTES) > options.memory {
+        let (needed, memory) = (total.saturating_mul(NGRAM_BYTES) >> 20, options.memory >> 20);
+        let cause = format!(
+            "its header promises {total} n-grams, which need over {needed} MB, and this process may use {memory} MB"
+        );
+        let mend = "convert it once with `pronomix lm convert` where there is more memory";
+        return Err(Error::format(name, None, cause, mend));
+    }
     let mut sections =
         Sections { name, counts: &counts, order: 1, found: 0, positive: 0, ended: false };
     let mut warnings = Vec::new();
-    let (vocabulary, mut builder) = read_unigrams(&mut lines, &mut sections, &mut warnings)?;
+    let (vocabulary, mut builder) =
+        read_unigrams(&mut lines, &mut sections, options, &mut warnings)?;
     while !sections.ended {
         let first_line = lines.number + 1;
         let block = lines.next_block(BLOCK_BYTES)?.ok_or_else(|| header::truncated(name))?;
@@ -37,12 +76,20 @@ pub fn read(reader: impl BufRead, name: &str) -> Result<(Trie, Vec<String>)> {
             sections.positive
         ));
     }
-    Ok((builder.finish(vocabulary, name)?, warnings))
+    let (trie, repeats) = builder.finish(vocabulary)?;
+    warnings.extend(repeats.first.map(|ngram| {
+        let count = repeats.count;
+        format!(
+            "{name}: {ngram} is listed twice, and as in KenLM only one line counts ({count} in all)"
+        )
+    }));
+    Ok((trie, warnings))
 }
 
 fn read_unigrams(
     lines: &mut LineReader<'_, impl BufRead>,
     sections: &mut Sections<'_>,
+    options: ReadOptions,
     warnings: &mut Vec<String>,
 ) -> Result<(Vocabulary, TrieBuilder)> {
     let name = lines.name;
@@ -60,12 +107,23 @@ fn read_unigrams(
         pushed.map_err(|cause| bad_line(name, line, number, cause))?;
     }
     let mut unigrams = parsed.ngrams;
+    // Of two lines for one n-gram KenLM takes the first, but of `<unk>` and `<UNK>` the last.
+    let is_unknown = |word: &WordId| *word == WordId::UNKNOWN;
+    let (first, last) =
+        (unigrams.words.iter().position(is_unknown), unigrams.words.iter().rposition(is_unknown));
+    if let Some((first, last)) = first.zip(last) {
+        unigrams.weights.swap(first, last);
+    }
     for symbol in [WordId::UNKNOWN, WordId::BEGIN, WordId::END] {
         if !unigrams.words.contains(&symbol) {
             let spelling = text::quoted(vocabulary.spelling(symbol));
-            warnings.push(format!("{name} has no {spelling}, which gets the log probability -100"));
+            let probability =
+                if symbol == WordId::UNKNOWN { options.unknown_log10 } else { MISSING_SYMBOL };
+            warnings.push(format!(
+                "{name} has no {spelling}, which gets the log probability {probability}"
+            ));
             unigrams.words.push(symbol);
-            unigrams.weights.push(MISSING_SYMBOL);
+            unigrams.weights.push(LogProbs { probability, backoff: 0.0 });
         }
     }
     let mut builder = TrieBuilder::new(vocabulary.size(), sections.counts.len());

@@ -8,7 +8,7 @@ use crate::text::{self, LineReader};
 use crate::{Error, Result, limits};
 
 /// Stands for log10 of a weight of zero: it loses to any path, and keeps the arithmetic finite.
-const IMPOSSIBLE: f64 = -10_000.0;
+pub(super) const IMPOSSIBLE: f64 = -10_000.0;
 
 /// A hidden word that an observed one may stand for.
 #[derive(Clone, Debug)]
@@ -18,32 +18,46 @@ pub(super) struct Alternative {
 }
 
 /// The hidden words that each observed word may stand for.
-pub struct Map(FxHashMap<Box<[u8]>, Vec<Alternative>>);
+pub struct Map {
+    entries: FxHashMap<Box<[u8]>, Vec<Alternative>>,
+    warning: Option<String>,
+}
 
 impl Map {
     /// Reads a map whose weights are probabilities, or log10 with `log_map`. The symbols `<s>`,
     /// `</s>` and `<unk>` stand for themselves unless it says otherwise.
     pub fn read(reader: impl BufRead, name: &str, log_map: bool) -> Result<Self> {
-        let mut map: FxHashMap<Box<[u8]>, Vec<Alternative>> = FxHashMap::default();
-        let mut lines = LineReader::new(reader, name);
+        let mut entries = FxHashMap::default();
+        let (mut lines, mut first_repeat, mut repeats) = (LineReader::new(reader, name), None, 0);
         while let Some((observed, alternatives)) = next_entry(&mut lines, log_map)? {
-            let known = map.entry(observed).or_default();
-            let added =
-                alternatives.into_iter().try_for_each(|alternative| put(known, alternative));
-            added.map_err(|(cause, mend)| lines.blame(cause, mend))?;
+            if entries.contains_key(&observed) {
+                first_repeat.get_or_insert_with(|| (lines.number, text::quoted(&observed)));
+                repeats += 1;
+            }
+            entries.insert(observed, alternatives);
         }
         for symbol in [&b"<s>"[..], b"</s>", b"<unk>"] {
-            map.entry(symbol.into())
-                .or_insert_with(|| vec![Alternative { word: symbol.into(), log10: 0.0 }]);
+            let itself = || vec![Alternative { word: symbol.into(), log10: 0.0 }];
+            entries.entry(symbol.into()).or_insert_with(itself);
         }
-        Ok(Self(map))
+        let warning = first_repeat.map(|(line, word)| {
+            format!(
+                "{name}:{line}: a second line for {word} replaces the first, as in SRILM ({repeats} \
+                 in all); put all its hidden words on one line"
+            )
+        });
+        Ok(Self { entries, warning })
+    }
+
+    /// What to say of words that have several lines.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
     }
 
     /// The alternatives of a word, and whether it is in the map; if not, those of `<unk>`.
     pub(super) fn get(&self, observed: &[u8]) -> (&[Alternative], bool) {
-        self.0
-            .get(observed)
-            .map_or_else(|| (&self.0[&b"<unk>"[..]][..], false), |found| (&found[..], true))
+        let unknown = || (&self.entries[&b"<unk>"[..]][..], false);
+        self.entries.get(observed).map_or_else(unknown, |found| (&found[..], true))
     }
 }
 

@@ -1,5 +1,6 @@
 //! SRILM's output formats.
 
+use super::map::IMPOSSIBLE;
 use super::sentences::Position;
 use super::{Options, Report};
 use crate::lattice::{Posterior, Trellis};
@@ -36,10 +37,10 @@ pub(super) fn report(
                 .flat_map(|(rank, path)| [label(rank, path.score), line(&path.choices)].concat())
                 .collect()
         }
-        (Report::Posteriors, false) => {
-            posteriors(sentence, &trellis.posteriors(Posterior::Approximate))
+        (Report::Posteriors, is_exact) => {
+            let kind = if is_exact { Posterior::Exact } else { Posterior::Approximate };
+            posteriors(sentence, &trellis.log10_posteriors(kind), options.log_map)
         }
-        (Report::Posteriors, true) => posteriors(sentence, &trellis.posteriors(Posterior::Exact)),
         (Report::Totals, false) => (six_digits(trellis.best().score) + "\n").into_bytes(),
         (Report::Totals, true) => (six_digits(trellis.total()) + "\n").into_bytes(),
     }
@@ -57,14 +58,20 @@ fn hidden_words<'a>(
     sentence.iter().zip(choices).map(word).collect()
 }
 
-fn posteriors(sentence: &[Position<'_>], rows: &[Vec<f64>]) -> Vec<u8> {
+/// `rows` are log10, and stay so with `-logmap`.
+fn posteriors(sentence: &[Position<'_>], rows: &[Vec<f64>], log_map: bool) -> Vec<u8> {
     let mut out = Vec::new();
     for (position, row) in sentence.iter().zip(rows) {
         out.extend_from_slice(if position.is_mapped { &position.observed } else { b"<unk>" });
         out.push(b'\t');
-        for (alternative, &probability) in position.alternatives.iter().zip(row) {
-            // Most tokens are certain, and formatting is most of their cost.
-            let digits = if probability == 1.0 { "1" } else { &six_digits(probability) };
+        for (alternative, &log10) in position.alternatives.iter().zip(row) {
+            let digits = match log_map {
+                // Most tokens are certain, and formatting is most of their cost.
+                false if log10 == 0.0 => "1",
+                false => &six_digits(10f64.powf(log10)),
+                true if log10 < 0.0 && alternative.log10 == IMPOSSIBLE => "-inf",
+                true => &six_digits(log10),
+            };
             [b" ", &*alternative.word, b" ", digits.as_bytes()]
                 .iter()
                 .for_each(|part| out.extend_from_slice(part));

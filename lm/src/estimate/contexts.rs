@@ -91,15 +91,18 @@ impl<'a> Walker<'a> {
 
     #[inline]
     fn push_followers<const W: usize>(&mut self, group: &[Key<W>], length: usize, extends: bool) {
-        let Job { layout, settings, .. } = self.job;
+        let Job { layout, settings, words, .. } = self.job;
         let threshold = settings.threshold(length + 2);
         let base = self.stack.len();
         let first_sighting = |rank, before| {
-            let children = u32::from(extends && threshold == 0);
+            let children = u32::from(extends && threshold == 0 && words.allows(before));
             Follower { rank, raw: 1, adjusted: 1, children, saved: 0.0, before, run: 1 }
         };
         if let [only] = group {
-            self.stack.push(first_sighting(layout.get(only, settings.order - 1), 0));
+            self.stack.push(first_sighting(
+                layout.get(only, settings.order - 1),
+                layout.get(only, length),
+            ));
             return;
         }
         for key in group {
@@ -111,7 +114,8 @@ impl<'a> Walker<'a> {
                     follower.raw += 1;
                     follower.adjusted += u32::from(is_new);
                     follower.run = if is_new { 1 } else { follower.run + 1 };
-                    follower.children += u32::from(extends && follower.run - 1 == threshold);
+                    follower.children +=
+                        u32::from(extends && follower.run - 1 == threshold && words.allows(before));
                     follower.before = before;
                 }
                 _ => {

@@ -4,7 +4,8 @@ use std::io::BufRead;
 use std::mem;
 use std::sync::Arc;
 
-use super::{Settings, plan};
+use super::plan;
+use super::settings::{Settings, Unigrams};
 use crate::store::{Budget, Chunk, Store};
 use crate::text::{self, LineReader};
 use crate::{Error, Result, Vocabulary, WordId};
@@ -20,6 +21,9 @@ pub struct Corpus {
     pub(super) vocabulary: Vocabulary,
     pub(super) frequencies: Vec<u64>,
     pub(super) chunks: Tokens,
+    pub(super) unigrams: Unigrams,
+    /// The only words that the model may have.
+    pub(super) allowed: Option<Vocabulary>,
     pending: Vec<WordId>,
     chunk_tokens: usize,
 }
@@ -35,6 +39,8 @@ impl Corpus {
             vocabulary: Vocabulary::default(),
             frequencies: Vec::new(),
             chunks: Vec::new(),
+            unigrams: Unigrams::default(),
+            allowed: None,
             pending: Vec::new(),
             chunk_tokens: plan::chunk_tokens(settings.memory),
             settings,
@@ -77,6 +83,38 @@ impl Corpus {
         }
         self.pending.push(WordId::END);
         if self.pending.len() >= self.chunk_tokens { self.flush() } else { Ok(()) }
+    }
+
+    /// Prunes each n-gram with a word that `reader` lacks: `lmplz --limit_vocab_file`.
+    #[doc(hidden)]
+    pub fn limit_vocabulary(&mut self, reader: impl BufRead, name: &str) -> Result<()> {
+        let (mut lines, allowed) =
+            (LineReader::new(reader, name), self.allowed.get_or_insert_default());
+        while let Some(line) = lines.next_line()? {
+            text::words(line).for_each(|word| _ = allowed.insert(word));
+        }
+        if allowed.ids().all(WordId::is_symbol) {
+            return Err(Error::format(
+                name,
+                None,
+                "there is no word in it",
+                "list the words to keep",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Chooses where the probability goes that discounting takes from the unigrams.
+    #[doc(hidden)]
+    pub fn smooth_unigrams(&mut self, unigrams: Unigrams) {
+        self.unigrams = unigrams;
+    }
+
+    /// The words read so far, without sentence marks.
+    #[doc(hidden)]
+    pub fn token_count(&self) -> u64 {
+        let pending = self.pending.iter().filter(|word| !word.is_symbol()).count();
+        self.frequencies.iter().skip(WordId::END.index() + 1).sum::<u64>() + pending as u64
     }
 
     fn flush(&mut self) -> Result<()> {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use super::Job;
 use super::contexts::{Context, Visitor, Walker};
 use super::discounts::CountsOfCounts;
+use super::words::Words;
 use super::workers::map_with_state;
 use crate::key::Key;
 use crate::store::Chunk;
@@ -26,6 +27,7 @@ pub(super) fn adjusted<const W: usize>(job: &Job, shards: &[Chunk<Key<W>>]) -> R
         let mut tally = Counter {
             of_counts: vec![[0; 4]; order],
             bigrams: &bigrams,
+            words: &job.words,
             threshold: job.settings.threshold(2),
         };
         walker.walk(&shard.read_all()?, &mut tally)?;
@@ -58,6 +60,7 @@ struct Bigrams {
 struct Counter<'a> {
     of_counts: Vec<CountsOfCounts>,
     bigrams: &'a [Bigrams],
+    words: &'a Words,
     threshold: u32,
 }
 
@@ -69,7 +72,8 @@ impl Visitor for Counter<'_> {
             if context.length == 1 {
                 let bigrams = &self.bigrams[follower.rank as usize];
                 bigrams.all.fetch_add(1, Relaxed);
-                bigrams.kept.fetch_add(u32::from(follower.raw > self.threshold), Relaxed);
+                let is_kept = follower.raw > self.threshold && self.words.allows(context.first);
+                bigrams.kept.fetch_add(u32::from(is_kept), Relaxed);
             }
         }
         Ok(true)

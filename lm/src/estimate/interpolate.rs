@@ -11,11 +11,12 @@ use bytemuck::{Pod, Zeroable};
 
 use super::buckets::Parcel;
 use super::contexts::{Context, Follower, Visitor, Walker};
+use super::settings::Unigrams;
 use super::workers::map_with_state;
 use super::{Discounts, Job};
 use crate::key::Key;
 use crate::store::{Chunk, Store};
-use crate::{Result, WordId};
+use crate::{LogProbs, Result, WordId};
 
 /// An n-gram on its way to the shard of its last word.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -50,24 +51,29 @@ fn normalise(followers: impl Iterator<Item = (u64, bool)>, discounts: &Discounts
     (scale, taken * scale)
 }
 
-/// Rounding must not lift a probability above one.
+/// Rounding must not lift a probability above one, and discounting may leave a word nothing.
 #[inline]
 pub(super) fn log10(probability: f32) -> f32 {
-    (probability.ln() * std::f32::consts::LOG10_E).min(0.0)
+    (probability.ln() * std::f32::consts::LOG10_E).clamp(LogProbs::LOG_ZERO, 0.0)
 }
 
-/// The probability of the word at each rank, interpolated with the uniform distribution.
+/// The probability of the word at each rank.
 pub(super) fn unigrams(job: &Job, adjusted: &[u64], discounts: Discounts) -> Vec<f32> {
     let seen = adjusted.iter().enumerate().filter(|(_, count)| **count > 0);
     let (scale, gamma) =
         normalise(seen.map(|(rank, &count)| (count, job.words.is_kept(rank))), &discounts);
     // `<s>` is never predicted. Like KenLM, give it the probability 1.
-    let uniform = gamma / (job.words.vocabulary.size() - 1) as f64;
+    let predicted = job.words.vocabulary.size() as u64 - 1;
+    let (uniform, unknown) = match job.unigrams {
+        Unigrams::Interpolated(least) => (gamma / predicted.max(least) as f64, 0.0),
+        Unigrams::ToUnknown => (0.0, gamma),
+    };
     let own =
         |count: u64| if count == 0 { 0.0 } else { (count as f64 - discounts.of(count)) * scale };
     let mut probabilities: Vec<_> =
         adjusted.iter().map(|&count| (own(count) + uniform) as f32).collect();
     probabilities[job.words.rank(WordId::BEGIN) as usize] = 1.0;
+    probabilities[job.words.rank(WordId::UNKNOWN) as usize] += unknown as f32;
     probabilities
 }
 
@@ -112,22 +118,22 @@ impl Visitor for Interpolator<'_> {
         let Job { settings, words, .. } = self.job;
         let first = words.word_at[context.first as usize];
         let is_begin = context.length == 1 && first == WordId::BEGIN;
-        if context.raw <= settings.threshold(context.length) as usize && !is_begin {
+        let is_rare = context.raw <= settings.threshold(context.length) as usize && !is_begin;
+        if is_rare || !words.allows(context.first) {
             return Ok(false);
         }
         let threshold = settings.threshold(context.length + 1);
         let discounts = &self.discounts[context.length];
-        let counts = context
-            .followers
-            .iter()
-            .map(|follower| (follower.adjusted.into(), follower.raw > threshold));
+        let is_kept = |follower: &Follower| follower.raw > threshold && words.allows(follower.rank);
+        let counts =
+            context.followers.iter().map(|follower| (follower.adjusted.into(), is_kept(follower)));
         let (scale, gamma) = normalise(counts, discounts);
         let outbox = &mut self.outboxes[context.length - 1];
         outbox.push_backoff(log10(gamma as f32))?;
         for follower in context.followers {
             let lower = &mut self.lower[follower.rank as usize];
             follower.saved = *lower;
-            if follower.raw > threshold {
+            if is_kept(follower) {
                 let own = f64::from(follower.adjusted) - discounts.of(follower.adjusted.into());
                 *lower = (own * scale + gamma * f64::from(*lower)) as f32;
                 outbox.push_ngram(Ngram {

@@ -5,6 +5,22 @@ use std::path::PathBuf;
 use super::Discounts;
 use crate::{Error, MAX_ORDER, Result};
 
+/// Where the probability goes that discounting takes from the unigrams.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Unigrams {
+    /// Evenly to all words, as if there were at least so many: `lmplz --vocab_pad`.
+    Interpolated(u64),
+    /// To `<unk>`, as in SRILM: `lmplz --interpolate_unigrams 0`.
+    ToUnknown,
+}
+
+impl Default for Unigrams {
+    fn default() -> Self {
+        Self::Interpolated(0)
+    }
+}
+
 /// The settings of the estimator.
 #[derive(Clone, Debug)]
 pub struct Settings {

@@ -38,6 +38,12 @@ impl Trellis {
 
     /// For each position, the probability of each choice.
     pub fn posteriors(&self, kind: Posterior) -> Vec<Vec<f64>> {
+        let mut rows = self.log10_posteriors(kind);
+        rows.iter_mut().flatten().for_each(|value| *value = 10f64.powf(*value));
+        rows
+    }
+
+    pub(crate) fn log10_posteriors(&self, kind: Posterior) -> Vec<Vec<f64>> {
         let (within_state, across_states): (Join, Join) = match kind {
             Posterior::Exact => (log_sum, log_sum),
             Posterior::Approximate => (f64::max, log_sum),
@@ -51,7 +57,7 @@ impl Trellis {
                 *score = across_states(*score, forward[node] + backward[node]);
             }
             let total = scores.iter().copied().fold(f64::NEG_INFINITY, log_sum);
-            scores.into_iter().map(|score| 10f64.powf(score - total)).collect()
+            scores.into_iter().map(|score| score - total).collect()
         };
         self.layers.iter().map(normalised).collect()
     }

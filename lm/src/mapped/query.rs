@@ -11,13 +11,12 @@ use crate::{Batch, LanguageModel, LogProbs, Score, State, WordId};
 const PREFETCH_DISTANCE: usize = 12;
 
 impl MappedModel {
-    /// The unigram of a word, and the word itself or `<unk>` if the id is foreign.
+    /// The unigram of a word, and the id to look it up by, which differs if it is unknown.
     #[inline]
     fn unigram(&self, word: WordId) -> (WordId, &Unigram) {
         let unigrams = self.level::<Unigram>(1);
-        unigrams
-            .get(word.index())
-            .map_or((WordId::UNKNOWN, &unigrams[0]), |unigram| (word, unigram))
+        let word = if (1..unigrams.len()).contains(&word.index()) { word } else { self.unknown };
+        (word, &unigrams[word.index()])
     }
 
     #[inline]
@@ -40,7 +39,10 @@ impl LanguageModel for MappedModel {
 
     #[inline]
     fn word(&self, spelling: &[u8]) -> WordId {
-        self.vocabulary.get(spelling).unwrap_or(WordId::UNKNOWN)
+        self.vocabulary
+            .get(spelling)
+            .filter(|&word| word != self.unknown)
+            .unwrap_or(WordId::UNKNOWN)
     }
 
     #[inline]

@@ -5,7 +5,15 @@ use rayon::prelude::*;
 use super::{LogProbs, Ngrams, Node, Trie};
 use crate::key::{Key, Layout, Ranking};
 use crate::store::Store;
-use crate::{Error, Result, Vocabulary, text};
+use crate::{Result, Vocabulary, text};
+
+/// The n-grams that came again, and were dropped.
+#[derive(Default)]
+pub(crate) struct Repeats {
+    pub count: usize,
+    /// One of the shortest, in quotes.
+    pub first: Option<String>,
+}
 
 /// Collects n-grams under keys that are no wider than the model needs.
 pub(crate) enum TrieBuilder {
@@ -29,10 +37,10 @@ impl TrieBuilder {
         }
     }
 
-    pub fn finish(self, vocabulary: Vocabulary, name: &str) -> Result<Trie> {
+    pub fn finish(self, vocabulary: Vocabulary) -> Result<(Trie, Repeats)> {
         match self {
-            Self::Narrow(levels) => levels.finish(vocabulary, name),
-            Self::Wide(levels) => levels.finish(vocabulary, name),
+            Self::Narrow(levels) => levels.finish(vocabulary),
+            Self::Wide(levels) => levels.finish(vocabulary),
         }
     }
 }
@@ -65,29 +73,30 @@ impl<const W: usize> Levels<W> {
     }
 
     /// Works down from the longest n-grams, since each level can add blanks to the one below.
-    fn finish(mut self, vocabulary: Vocabulary, name: &str) -> Result<Trie> {
-        let counts: Vec<_> = self.levels.iter().map(Vec::len).collect();
+    fn finish(mut self, vocabulary: Vocabulary) -> Result<(Trie, Repeats)> {
+        let (mut counts, mut repeats) = (vec![0; self.levels.len()], Repeats::default());
         let store = Store::in_memory();
         let mut levels = Vec::new();
         let mut longer: Vec<Entry<W>> = Vec::new();
         while let Some(mut entries) = self.levels.pop() {
             let order = self.levels.len() + 1;
-            entries.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            // Stable, so that the first of two equal n-grams stays.
+            entries.par_sort_by(|a, b| a.0.cmp(&b.0));
             if let Some(twins) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
                 let words =
                     (0..order).rev().map(|at| vocabulary.spelling(self.word(&twins[0].0, at)));
-                let cause = format!(
-                    "{} is listed twice",
-                    text::quoted(&words.collect::<Vec<_>>().join(&b' '))
-                );
-                return Err(Error::format(name, None, cause, "keep one of the two lines"));
+                repeats.first = Some(text::quoted(&words.collect::<Vec<_>>().join(&b' ')));
+                let listed = entries.len();
+                entries.dedup_by_key(|entry| entry.0);
+                repeats.count += listed - entries.len();
             }
+            counts[order - 1] = entries.len();
             self.add_blanks(&mut entries, &longer, order);
             levels.push(vec![store.put(self.nodes(&entries, &longer, order))?]);
             longer = entries;
         }
         levels.reverse();
-        Ok(Trie { vocabulary, levels, counts })
+        Ok((Trie { vocabulary, levels, counts }, repeats))
     }
 
     fn word(&self, key: &Key<W>, position: usize) -> crate::WordId {

@@ -3,20 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::TrieBuilder;
 use crate::{LanguageModel, LogProbs, Ngrams, Result, State, Trie, Vocabulary, WordId};
 
 impl Trie {
-    /// Builds a trie from the n-grams of each order in turn, starting with one unigram for each
-    /// word of the vocabulary. `name` is what errors call the model.
-    fn from_ngrams(vocabulary: Vocabulary, orders: Vec<Ngrams>, name: &str) -> Result<Self> {
-        let mut builder = TrieBuilder::new(vocabulary.size(), orders.len());
-        for (level, ngrams) in orders.into_iter().enumerate() {
-            builder.add(level + 1, &[ngrams]);
-        }
-        builder.finish(vocabulary, name)
-    }
-
     /// Recovers a model's n-grams by asking for each one whose context and suffix it has. That
     /// means every pair of words, so the time grows with the square of the vocabulary.
     #[doc(hidden)]
