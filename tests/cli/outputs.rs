@@ -22,6 +22,7 @@ fn a_file_on_a_standard_stream_is_not_overwritten() {
         "rewrite - --out dev.en-fr.data < dev.en-fr.data",
         "rewrite dev.en-fr.data >> dev.en-fr.data",
         "predict --model lm - --posteriors dev.en-fr.data < dev.en-fr.data",
+        "predict --model lm dev.en-fr.data >> dev.en-fr.data",
         "extract --pair en-fr --source - --target lm --alignment lm --out text < text",
     ] {
         scratch.refuses(arguments, "would overwrite an input");

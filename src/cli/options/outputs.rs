@@ -25,12 +25,11 @@ impl PredictionOutputs {
     }
 
     pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf> + Clone) -> Result<()> {
-        let (out, posteriors) = (self.out.as_deref(), self.posteriors.as_deref());
+        let (out, posteriors) = (self.predictions(), self.posteriors.as_deref());
         output::check_distinct(out, posteriors, "--out and --posteriors")?;
-        Ok(self
-            .out
+        Ok(out
             .iter()
-            .chain(&self.posteriors)
+            .chain(&posteriors)
             .try_for_each(|path| output::check(path, inputs.clone()))?)
     }
 
