@@ -11,10 +11,13 @@ mod extract;
 mod lm;
 mod manual;
 mod options;
+mod outputs;
 mod predict;
 mod rewrite;
 mod run;
 mod score;
+mod systems;
+mod tables;
 mod train;
 mod tune;
 
@@ -89,7 +92,7 @@ impl Cli {
             Command::Run(command) => command.run(progress),
             Command::Train(command) => command.run(progress),
             Command::Predict(command) => command.run(progress),
-            Command::Tune(command) => command.run(),
+            Command::Tune(command) => command.run(progress),
             Command::Combine(command) => command.run(progress),
             Command::Score(command) => command.run(),
             Command::Compare(command) => command.run(progress),

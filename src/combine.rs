@@ -2,6 +2,7 @@
 //!
 //! With two tables and default settings, this is the interpolation of Hardmeier (2016), section 4.
 
+mod caveats;
 mod exact;
 mod grid;
 mod minimise;
@@ -10,6 +11,7 @@ mod objective;
 mod sample;
 mod search;
 mod settings;
+mod splits;
 mod stacking;
 mod tuning;
 mod weights;
@@ -20,7 +22,7 @@ pub use objective::Objective;
 pub use settings::{Correction, Method, Tuning};
 #[doc(hidden)]
 pub use tuning::Trial;
-pub use tuning::{Dev, Tuned, tune};
+pub use tuning::{CrossValidated, Dev, Tuned, cross_validate, tune};
 pub use weights::Weights;
 
 /// Scores closer than this differ only by rounding.

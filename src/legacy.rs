@@ -2,4 +2,6 @@
 #![allow(missing_docs)]
 
 pub mod experiment;
+mod outcome;
+pub mod report;
 pub mod systems;

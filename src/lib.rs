@@ -10,7 +10,7 @@
 //! | predict | [`systems::load`], [`systems::System::predict`] |
 //! | add a kind of system | [`systems::register`] |
 //! | tune and apply a mix | [`combine::tune`], [`combine::Weights::apply`] |
-//! | score and compare | [`task::Scores::new`], [`compare::Comparison::new`] |
+//! | score and compare | [`task::Scores::new`], [`compare::Analysis::new`], [`report::Rendered::new`] |
 //! | estimate an n-gram model | [`lm::estimate::Corpus::estimate`] |
 //!
 //! ```
@@ -50,6 +50,7 @@ pub mod report;
 #[doc(hidden)]
 pub mod rewrite;
 pub mod run;
+mod statistics;
 pub mod systems;
 pub mod tables;
 mod versioned;

@@ -1,6 +1,7 @@
 //! The whole job: train a recipe's systems, tune their mix on dev, and score dev and test.
 
 mod checks;
+mod finished;
 mod folder;
 mod job;
 mod manifest;
@@ -8,19 +9,21 @@ mod names;
 mod official;
 mod outcome;
 mod recipe;
+mod summary;
 
 use std::path::{Path, PathBuf};
 
 pub use job::Run;
-pub use outcome::Outcome;
-use pronomix_task::{Gaps, TaskFile, output, predictions};
-pub use recipe::{Member, Recipe};
 #[doc(hidden)]
-pub use {official::OfficialFiles, outcome::ScoredSet};
+pub use official::OfficialFiles;
+pub use outcome::Outcome;
+use pronomix_task::{Error as FileError, Gaps, TaskFile, output, predictions};
+pub use recipe::{Member, Recipe};
+pub(crate) use {finished::FinishedRun, summary::Summary};
 
 use crate::card::Card;
-use crate::combine::{self, Dev, Weights};
-use crate::compare::{Comparison, Entry, Resampling};
+use crate::combine::{self, Dev};
+use crate::compare::{Analysis, Comparison, Entry, Options, Resampling};
 use crate::systems::{self, System, WEIGHTS_FILE};
 use crate::versioned::{self, Seal};
 use crate::{Context, Result};
@@ -85,59 +88,65 @@ impl Run {
             tables: &sets[0].tables(),
             class_counts: Some(&class_counts),
         };
-        let tuned = combine::tune(dev, &self.recipe.tuning)?;
-        let mix = Some(&tuned.weights).filter(|weights| !weights.changes_nothing());
+        let tuning = combine::cross_validate(dev, &self.recipe.tuning, None, context.progress)?;
+        let weights = &tuning.tuned.weights;
+        let mix = Some(weights).filter(|weights| !weights.changes_nothing());
+        let held_out = mix.and(tuning.tuned.held_out.as_ref());
         names.extend(mix.map(|_| COMBINED.to_owned()));
 
-        let (mut files, mut scored) = (Vec::new(), Vec::new());
-        for mut set in sets {
-            let mixed = tuned.weights.apply(&set.tables())?;
+        let (mut files, mut analyses) = (Vec::new(), Vec::new());
+        files.extend(held_out.map(|table| (HELD_OUT_FILE.to_owned(), table.to_csv(&self.pair))));
+        for set in sets {
+            let mixed = weights.apply(&set.tables())?;
             if set.name == "test" {
                 let text = predictions::format(&self.pair, &set.gaps, &mixed.decide());
                 files.push((PREDICTIONS_FILE.to_owned(), text.into_bytes()));
             }
-            set.entries.extend(mix.map(|_| Entry::new(self.recipe.combined_label(), mixed)));
-            for (name, entry) in names.iter().zip(&set.entries) {
-                files.push((table_file(set.name, name), entry.table.to_csv(&self.pair)));
+            let tables = set.entries.iter().map(|entry| &entry.table).chain([&mixed]);
+            for (name, table) in names.iter().zip(tables) {
+                files.push((table_file(set.name, name), table.to_csv(&self.pair)));
             }
-            scored.extend(self.score(set, mix)?);
+            if set.gaps.gold().is_ok() {
+                let options = Options {
+                    mix: mix.map(|_| Entry::new(self.recipe.combined_label(), mixed)),
+                    weights: mix.cloned(),
+                    tuning: Some(self.recipe.tuning.clone()),
+                    held_out: held_out.filter(|_| set.name == "dev").cloned(),
+                    ..Options::default()
+                };
+                analyses.push(Analysis::new(
+                    set.name,
+                    &self.pair,
+                    set.file,
+                    &set.gaps,
+                    set.entries,
+                    options,
+                )?);
+            }
         }
 
-        let held_out = mix.and(tuned.held_out.as_ref());
-        files.extend(held_out.map(|table| (HELD_OUT_FILE.to_owned(), table.to_csv(&self.pair))));
-        let outcome = Outcome { pair: self.pair.clone(), names, tuned, sets: scored };
-        let page = outcome.to_page()?;
-        page.save_plots(&pending.join(PLOTS_FOLDER))?;
+        let Analysis { gaps, entries, .. } = &analyses[0];
+        let tuned_on_dev =
+            Comparison::new(&self.pair, gaps, &entries[..names.len()], mix, Resampling::default())?;
+        let outcome =
+            Outcome { pair: self.pair.clone(), names, tuning, sets: analyses, tuned_on_dev };
+        outcome.warnings().iter().for_each(|warning| context.progress.warn(warning));
+        let (page, plots) = (outcome.to_report()?, pending.join(PLOTS_FOLDER));
+        std::fs::create_dir_all(&plots).map_err(FileError::writing(&plots))?;
+        files.extend(
+            page.plots
+                .into_iter()
+                .map(|(name, text)| (format!("{PLOTS_FOLDER}/{name}"), text.into_bytes())),
+        );
         files.push((SCORES_FILE.to_owned(), outcome.to_json().into_bytes()));
         files.push((REPORT_FILE.to_owned(), page.html.into_bytes()));
         files.iter().try_for_each(|(name, bytes)| output::write(&pending.join(name), bytes))?;
-        systems::save_combined(&pending, &outcome.tuned.weights, fingerprints)?;
-        let plots = page.plots.iter().map(|(name, _)| format!("{PLOTS_FOLDER}/{name}"));
-        let names = files.into_iter().map(|(name, _)| name).chain(plots);
+        systems::save_combined(&pending, &outcome.tuning.tuned.weights, fingerprints)?;
+        let names = files.into_iter().map(|(name, _)| name);
         manifest.outputs = names.chain([WEIGHTS_FILE.to_owned()]).collect();
         versioned::write(&pending.join(MANIFEST_FILE), &manifest, Seal::Values)?;
         folder.commit(&trained, &manifest.outputs)?;
         Ok(outcome)
-    }
-
-    /// `None` for a blind file.
-    fn score(&self, set: Set<'_>, mix: Option<&Weights>) -> Result<Option<ScoredSet>> {
-        let Ok(gold) = set.gaps.gold() else { return Ok(None) };
-        let tuning = &self.recipe.tuning;
-        let curve = match set.tables().first_chunk().filter(|_| self.recipe.members.len() == 2) {
-            Some(two) => combine::curve(&self.pair, gold, two, tuning.objective, tuning.step)?,
-            None => Vec::new(),
-        };
-        let comparison =
-            Comparison::new(&self.pair, &set.gaps, &set.entries, mix, Resampling::default())?;
-        Ok(Some(ScoredSet {
-            name: set.name,
-            file: set.file.clone(),
-            gaps: set.gaps,
-            entries: set.entries,
-            comparison,
-            curve,
-        }))
     }
 
     /// A member and its folder. It is trained into the last of the run folders `runs`, unless

@@ -48,6 +48,11 @@ fn checksum(table: &Table) -> String {
 }
 
 pub(crate) fn write(path: &Path, contents: &impl Serialize, seal: Seal) -> Result<()> {
+    Ok(output::write(path, to_text(path, contents, seal)?)?)
+}
+
+/// What [`write`] writes to `path`.
+pub(crate) fn to_text(path: &Path, contents: &impl Serialize, seal: Seal) -> Result<String> {
     let refuse = |error| Error::Request(format!("cannot write {}: {error}", path.display()));
     let body = toml::to_string(contents).map_err(refuse)?;
     let text = match seal {
@@ -57,7 +62,7 @@ pub(crate) fn write(path: &Path, contents: &impl Serialize, seal: Seal) -> Resul
         }
         Seal::End => format!("format = {FORMAT}\nhas_end = true\n{body}\n[end]\n"),
     };
-    Ok(output::write(path, text)?)
+    Ok(text)
 }
 
 /// `what` names the kind of file in errors. A file that a user wrote needs no seal.

@@ -1,7 +1,10 @@
 //! Tuning and comparing, against fine grids, enumeration and simulation.
 
-use pronomix::combine::{self, Correction, Dev, Method, Objective, Tuned, Tuning, Weights};
-use pronomix::compare::{By, Comparison, Entry, Resampling};
+use pronomix::Progress;
+use pronomix::combine::{
+    self, Correction, CrossValidated, Dev, Method, Objective, Tuned, Tuning, Weights,
+};
+use pronomix::compare::{Analysis, By, Comparison, Entry, Options, Resampling};
 use pronomix::task::{Class, Gaps, Pair, Posteriors, Scores, TaskFile};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -10,6 +13,8 @@ const CLASSES: usize = 5;
 
 struct File {
     pair: Pair,
+    file: TaskFile,
+    _on_disk: tempfile::NamedTempFile,
     gaps: Gaps,
     gold: Vec<Class>,
     per_document: usize,
@@ -19,17 +24,25 @@ struct File {
 impl File {
     /// One gap a line. The classes have the shares 9:7:5:3:1, in expectation.
     fn new(seed: u64, documents: usize, per_document: usize) -> Self {
+        Self::with_classes(CLASSES, seed, documents, per_document)
+    }
+
+    /// The same with only the first few classes.
+    fn with_classes(classes: usize, seed: u64, documents: usize, per_document: usize) -> Self {
         let (pair, mut rng) = (Pair::builtin("en-de").unwrap(), ChaCha8Rng::seed_from_u64(seed));
         let gold: Vec<_> = (0..documents * per_document)
-            .map(|_| Class(rng.random_range(0..CLASSES).min(rng.random_range(0..CLASSES))))
+            .map(|_| Class(rng.random_range(0..classes).min(rng.random_range(0..classes))))
             .collect();
         let line = |(at, &class)| {
             format!("{}\t\tit\tREPLACE_0\t\t{}\n", pair.class_name(class), at / per_document)
         };
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, gold.iter().enumerate().map(line).collect::<String>()).unwrap();
+        let opened = TaskFile::open(&file).unwrap();
         Self {
-            gaps: Gaps::read(&TaskFile::open(&file).unwrap(), &pair).unwrap(),
+            gaps: Gaps::read(&opened, &pair).unwrap(),
+            file: opened,
+            _on_disk: file,
             pair,
             gold,
             per_document,
@@ -79,10 +92,21 @@ impl File {
     }
 
     fn tune(&self, tables: &[Posteriors], tuning: Tuning) -> Tuned {
+        self.cross_validate(tables, tuning, 1).tuned
+    }
+
+    fn cross_validate(
+        &self,
+        tables: &[Posteriors],
+        tuning: Tuning,
+        repeats: usize,
+    ) -> CrossValidated {
         let names: Vec<_> = (0..tables.len()).map(|system| system.to_string()).collect();
-        combine::tune(
+        combine::cross_validate(
             Dev { pair: &self.pair, gaps: &self.gaps, names: &names, tables, class_counts: None },
             &tuning,
+            Some(repeats),
+            Progress::silent(),
         )
         .unwrap()
     }
@@ -237,6 +261,105 @@ fn cross_validation_sees_through_tuning_on_noise() {
         (tuned, held_out) = (tuned + trial.tuned / 20.0, held_out + trial.held_out.unwrap() / 20.0);
     }
     assert!(tuned > 0.28 && (held_out - 0.2).abs() < 0.03, "{tuned} {held_out}");
+}
+
+#[test]
+fn the_grid_holds_out_what_tuning_on_each_part_would() {
+    // With a fold for each document, there is only one split.
+    let mut file = File::new(6, 10, 12);
+    let tables = [file.noisy(1.0), file.noisy(0.7)];
+    let rows = |weight: f64, gap: usize| {
+        let [a, b] = tables.each_ref().map(|table| table.rows().nth(gap).unwrap());
+        a.iter().zip(b).map(|(a, b)| weight * a + (1.0 - weight) * b).collect::<Vec<_>>()
+    };
+    let loss = |weight: f64, gap: usize| -rows(weight, gap)[file.gold[gap].0].ln();
+    let held_out = |gap: usize| {
+        let elsewhere = |weight| {
+            (0..120)
+                .filter(|other| other / 12 != gap / 12)
+                .map(|other| loss(weight, other))
+                .sum::<f64>()
+        };
+        let weights = (0..=20).map(|step| f64::from(step) / 20.0);
+        loss(weights.min_by(|&a, &b| elsewhere(a).total_cmp(&elsewhere(b))).unwrap(), gap)
+    };
+    let tuning =
+        Tuning { objective: Objective::LogLoss, step: 0.05, folds: 10, ..method(Method::Grid) };
+    let found = file.cross_validate(&tables, tuning, 5);
+    assert_eq!(found.splits.len(), 1);
+    assert!((found.splits[0] - (0..120).map(held_out).sum::<f64>() / 120.0).abs() < 1e-9);
+}
+
+#[test]
+fn repeating_the_split_steadies_the_held_out_figure() {
+    let mut swings = [0.0; 2];
+    for seed in 0..10 {
+        let mut file = File::new(seed, 24, 20);
+        let tables = [file.noisy(0.5), file.noisy(0.5)];
+        for (swing, repeats) in swings.iter_mut().zip([1, 10]) {
+            let held_out = |folds| {
+                let found =
+                    file.cross_validate(&tables, Tuning { folds, ..method(Method::Grid) }, repeats);
+                let (estimate, table) = (found.held_out.unwrap(), found.tuned.held_out.unwrap());
+                assert_eq!((found.splits.len(), file.recall(&table)), (repeats, estimate.value));
+                assert!(
+                    estimate.interval.low < estimate.value - 0.02
+                        && estimate.value + 0.02 < estimate.interval.high
+                );
+                estimate.value
+            };
+            let figures = [3, 4, 5, 6, 8].map(held_out);
+            *swing +=
+                figures.into_iter().fold(0.0, f64::max) - figures.into_iter().fold(1.0, f64::min);
+        }
+    }
+    assert!(swings[1] < 0.6 * swings[0], "{swings:?}");
+}
+
+#[test]
+fn a_class_that_dev_lacks_is_still_predicted() {
+    let (mut dev, mut test) = (File::with_classes(CLASSES - 1, 7, 10, 100), File::new(8, 10, 200));
+    let [tuned_on, tables] = [&mut dev, &mut test].map(|file| [file.noisy(1.5), file.noisy(1.5)]);
+    let recall = |table: &Posteriors| {
+        Scores::new(&test.pair, &test.gold, &table.decide()).classes[CLASSES - 1].recall
+    };
+    for tuning in [
+        method(Method::Stacking),
+        Tuning { correction: Correction::Bias, ..method(Method::LogLinear) },
+    ] {
+        let found = dev.cross_validate(&tuned_on, tuning, 1);
+        assert!(recall(&found.tuned.weights.apply(&tables).unwrap()) > recall(&tables[0]));
+        assert!(found.warnings(&["a", "b"])[0].contains("no gap of the class `OTHER`"));
+    }
+}
+
+#[test]
+fn the_intervals_of_buckets_and_of_differences_in_f_cover() {
+    let mut covered = [0.0; 4];
+    for seed in 0..300 {
+        let mut file = File::new(seed, 12, 40);
+        let (systems, mut options) =
+            (vec![file.streaky(0.2), file.streaky(0.2)], Options::default());
+        options.resampling.resamples = 2;
+        let mut analysis =
+            Analysis::new("test", &file.pair, &file.file, &file.gaps, systems, options).unwrap();
+        analysis.break_down("pronoun").unwrap();
+        let (bucket, classes) =
+            (&analysis.breakdowns[0].buckets[0].systems[0], &analysis.class_differences[0].classes);
+        let found = [
+            (bucket.accuracy, 0.6),
+            (bucket.macro_recall, 0.6),
+            (classes[0].f1, 0.0),
+            (classes[4].f1, 0.0),
+        ];
+        for (covered, (estimate, truth)) in covered.iter_mut().zip(found) {
+            *covered +=
+                f64::from((estimate.interval.low..=estimate.interval.high).contains(&truth))
+                    / 300.0;
+        }
+    }
+    println!("{covered:.3?}");
+    assert!(covered.iter().all(|covered| (0.92..0.99).contains(covered)));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use clap::Args;
 use pronomix_task::{Gaps, Posteriors, TaskFile};
 
 use super::options::PredictionOutputs;
+use super::systems::{arrange, leave_out_mix};
 use crate::Progress;
 use crate::combine::Weights;
 use crate::compare::system_names;
@@ -24,31 +25,23 @@ pub struct Combine {
     /// The task file that the tables were made from
     #[arg(long, value_name = "FILE")]
     input: PathBuf,
-    /// The posterior tables, in the order that `tune` had them
+    /// The posterior tables: under the names that `tune` had, or else in its order; NAME=CSV names one
     #[arg(value_name = "CSV", required = true)]
     tables: Vec<PathBuf>,
     #[command(flatten)]
     outputs: PredictionOutputs,
 }
 
-pub fn warn_if_swapped(systems: &[(String, PathBuf)], weights: &Weights, progress: Progress) {
-    for ((name, path), expected) in systems.iter().zip(weights.names()) {
-        if name != expected && weights.names().any(|other| other == name) {
-            progress.warn(format!(
-                "{} stands where the weights expect `{expected}`: are the tables swapped?",
-                path.display()
-            ));
-        }
-    }
-}
-
 impl Combine {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let systems = system_names(&self.tables);
+        let mut systems = system_names(&self.tables);
         self.outputs
             .check(systems.iter().map(|(_, path)| path).chain([&self.weights, &self.input]))?;
         let weights = Weights::load(&self.weights)?;
-        warn_if_swapped(&systems, &weights, progress);
+        if systems.len() != weights.names().len() {
+            leave_out_mix(&mut systems, progress);
+        }
+        let weights = arrange(weights, &systems, progress);
         let pair = weights.pair();
         let gaps = Gaps::read(&TaskFile::with_ids(&self.input, None)?, pair)?;
         let tables = systems

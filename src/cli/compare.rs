@@ -1,61 +1,71 @@
 //! `compare`.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use pronomix_task::output;
+use pronomix_task::{Error as FileError, Posteriors, input, output};
 
-use super::common::print;
-use super::options::{DeviceOption, GoldOptions, PairOption};
-use crate::Progress;
-use crate::combine::{self, Objective, Weights};
-use crate::compare::{Comparison, Entry, Resampling, system_names};
-use crate::report::{Report, Section};
-use crate::tables::{self, Style};
+use super::options::DeviceOption;
+use super::outputs::Outputs;
+use super::systems::{Named, SourceOptions, Sources, arrange, take_mix};
+use super::tables::{Format, TableOptions};
+use crate::combine::Weights;
+use crate::compare::{Analysis, Entry, Options, Resampling};
+use crate::report::Rendered;
+use crate::{Context, Progress, systems};
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    #[value(alias = "md")]
-    Markdown,
-    Csv,
-    Json,
-    Latex,
+/// With `--labels` alone, a column of more labels than these is not printed.
+const MOST_LABELS: usize = 50;
+
+#[derive(Clone, Copy, ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+enum Set {
+    Dev,
+    Test,
 }
 
-/// Compare systems class by class, with intervals and significance tests
+/// Compare systems class by class, with intervals, significance tests and breakdowns
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  pronomix compare --gold test.en-fr.data.gz exp/test.lm.csv theirs=predictions.txt
-  pronomix compare --gold test.en-fr.data.gz test.*.csv --format latex
-  pronomix compare --gold test.en-fr.data.gz exp/models/* --html report.html")]
+  pronomix compare exp --breakdown pronoun,length --gaps gaps.csv
+  pronomix compare exp theirs=predictions.txt --labels coreference.csv --html report.html
+  pronomix compare exp --table f-scores --format latex
+  pronomix compare --gold test.en-fr.data.gz exp/test.lm.csv theirs=predictions.txt")]
 pub struct Compare {
     #[command(flatten)]
-    pair: PairOption,
-    #[command(flatten)]
-    gold: GoldOptions,
-    /// Posterior tables, prediction files or trained systems' folders; NAME=PATH names one
+    sources: SourceOptions,
+    /// Posterior tables, prediction files or trained systems' folders; NAME=PATH names one.
+    /// Without --gold, a run folder comes first, and stands for its systems and their mix
     #[arg(value_name = "SYSTEM", required = true)]
     systems: Vec<PathBuf>,
+    /// Which of the run folder's files to compare on [default: test, unless it is blind]
+    #[arg(long, value_enum, conflicts_with = "gold")]
+    set: Option<Set>,
     /// Add the systems' mix with these weights, and measure what each adds to it
     #[arg(long)]
     weights: Option<PathBuf>,
     /// Also give macro-recall without this class; may be repeated [default: the thin classes]
     #[arg(long, value_name = "CLASS")]
     without: Vec<String>,
-    /// How to print the tables
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
+    /// Break the scores down by pronoun, length, gaps-in-sentence, document, antecedent-distance or
+    /// a column of --labels [default: what --labels has]
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    breakdown: Vec<String>,
+    /// Your own labels for gaps: a CSV with the columns line, gap and any others; may be repeated
+    #[arg(long, value_name = "CSV")]
+    labels: Vec<PathBuf>,
+    #[command(flatten)]
+    tables: TableOptions,
+    /// Also write a row for each gap, with its text and each system's choice and probability
+    #[arg(long, value_name = "CSV")]
+    gaps: Option<PathBuf>,
     /// Also write a self-contained page with plots and examples
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Where to save the plots as SVG [default: FILE.plots, with --html]
+    /// Where to save the plots as SVG, and their numbers as CSV [default: FILE.plots, with --html]
     #[arg(long, value_name = "DIR")]
     plots: Option<PathBuf>,
     #[command(flatten)]
@@ -66,91 +76,144 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let systems = system_names(&self.systems);
-        let paths = || systems.iter().map(|(_, path)| path);
-        if let Some(html) = &self.html {
-            let models: Vec<_> = paths().flat_map(|path| crate::systems::files(path)).collect();
-            let inputs = models
-                .iter()
-                .chain(self.gold.paths())
-                .chain(systems.iter().map(|(_, path)| path))
-                .chain(&self.weights);
-            output::check(html, inputs.chain(self.pair.path()))?;
+        let sources = self.sources.open(&self.systems, self.set.map(Into::into))?;
+        let mut inputs = sources.inputs();
+        inputs.extend(self.weights.iter().chain(&self.labels).cloned());
+        self.html.iter().chain(&self.gaps).try_for_each(|path| output::check(path, &inputs))?;
+        output::check_distinct(self.html.as_deref(), self.gaps.as_deref(), "--html and --gaps")?;
+
+        let analysis = self.analyse(sources, &self.device.context(progress))?;
+        let mut outputs = Outputs::default();
+        let printed = self.printed(&analysis, progress)?;
+        if let Some(path) = &self.gaps {
+            outputs.add(path, analysis.gaps_to_csv()?);
         }
-        let pair = self.pair.require(self.gold.paths().take(1).chain(paths()))?;
-        let weights = self.weights.as_deref().map(Weights::load).transpose()?;
-        let ((file, gaps), context) = (self.gold.read(&pair)?, self.device.context(progress));
-        let load = |(name, path): &(String, PathBuf)| {
-            Entry::load(name, path, &pair, &file, &gaps, &context)
+        let beside = self.html.as_ref().filter(|html| !output::is_stream(html));
+        let folder = self.plots.clone().or(beside.map(|html| html.with_extension("plots")));
+        let mut plots = Vec::new();
+        if self.html.is_some() || folder.is_some() {
+            let report = Rendered::new(&[analysis], None)?;
+            self.html.iter().for_each(|path| outputs.add(path, report.html.as_str()));
+            plots = report.plots;
+        }
+        let is_new = folder.as_ref().is_some_and(|folder| !folder.exists());
+        let write = || {
+            if let Some(folder) = &folder {
+                fs::create_dir_all(folder).map_err(FileError::writing(folder))?;
+                for (name, contents) in plots {
+                    output::check(&folder.join(&name), &inputs)?;
+                    outputs.add(folder.join(name), contents);
+                }
+            }
+            if !self.gaps.as_deref().is_some_and(input::is_standard_stream) {
+                outputs.print(printed);
+            }
+            outputs.write()
         };
+        // This removes only a folder that was left empty.
+        write().inspect_err(|_| drop(folder.iter().filter(|_| is_new).try_for_each(fs::remove_dir)))
+    }
+
+    fn analyse(&self, mut sources: Sources, context: &Context) -> Result<Analysis> {
+        let mut options = Options { resampling: self.resampling, ..Options::default() };
+        for name in &self.without {
+            options.without.push(sources.pair.require_class(name)?);
+        }
+        self.labels.iter().try_for_each(|path| options.labels.read(path, &sources.gaps))?;
+        let entries = self.load(&mut sources, &mut options, context)?;
+        let Sources { set, pair, file, gaps, .. } = &sources;
+        let mut analysis = Analysis::new(set, pair, file, gaps, entries, options)?;
+        if let (Some(run), [(_, own)]) = (&sources.run, &analysis.curves[..]) {
+            let dev = run.curve("dev").filter(|dev| *set == "test" && dev.len() == own.len());
+            analysis.curves.splice(..0, dev.map(|curve| ("dev".to_owned(), curve)));
+        }
+        let mut names = if self.breakdown.is_empty() {
+            analysis.labelled(MOST_LABELS)
+        } else {
+            self.breakdown.clone()
+        };
+        names.extend(
+            self.tables.name().and_then(|name| name.strip_prefix("by-")).map(str::to_owned),
+        );
+        names.iter().try_for_each(|name| analysis.break_down(name.trim()))?;
+        Ok(analysis)
+    }
+
+    /// The single systems. Their mix goes into `options`.
+    fn load(
+        &self,
+        sources: &mut Sources,
+        options: &mut Options,
+        context: &Context,
+    ) -> Result<Vec<Entry>> {
+        let Sources { pair, file, gaps, set, systems, run, .. } = sources;
+        let load = |(name, path): &Named| Entry::load(name, path, pair, file, gaps, context);
+        let weights = self.weights.as_deref().map(Weights::load).transpose()?;
+        let mut mix = None;
+        if let Some(run) = run.as_ref() {
+            mix = run.mix(set);
+            options.weights = mix.as_ref().map(|_| run.weights.clone());
+            options.tuning = Some(run.tuning().clone());
+            let held_out = run.held_out().filter(|_| *set == "dev" && weights.is_none());
+            options.held_out =
+                held_out.map(|table| Posteriors::read(&table, pair, gaps)).transpose()?;
+        } else if weights.as_ref().is_none_or(|weights| weights.names().len() != systems.len())
+            && let Some((named, run, set)) = take_mix(systems)
+        {
+            // The weights are those of the first systems.
+            let part = |path: &Path| {
+                run.weights.names().find(|name| output::is_same(&run.table(set, name), path))
+            };
+            systems.sort_by_key(|(_, path)| part(path).is_none());
+            let parts: Vec<_> = systems.iter().filter_map(|(_, path)| part(path)).collect();
+            (mix, options.weights) = (Some(named), run.weights.in_order_of(&parts));
+        }
         let mut entries = systems.iter().map(load).collect::<Result<Vec<_>, _>>()?;
-        let parts: Vec<_> = entries.iter().map(|entry| entry.table.clone()).collect();
-        if let Some(weights) = &weights {
+        if let Some(weights) = weights {
             ensure!(
                 weights.pair().name() == pair.name(),
                 "the weights are for {}; check --pair",
                 weights.pair().name()
             );
-            super::combine::warn_if_swapped(&systems, weights, progress);
-            entries.push(Entry::new("mix", weights.apply(&parts)?));
+            let weights = arrange(weights, systems, context.progress);
+            let parts: Vec<_> = entries.iter().map(|entry| entry.table.clone()).collect();
+            (options.mix, options.weights) =
+                (Some(Entry::new("mix", weights.apply(&parts)?)), Some(weights));
+        } else {
+            options.mix = mix.as_ref().map(load).transpose()?;
         }
-        let without = self
-            .without
-            .iter()
-            .map(|name| pair.require_class(name))
-            .collect::<Result<Vec<_>, _>>()?;
-        let comparison = Comparison::leaving_out(
-            &without,
-            &pair,
-            &gaps,
-            &entries,
-            weights.as_ref(),
-            self.resampling,
-        )?;
+        let Some(run) = run else { return Ok(entries) };
+        for (name, entry) in run.weights.names().zip(&mut entries) {
+            let model = run.model(name);
+            (entry.name, entry.curve) = (run.label(name), systems::learning_curve(&model));
+            // A table has no candidates, so the page asks the network for them.
+            if self.html.is_some() && run.has_candidates(name) {
+                match load(&(name.to_owned(), model)) {
+                    Ok(trained) => entry.focus = trained.focus,
+                    Err(error) => context
+                        .progress
+                        .warn(format!("the page lacks the candidates of {name}: {error}")),
+                }
+            }
+        }
+        Ok(entries)
+    }
 
-        if self.html.is_some() || self.plots.is_some() {
-            let (gold, objective) = (gaps.gold()?, Objective::MacroRecall);
-            let curve = parts[..]
-                .try_into()
-                .map_or(Ok(Vec::new()), |two| combine::curve(&pair, gold, two, objective, 0.05))?;
-            let section = Section {
-                name: "gold",
-                file: &file,
-                gaps: &gaps,
-                entries: &entries,
-                comparison: &comparison,
-                curve: &curve,
-            };
-            let lambda = weights.as_ref().and_then(Weights::lambda);
-            let page =
-                Report { pair: &pair, sections: vec![section], objective, lambda, tuning: None }
-                    .render()?;
-            self.html.iter().try_for_each(|html| output::write(html, &page.html))?;
-            let beside = self
-                .html
-                .as_ref()
-                .filter(|html| html.is_file())
-                .map(|html| html.with_extension("plots"));
-            self.plots.or(beside).iter().try_for_each(|folder| page.save_plots(folder))?;
+    fn printed(&self, analysis: &Analysis, progress: Progress) -> Result<String> {
+        let (format, mut tables) = (self.tables.format(), analysis.tables());
+        if format != Format::Text || self.tables.name().is_some_and(|name| name != "scores") {
+            analysis.warnings().iter().for_each(|warning| progress.warn(warning));
         }
-
-        let style = match self.format {
-            _ if self.json => None,
-            Format::Json => None,
-            Format::Text => Some(Style::Text),
-            Format::Markdown => Some(Style::Markdown),
-            Format::Csv => Some(Style::Csv),
-            Format::Latex => Some(Style::Latex),
-        };
-        if style != Some(Style::Text) {
-            comparison.warnings.iter().for_each(|warning| progress.warn(warning));
+        if format == Format::Latex || self.tables.name().is_some() {
+            tables.push(analysis.paper_table());
         }
-        match style {
-            Some(style) => print(tables::render(
-                &[comparison.tables(), comparison.confusion_tables()].concat(),
-                style,
-            )),
-            None => print(serde_json::to_string_pretty(&comparison)? + "\n"),
-        }
+        Ok(match self.tables.name() {
+            Some(name) => {
+                tables.extend(Analysis::lambda_table(std::slice::from_ref(analysis)));
+                self.tables.render(&TableOptions::pick(name, tables)?)
+            }
+            None if format == Format::Json => format!("{:#}\n", analysis.to_json()),
+            None => self.tables.render(&tables),
+        })
     }
 }

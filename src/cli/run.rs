@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use clap::Args;
 
 use super::common::print;
 use super::options::{
     DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, SkipOption, toml_value,
 };
-use crate::run::{self, OfficialFiles, Recipe};
+use super::tables::{Format, TableOptions, text};
+use crate::run::{self, OfficialFiles, Outcome, Recipe};
 use crate::{Progress, demo};
 
 /// Run the whole job on a small built-in sample
@@ -28,9 +29,9 @@ impl Demo {
         // The sample is too repetitive for estimating discounts, which the user cannot mend.
         let context = self.device.context(progress.without_warnings());
         let outcome = demo::sample(&self.out)?.execute(&self.out, &context)?;
-        let folder = self.out.display();
+        let (folder, tables) = (self.out.display(), text(&outcome.displayed()));
         print(format!(
-            "{outcome}\nThe sample is model-written, so these scores are only illustrative. Open {folder}/report.html for more.\n"
+            "{tables}\nThe sample is model-written, so these scores are only illustrative. Open {folder}/report.html for more.\n"
         ))
     }
 }
@@ -90,6 +91,8 @@ pub struct Run {
     network: NetworkOptions,
     #[command(flatten)]
     memory: MemoryOptions,
+    #[command(flatten)]
+    tables: TableOptions,
 }
 
 impl Run {
@@ -98,6 +101,7 @@ impl Run {
             .pair
             .require(self.train.iter().chain(&self.nn_train).chain(&self.dev).chain(&self.test))?;
         let recipe = self.recipe()?;
+        self.tables.name().map(check_table).transpose()?;
         let context = self.memory.apply(self.network.context(progress))?;
 
         let found = self
@@ -131,7 +135,7 @@ impl Run {
             run::Run { pair, recipe, train, nn_train, dev: dev.remove(0), test: test.remove(0) };
         let outcome = run.execute(&self.out, &context)?;
         progress.note(format!("the run is in {0}; open {0}/report.html", self.out.display()));
-        print(outcome)
+        print(printed(outcome, &self.tables)?)
     }
 
     fn recipe(&self) -> Result<Recipe> {
@@ -155,4 +159,55 @@ impl Run {
         }
         Ok(recipe)
     }
+}
+
+/// `dev-scores` is the table `scores` of dev. A name without a set is of the last one scored.
+fn split_set(name: &str) -> (Option<&str>, &str) {
+    match name.split_once('-') {
+        Some((set @ ("dev" | "test"), name)) => (Some(set), name),
+        _ => (None, name),
+    }
+}
+
+/// Refuses a name that no run has, before this one has trained for an hour.
+fn check_table(name: &str) -> Result<()> {
+    let known = [
+        "scores",
+        "f-scores",
+        "classes",
+        "differences",
+        "class-differences",
+        "contributions",
+        "confusion",
+        "lambda",
+        "tuning",
+        "by-pronoun",
+        "by-length",
+        "by-gaps-in-sentence",
+        "by-document",
+    ];
+    let family = split_set(name).1.split(':').next().unwrap_or_default();
+    ensure!(
+        known.contains(&family),
+        "there is no table `{name}`; choose from {}, with dev- in front for dev",
+        known.join(", ")
+    );
+    Ok(())
+}
+
+fn printed(mut outcome: Outcome, options: &TableOptions) -> Result<String> {
+    let Some((set, name)) = options.name().map(split_set) else {
+        return Ok(match options.format() {
+            Format::Text => text(&outcome.displayed()),
+            Format::Json => outcome.to_json(),
+            _ => options.render(&outcome.tables()),
+        });
+    };
+    let mut tables = outcome.tables();
+    tables.retain(|table| table.name != "f-scores");
+    let analysis = outcome.sets.iter_mut().rfind(|one| set.is_none_or(|set| one.name == set));
+    let analysis = analysis.context("the test file is blind, so it has no tables")?;
+    name.strip_prefix("by-").map(|by| analysis.break_down(by)).transpose()?;
+    tables.extend(analysis.tables().into_iter().chain([analysis.paper_table()]));
+    Ok(options.render(&TableOptions::pick(name, tables)?))
 }

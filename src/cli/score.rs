@@ -8,6 +8,8 @@ use pronomix_task::{Gaps, Scores, TaskFile, predictions};
 
 use super::common::print;
 use super::options::PairOption;
+use super::tables::text;
+use crate::compare::Signature;
 use crate::tables;
 
 /// Score predictions as the official scorer does
@@ -30,13 +32,15 @@ pub struct Score {
 impl Score {
     pub fn run(self) -> Result<()> {
         let pair = self.pair.require([&self.gold, &self.predictions])?;
-        let gaps = Gaps::read(&TaskFile::with_ids(&self.gold, None)?, &pair)?;
+        let file = TaskFile::with_ids(&self.gold, None)?;
+        let gaps = Gaps::read(&file, &pair)?;
         let scores =
             Scores::new(&pair, gaps.gold()?, &predictions::read(&self.predictions, &pair, &gaps)?);
+        let signature = Signature::new(&pair, &file)?;
         print(if self.json {
-            serde_json::to_string_pretty(&scores)? + "\n"
+            format!("{:#}\n", signature.sign(&scores))
         } else {
-            tables::render(&tables::scores(&scores), tables::Style::Text)
+            text(&tables::signed_scores(&scores, &signature.plain()))
         })
     }
 }

@@ -6,33 +6,34 @@ use anyhow::{Context as _, Result};
 use clap::Args;
 use pronomix_task::{Gaps, Posteriors, Tally, TaskFile, input, output};
 
-use super::common::print;
-use super::options::{GoldOptions, PairOption};
+use super::outputs::Outputs;
+use super::systems::{SourceOptions, Sources, leave_out_mix};
+use super::tables::text;
+use crate::Progress;
 use crate::combine::{self, Dev, Tuning};
-use crate::compare::system_names;
-use crate::tables::{self, Style};
+use crate::tables::{self, Scale};
 
 /// Find the mix of some systems' posterior tables that does best on dev
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
+  pronomix tune exp --method auto --out weights.toml
+  pronomix tune exp dev.mine.csv --method stacking --out weights.toml
   pronomix tune --gold dev.en-fr.data.gz dev.anaphora.csv dev.lm.csv --out weights.toml
-  pronomix tune --gold dev.en-fr.data.gz dev.*.csv --method auto --out weights.toml
   pronomix tune --gold dev.en-fr.data.gz dev.lm.csv --correction prior --out weights.toml
 
 Two tables get the paper's λ·first + (1−λ)·second, with λ in steps of 0.1. Of tied values the one \
 nearest 0.5 wins, and then the smaller.")]
 pub struct Tune {
     #[command(flatten)]
-    pair: PairOption,
-    #[command(flatten)]
-    gold: GoldOptions,
-    /// The systems' posterior tables for the gold file; NAME=CSV names one
+    sources: SourceOptions,
+    /// The systems' posterior tables for the gold file; NAME=CSV names one. Without --gold, a run
+    /// folder comes first, and stands for its systems on dev
     #[arg(value_name = "CSV", required = true)]
     tables: Vec<PathBuf>,
-    /// Where to write the weights
+    /// Where to write the weights [default: they are not kept]
     #[arg(long, value_name = "WEIGHTS")]
-    out: PathBuf,
+    out: Option<PathBuf>,
     /// Where to write the gold file's table in which each gap's mix is tuned without its document
     #[arg(long, value_name = "CSV")]
     held_out: Option<PathBuf>,
@@ -41,21 +42,26 @@ pub struct Tune {
     prior_from: Vec<PathBuf>,
     #[command(flatten)]
     tuning: Tuning,
+    /// How often the documents are dealt into folds [default: 10, and fewer for over 2,000 gaps]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    repeats: Option<u16>,
 }
 
 impl Tune {
-    pub fn run(self) -> Result<()> {
-        let (names, paths): (Vec<_>, Vec<_>) = system_names(&self.tables).into_iter().unzip();
-        for path in self.held_out.iter().chain([&self.out]) {
-            output::check(
-                path,
-                self.gold.paths().chain(&paths).chain(&self.prior_from).chain(self.pair.path()),
-            )?;
-        }
-        output::check_distinct(Some(&self.out), self.held_out.as_deref(), "--out and --held-out")?;
+    pub fn run(self, progress: Progress) -> Result<()> {
+        let sources = self.sources.open(&self.tables, Some("dev"))?;
+        let (inputs, written) = (sources.inputs(), || self.out.iter().chain(&self.held_out));
+        written()
+            .try_for_each(|path| output::check(path, inputs.iter().chain(&self.prior_from)))?;
+        output::check_distinct(
+            self.out.as_deref(),
+            self.held_out.as_deref(),
+            "--out and --held-out",
+        )?;
+        let Sources { pair, gaps, mut systems, .. } = sources;
+        leave_out_mix(&mut systems, progress);
+        let (names, paths): (Vec<_>, Vec<_>) = systems.into_iter().unzip();
         self.tuning.check(paths.len())?;
-        let pair = self.pair.require(self.gold.paths().take(1).chain(&paths))?;
-        let (_, gaps) = self.gold.read(&pair)?;
         let tables = paths
             .iter()
             .map(|path| Posteriors::read(path, &pair, &gaps))
@@ -67,31 +73,38 @@ impl Tune {
         let counts = Tally::support_of(pair.class_count(), &seen);
 
         let class_counts = (!self.prior_from.is_empty()).then_some(&counts[..]);
-        let tuned = combine::tune(
-            Dev { pair: &pair, gaps: &gaps, names: &names, tables: &tables, class_counts },
-            &self.tuning,
-        )?;
-        let held_out = self.held_out.as_ref().map(|path| {
+        let dev = Dev { pair: &pair, gaps: &gaps, names: &names, tables: &tables, class_counts };
+        let validated =
+            combine::cross_validate(dev, &self.tuning, self.repeats.map(usize::from), progress)?;
+        let (tuned, names) =
+            (&validated.tuned, names.iter().map(String::as_str).collect::<Vec<_>>());
+
+        let mut outputs = Outputs::default();
+        if let Some(path) = &self.out {
+            outputs.add(path, tuned.weights.to_toml(path)?);
+        }
+        if let Some(path) = &self.held_out {
             let table = tuned
                 .held_out
                 .as_ref()
-                .context("--held-out needs two folds or more, and no --lambda");
-            table.map(|table| (path, table.to_csv(&pair)))
-        });
-        let held_out = held_out.transpose()?;
-        tuned.weights.save(&self.out)?;
-        held_out.map(|(path, table)| output::write(path, table)).transpose()?;
-        let mut shown = Vec::new();
-        if let (Some(lambda), Ok(two)) = (tuned.weights.lambda(), tables[..].try_into()) {
-            let curve =
-                combine::curve(&pair, gaps.gold()?, two, tuned.objective, self.tuning.step)?;
-            shown.push(tables::curves(&[("dev", &curve)], tuned.objective, Some(lambda)));
+                .context("--held-out needs two folds or more, and no --lambda")?;
+            outputs.add(path, table.to_csv(&pair));
         }
-        shown.push(tables::trials(&tuned));
-        if self.held_out.iter().chain([&self.out]).any(|path| input::is_standard_stream(path)) {
-            Ok(())
-        } else {
-            print(tables::render(&shown, Style::Text))
+        if !written().any(|path| input::is_standard_stream(path)) {
+            let mut shown = Vec::new();
+            if let (Some(lambda), Ok(two)) = (tuned.weights.lambda(), tables[..].try_into()) {
+                let curve =
+                    combine::curve(&pair, gaps.gold()?, two, tuned.objective, self.tuning.step)?;
+                shown.push(tables::curves(&[("dev", &curve)], tuned.objective, Some(lambda)));
+            }
+            shown.push(tables::validation(Scale::Fraction, &validated, names[0]));
+            outputs.print(text(&shown));
         }
+        let outcome = outputs.write();
+        validated.warnings(&names).iter().for_each(|warning| progress.warn(warning));
+        if self.out.is_none() {
+            progress.note("the weights are not kept; give --out for that");
+        }
+        outcome
     }
 }

@@ -51,7 +51,7 @@ impl std::fmt::Display for Objective {
 impl Objective {
     /// Turns a figure into a utility, of which more is better, or back.
     pub(super) fn oriented(self, value: f64) -> f64 {
-        if self == Self::LogLoss { -value } else { value }
+        if self == Self::LogLoss { 0.0 - value } else { value }
     }
 
     /// The utility of some decisions; `None` for log-loss, which needs probabilities.

@@ -36,15 +36,21 @@ pub(super) fn fit(sample: &Sample, tuning: &Tuning, mixing: Mixing, class_counts
     };
     search.utility = tuning.objective.of_rows(&sample.gold, &search.mix.apply(&sample.tables));
 
-    let rarity: Vec<_> = class_counts.iter().map(|&count| -(count as f64 + 1.0).ln()).collect();
-    let mean = rarity.iter().sum::<f64>() / classes as f64;
+    // A class that was never seen stays neutral: no move favours it, and none drives it out.
+    let rarity = |&count: &usize| (count > 0).then(|| -(count as f64 + 1.0).ln());
+    let known: Vec<_> = class_counts.iter().filter_map(rarity).collect();
+    let mean = known.iter().sum::<f64>() / known.len().max(1) as f64;
     let mut directions = Vec::new();
     if tuning.correction != Correction::None {
-        directions.push(rarity.iter().map(|rarity| rarity - mean).collect::<Vec<_>>());
+        let centred = |count| rarity(count).map_or(0.0, |rarity| rarity - mean);
+        directions.push(class_counts.iter().map(centred).collect::<Vec<_>>());
     }
     if tuning.correction == Correction::Bias {
+        let counts = sample.counts();
         directions.extend(
-            (0..classes).map(|class| (0..classes).map(|other| f64::from(class == other)).collect()),
+            (0..classes)
+                .filter(|&class| counts[class] > 0)
+                .map(|class| (0..classes).map(|other| f64::from(class == other)).collect()),
         );
     }
     let finer = FINER_STEPS.into_iter().filter(|_| tuning.objective == Objective::LogLoss);

@@ -3,6 +3,9 @@
 //! A class's score is its bias plus, for each system, that system's log probability of the class
 //! times a shared weight and a deviation for the class. The L2 penalty on the deviations draws
 //! the model towards plain log-linear mixing. The loss weights classes as the objective does.
+//!
+//! A class that the sample lacks is left out of the softmax, where it could only lose. So its bias
+//! and its deviations stay at zero, which is the mean of the others' biases.
 
 use super::Objective;
 use super::minimise::minimise;
@@ -20,8 +23,9 @@ pub(super) fn fit(sample: &Sample, objective: Objective, l2: f64) -> Mix {
         Objective::MacroF => 0.5,
         Objective::Accuracy | Objective::LogLoss => 0.0,
     };
+    let counts = sample.counts();
     let mut costs: Vec<_> =
-        sample.counts().iter().map(|&count| (count.max(1) as f64).powf(-balance)).collect();
+        counts.iter().map(|&count| (count.max(1) as f64).powf(-balance)).collect();
     let total: f64 = sample.gold.iter().map(|class| costs[class.0]).sum();
     costs.iter_mut().for_each(|cost| *cost /= total);
 
@@ -43,7 +47,9 @@ pub(super) fn fit(sample: &Sample, objective: Objective, l2: f64) -> Mix {
         }
     };
     let loss = |parameters: &[f64]| {
-        let mix = to_mix(parameters);
+        let mut mix = to_mix(parameters);
+        let absent = mix.bias.iter_mut().zip(&counts).filter(|(_, count)| **count == 0);
+        absent.for_each(|(bias, _)| *bias = f64::NEG_INFINITY);
         let (mut loss, mut gradient) = (0.0, vec![0.0; parameters.len()]);
         for (gap, (row, gold)) in
             mix.sum(&logs, None).chunks_exact_mut(classes).zip(&sample.gold).enumerate()

@@ -38,6 +38,19 @@ impl Weights {
         self.names.iter().map(String::as_str)
     }
 
+    /// The same mix for tables in the order of `names`, if those are exactly its systems.
+    pub fn in_order_of(&self, names: &[&str]) -> Option<Self> {
+        let place = |name: &&str| self.names().position(|own| own == *name);
+        let order: Vec<_> = names.iter().map(place).collect::<Option<_>>()?;
+        if names.len() != self.names.len() || !(0..names.len()).all(|own| order.contains(&own)) {
+            return None;
+        }
+        let mut ordered = self.clone();
+        ordered.names = order.iter().map(|&own| self.names[own].clone()).collect();
+        ordered.mix.parts = order.iter().map(|&own| self.mix.parts[own].clone()).collect();
+        Some(ordered)
+    }
+
     /// The weight of the first system, if this is a plain interpolation of two.
     pub fn lambda(&self) -> Option<f64> {
         let [first, second] = &self.mix.parts[..] else { return None };

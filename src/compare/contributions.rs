@@ -3,7 +3,7 @@
 use pronomix_task::{Class, Pair, Posteriors, Scores};
 use serde::Serialize;
 
-use super::Entry;
+use super::entry::Entry;
 use crate::combine::Weights;
 use crate::{Error, Result};
 

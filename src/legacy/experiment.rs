@@ -4,10 +4,11 @@ use std::path::Path;
 
 use pronomix_task::{Pair, TaskFile};
 
+pub use super::outcome::{Outcome, ScoredSet};
 use super::systems::Spec;
 use crate::combine::Tuning;
+pub use crate::run::OfficialFiles;
 use crate::run::{self, Run};
-pub use crate::run::{OfficialFiles, Outcome, ScoredSet};
 use crate::{Context, Result};
 
 #[derive(Clone, Debug)]
@@ -77,7 +78,7 @@ impl Experiment {
         let Self { pair, recipe, train, nn_train, dev, test } = self;
         let run =
             Run::new(pair.clone(), recipe.current(), train.clone(), dev.clone(), test.clone());
-        Run { nn_train: nn_train.clone(), ..run }.execute(out, context)
+        Ok(Outcome::of(&Run { nn_train: nn_train.clone(), ..run }.execute(out, context)?))
     }
 }
 

@@ -1,67 +1,161 @@
-//! The data behind the example browser.
+//! The data behind the report's examples. It goes by columns and in few digits, which keeps it
+//! small and quick to parse.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use pronomix_task::{Pair, Token};
-use serde_json::{Map, Value, json};
+use pronomix_task::{Class, Token};
+use serde::Serialize;
 
-use super::Section;
 use crate::Result;
-use crate::compare::Entry;
+use crate::compare::{Analysis, Entry};
+use crate::systems::Focus;
 
 /// A page holds the first so many gaps of a file, which keeps it within some tens of megabytes.
 const MOST_GAPS: usize = 20_000;
+/// It holds so many sentences before each gap, and so many of its candidates.
+const SENTENCES_BEFORE: usize = 20;
+const MOST_CANDIDATES: usize = 16;
 
-pub(super) fn to_json(pair: &Pair, sections: &[Section<'_>]) -> Result<Value> {
-    let classes: Vec<_> = pair.classes().map(|class| pair.class_name(class)).collect();
-    let systems: Vec<_> = sections
-        .first()
-        .into_iter()
-        .flat_map(|section| section.entries)
-        .map(|entry| &entry.name)
-        .collect();
-    let sets: Vec<_> =
-        sections.iter().rev().map(|section| set(pair, section)).collect::<Result<_>>()?;
-    Ok(json!({ "classes": classes, "systems": systems, "sets": sets }))
+#[derive(Serialize)]
+struct Sentence {
+    source: String,
+    /// With the gold classes in the gaps.
+    target: String,
+    /// The gaps' positions in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    gaps: Vec<usize>,
+    /// Whether a document starts here.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    starts: bool,
 }
 
-fn rounded(value: f64) -> f64 {
-    (value * 1e3).round() / 1e3
+#[derive(Serialize)]
+struct Gap {
+    line: usize,
+    source: usize,
+    target: usize,
+    gold: usize,
+    /// Its line, and its first and last word if they are known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    antecedent: Option<(usize, Option<[usize; 2]>)>,
 }
 
-/// One system's class, probabilities and `[line, word, weight]`s for each gap.
-fn answers(entry: &Entry) -> impl Iterator<Item = Value> {
-    entry.table.rows().zip(entry.table.decide()).enumerate().map(|(gap, (row, predicted))| {
-        let focus = entry.focus.get(gap).into_iter().flatten().map(|focus| json!([focus.place.line, focus.place.word, rounded(focus.weight.into())]));
-        json!({ "class": predicted.0, "p": row.iter().copied().map(rounded).collect::<Vec<_>>(), "focus": focus.collect::<Value>() })
-    })
+#[derive(Serialize)]
+struct System<'a> {
+    name: &'a str,
+    choices: Vec<usize>,
+    /// In thousandths, by gap and class.
+    probabilities: Vec<u16>,
+    /// For each gap the line, word and weight in percent of each candidate, the best first.
+    candidates: Vec<Vec<(usize, usize, f32)>>,
 }
 
-fn set(pair: &Pair, section: &Section<'_>) -> Result<Value> {
-    let focused = section
-        .entries
-        .iter()
-        .flat_map(|entry| entry.focus.iter().take(MOST_GAPS).flatten())
-        .map(|focus| focus.place.line);
-    let lines: BTreeSet<_> =
-        section.gaps.ids().iter().take(MOST_GAPS).map(|id| id.line).chain(focused).collect();
-    let mut answers: Vec<_> = section.entries.iter().map(answers).collect();
-    let (mut sentences, mut gaps) = (Map::new(), Vec::new());
-    for sentence in section.file.sentences(pair)? {
-        let sentence = sentence?;
-        if !lines.contains(&sentence.line) {
-            continue;
-        }
-        let lemma = |token| if let Token::Word { lemma, .. } = token { Some(lemma) } else { None };
-        let words = json!({ "source": sentence.source().collect::<Vec<_>>(), "target": sentence.target().map(lemma).collect::<Vec<_>>() });
-        sentences.insert(sentence.line.to_string(), words);
-        for gap in sentence.gaps().iter().take(MOST_GAPS - gaps.len()) {
-            let answers: Value = answers.iter_mut().filter_map(Iterator::next).collect();
-            let gold = gap.class.map(|class| class.0);
-            gaps.push(json!({ "line": sentence.line, "source": gap.source, "target": gap.target, "gold": gold, "answers": answers }));
+#[derive(Serialize)]
+struct Breakdown<'a> {
+    name: &'a str,
+    buckets: &'a [String],
+    of: &'a [usize],
+}
+
+/// One file's gaps.
+#[derive(Serialize)]
+pub(super) struct Set<'a> {
+    name: &'a str,
+    total: usize,
+    /// So many of the systems are no mix.
+    singles: usize,
+    systems: Vec<System<'a>>,
+    breakdowns: Vec<Breakdown<'a>>,
+    sentences: BTreeMap<usize, Sentence>,
+    gaps: Vec<Gap>,
+}
+
+/// To three digits, which keep apart the tiny weights that a sigmoid gives.
+fn percent(weight: f32) -> f32 {
+    format!("{:.2e}", 100.0 * weight).parse().unwrap_or_default()
+}
+
+impl<'a> System<'a> {
+    fn new(entry: &'a Entry, decided: &[Class]) -> Self {
+        let ranked = |focus: &Vec<Focus>| {
+            let mut ranked = focus.clone();
+            ranked.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            let best = ranked.iter().take(MOST_CANDIDATES);
+            best.map(|one| (one.place.line, one.place.word, percent(one.weight))).collect()
+        };
+        let has_focus = entry.focus.iter().any(|focus| !focus.is_empty());
+        let probabilities = entry.table.rows().take(MOST_GAPS).flatten();
+        Self {
+            name: &entry.name,
+            choices: decided.iter().take(MOST_GAPS).map(|class| class.0).collect(),
+            probabilities: probabilities.map(|p| (p * 1e3).round() as u16).collect(),
+            candidates: entry
+                .focus
+                .iter()
+                .take(if has_focus { MOST_GAPS } else { 0 })
+                .map(ranked)
+                .collect(),
         }
     }
-    Ok(
-        json!({ "name": section.name, "total": section.gaps.ids().len(), "sentences": sentences, "gaps": gaps }),
-    )
+}
+
+impl<'a> Set<'a> {
+    pub fn new(analysis: &'a Analysis) -> Result<Self> {
+        let Analysis { pair, file, gaps: all, labels, .. } = analysis;
+        let ids = &all.ids()[..all.ids().len().min(MOST_GAPS)];
+        let systems = analysis.entries.iter().zip(&analysis.decisions);
+        let systems: Vec<_> = systems.map(|(entry, decided)| System::new(entry, decided)).collect();
+        let candidates = systems.iter().flat_map(|system| system.candidates.iter().flatten());
+        let mut lines: BTreeSet<_> = candidates.map(|&(line, ..)| line).collect();
+        lines.extend(ids.iter().flat_map(|id| id.line.saturating_sub(SENTENCES_BEFORE)..=id.line));
+        lines.extend(labels.antecedents.iter().take(MOST_GAPS).flatten().map(|to| to.line));
+
+        let (mut sentences, mut gaps) = (BTreeMap::new(), Vec::new());
+        for sentence in file.sentences(pair)? {
+            let sentence = sentence?;
+            if !lines.contains(&sentence.line) {
+                continue;
+            }
+            let own = Sentence {
+                source: sentence.source().collect::<Vec<_>>().join(" "),
+                target: sentence
+                    .target()
+                    .map(|token| match token {
+                        Token::Word { lemma, .. } => lemma,
+                        Token::Gap(gap) => sentence.class_name(gap, Some(pair)).unwrap_or_default(),
+                    })
+                    .collect::<Vec<_>>()
+                    .join(" "),
+                gaps: sentence.gaps().iter().map(|gap| gap.target).collect(),
+                starts: sentence.starts_document,
+            };
+            sentences.insert(sentence.line, own);
+            for gap in sentence.gaps().iter().take(ids.len() - gaps.len()) {
+                let antecedent = labels.antecedents.get(gaps.len()).copied().flatten();
+                gaps.push(Gap {
+                    line: sentence.line,
+                    source: gap.source,
+                    target: gap.target,
+                    gold: all.gold()?[gaps.len()].0,
+                    antecedent: antecedent.map(|to| (to.line, to.words)),
+                });
+            }
+        }
+        let breakdowns = analysis.divisions.iter();
+        Ok(Self {
+            name: &analysis.name,
+            total: all.ids().len(),
+            singles: analysis.singles,
+            systems,
+            breakdowns: breakdowns
+                .map(|by| Breakdown {
+                    name: &by.name,
+                    buckets: &by.buckets,
+                    of: &by.of_gap[..ids.len()],
+                })
+                .collect(),
+            sentences,
+            gaps,
+        })
+    }
 }

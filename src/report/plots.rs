@@ -1,212 +1,121 @@
-//! Bar and line charts.
+//! The plots of a report, and what their files are called.
 
-use plotters::coord::Shift;
-use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
 use pronomix_models::curve::Check;
 
+use super::bars::{Bars, Panel};
+use super::canvas::{Plot, label};
+use super::heat_map;
+use super::lines::Lines;
+use crate::Result;
 use crate::combine::{Objective, Point};
-use crate::compare::Comparison;
-use crate::{Error, Result};
+use crate::compare::{Analysis, Breakdown, Entry, GOLD};
 
-pub(super) type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-pub(super) type Drawn = std::result::Result<(), DrawingAreaErrorKind<std::io::Error>>;
-
-/// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [(u8, u8, u8); 7] = [
-    (0, 114, 178),
-    (230, 159, 0),
-    (0, 158, 115),
-    (204, 121, 167),
-    (86, 180, 233),
-    (213, 94, 0),
-    (120, 120, 120),
-];
-const GRID: RGBColor = RGBColor(228, 228, 228);
-
-pub(super) fn colour(index: usize) -> RGBColor {
-    let (red, green, blue) = COLOURS[index % COLOURS.len()];
-    RGBColor(red, green, blue)
+/// Whatever of a name is safe in that of a file.
+pub(super) fn file_part(name: &str) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
+    name.chars().take(40).map(safe).collect::<String>().trim_matches('-').to_owned()
 }
 
-pub(super) fn font(horizontal: HPos) -> TextStyle<'static> {
-    TextStyle::from(("sans-serif", 16)).pos(Pos::new(horizontal, VPos::Center))
+/// The same with a number, which tells apart names that differ only in what is unsafe.
+fn numbered(index: usize, name: &str) -> String {
+    format!("{}-{}", index + 1, file_part(name))
 }
 
-/// A name as a label: on one line, as XML needs it, and not too long.
-pub(super) fn label(name: &str) -> String {
-    name.chars().take(32).map(|c| if c.is_control() { ' ' } else { c }).collect()
-}
-
-pub(super) fn svg(size: (u32, u32), draw: impl FnOnce(&Canvas<'_>) -> Drawn) -> Result<String> {
-    let mut svg = String::new();
-    let canvas = SVGBackend::with_string(&mut svg, size).into_drawing_area();
-    let drawn = canvas.fill(&WHITE).and_then(|()| draw(&canvas)).and_then(|()| canvas.present());
-    drawn.map_err(|error| Error::Request(format!("cannot draw a plot: {error}")))?;
-    drop(canvas);
-    Ok(svg)
-}
-
-/// Draws a legend along the top, where it hides no data, and returns the area below it.
-fn below_legend<'a, 'n>(
-    canvas: &Canvas<'a>,
-    names: impl Iterator<Item = &'n str>,
-) -> std::result::Result<Canvas<'a>, DrawingAreaErrorKind<std::io::Error>> {
-    let (mut x, mut y) = (60, 14);
-    for (index, name) in names.map(label).enumerate() {
-        let width = 36 + 8 * name.chars().count() as i32;
-        if x > 60 && x + width > canvas.dim_in_pixel().0 as i32 {
-            (x, y) = (60, y + 20);
-        }
-        canvas.draw(&Rectangle::new([(x, y - 6), (x + 12, y + 6)], colour(index).filled()))?;
-        canvas.draw(&Text::new(name, (x + 17, y), font(HPos::Left)))?;
-        x += width;
-    }
-    Ok(canvas.split_vertically(y + 10).1)
-}
-
-/// Each class's F-score as a group of bars, one for each system, with intervals.
-pub(super) fn f_scores(comparison: &Comparison) -> Result<String> {
-    let (systems, classes) = (&comparison.systems, &comparison.systems[0].scores.classes);
-    svg((900, 320), |canvas| {
-        let area = below_legend(canvas, systems.iter().map(|system| system.name.as_str()))?;
-        let mut chart = ChartBuilder::on(&area)
-            .margin(10)
-            .margin_bottom(28)
-            .y_label_area_size(50)
-            .build_cartesian_2d(0.0..classes.len() as f64, 0.0..100.0)?;
-        let mut mesh = chart.configure_mesh();
-        mesh.disable_x_mesh()
-            .max_light_lines(0)
-            .bold_line_style(GRID)
-            .label_style(("sans-serif", 15));
-        mesh.y_desc("F (%), with 95% interval")
-            .y_labels(6)
-            .y_label_formatter(&|value| format!("{value:.0}"))
-            .draw()?;
-        let width = 0.8 / systems.len() as f64;
-        for (place, class) in classes.iter().enumerate() {
-            for (index, system) in systems.iter().enumerate() {
-                let (left, interval) =
-                    (place as f64 + 0.1 + index as f64 * width, system.intervals.f1[place]);
-                let bar =
-                    [(left, 0.0), (left + 0.92 * width, 100.0 * system.scores.classes[place].f1)];
-                chart.draw_series([Rectangle::new(bar, colour(index).filled())])?;
-                let (middle, low, high) =
-                    (left + 0.46 * width, 100.0 * interval.low, 100.0 * interval.high);
-                let cap = |at: f64| vec![(middle - width / 6.0, at), (middle + width / 6.0, at)];
-                chart.draw_series(
-                    [vec![(middle, low), (middle, high)], cap(low), cap(high)]
-                        .map(|line| PathElement::new(line, BLACK)),
-                )?;
-            }
-            let (x, y) = chart.backend_coord(&(place as f64 + 0.5, 0.0));
-            canvas.draw(&Text::new(
-                format!("{} ({})", label(&class.class), class.support),
-                (x, y + 15),
-                font(HPos::Center),
-            ))?;
-        }
-        Ok(())
-    })
-}
-
-type Series = (String, Vec<(f64, f64)>);
-
-/// Lines over axes that fit them, with a vertical mark at each x of `marks`.
-fn lines(
-    series: &[Series],
-    [x_name, y_name]: [&str; 2],
-    marks: &[(f64, String)],
-) -> Result<String> {
-    let values = || series.iter().flat_map(|(_, points)| points);
-    let x_end = values().map(|point| point.0).fold(1e-3, f64::max);
-    let (low, high) = values()
-        .fold((f64::MAX, f64::MIN), |(low, high), point| (low.min(point.1), high.max(point.1)));
-    let room = ((high - low) * 0.12).max(0.01);
-    svg((520, 320), |canvas| {
-        let area = below_legend(canvas, series.iter().map(|(name, _)| name.as_str()))?;
-        let mut builder = ChartBuilder::on(&area);
-        let mut chart = builder
-            .margin(12)
-            .x_label_area_size(40)
-            .y_label_area_size(58)
-            .build_cartesian_2d(0.0..x_end, low - room..high + room)?;
-        let mut mesh = chart.configure_mesh();
-        mesh.max_light_lines(0)
-            .bold_line_style(GRID)
-            .label_style(("sans-serif", 15))
-            .y_labels(7)
-            .x_desc(x_name)
-            .y_desc(y_name)
-            .draw()?;
-        for (index, (_, points)) in series.iter().enumerate() {
-            let dot = if points.len() <= 30 { 3 } else { 0 };
-            chart.draw_series(
-                LineSeries::new(points.iter().copied(), colour(index).filled().stroke_width(2))
-                    .point_size(dot),
-            )?;
-        }
-        for (x, text) in marks {
-            chart.draw_series([PathElement::new(
-                vec![(*x, low - room), (*x, high + room)],
-                BLACK,
-            )])?;
-            let (across, down) = chart.backend_coord(&(*x, low - room));
-            let (side, offset) = if *x > x_end / 2.0 { (HPos::Right, -5) } else { (HPos::Left, 5) };
-            canvas.draw(&Text::new(text.clone(), (across + offset, down - 12), font(side)))?;
-        }
-        Ok(())
-    })
-}
-
-/// The objective along λ for each file, with the chosen λ marked.
-pub(super) fn lambda(
-    curves: &[(&str, &[Point])],
-    first: &str,
-    objective: Objective,
-    chosen: Option<f64>,
-) -> Result<String> {
-    let (scale, unit) = if objective == Objective::LogLoss { (1.0, "") } else { (100.0, " (%)") };
-    let series = |(name, curve): &(&str, &[Point])| {
-        (
-            (*name).to_owned(),
-            curve.iter().map(|point| (point.lambda, scale * point.score)).collect(),
-        )
+/// Each class's F-score.
+pub(super) fn f_scores(analysis: &Analysis) -> Result<Plot> {
+    let systems = &analysis.comparison.systems;
+    let panel = |(index, class): (usize, &pronomix_task::ClassScore)| {
+        let bars = systems.iter().map(|system| {
+            let interval = system.intervals.f1[index];
+            [system.scores.classes[index].f1, interval.low, interval.high]
+        });
+        Panel { name: class.class.clone(), gaps: class.support, bars: bars.collect() }
     };
-    let marks: Vec<_> = chosen
-        .map(|lambda| (lambda, format!("chosen: λ = {}", (lambda * 1e3).round() / 1e3)))
-        .into_iter()
-        .collect();
-    lines(
-        &curves.iter().map(series).collect::<Vec<_>>(),
-        [&format!("λ, the weight of {}", label(first)), &format!("{objective}{unit}")],
-        &marks,
-    )
+    let panels = systems[0].scores.classes.iter().enumerate().map(panel).collect();
+    Bars { systems: &analysis.names(), kind: "class", figure: "F", panels }
+        .plot(format!("{}-f-scores", analysis.name), &analysis.set())
+}
+
+/// Each bucket's accuracy. The breakdown is so far into those of the analysis.
+pub(super) fn accuracy(analysis: &Analysis, index: usize, breakdown: &Breakdown) -> Result<Plot> {
+    let panels = breakdown.buckets.iter().map(|bucket| Panel {
+        name: bucket.name.clone(),
+        gaps: bucket.gaps,
+        bars: bucket.systems.iter().map(|system| system.accuracy.with_ends()).collect(),
+    });
+    Bars {
+        systems: &analysis.names(),
+        kind: &breakdown.name,
+        figure: "Accuracy",
+        panels: panels.collect(),
+    }
+    .plot(format!("{}-by-{}", analysis.name, numbered(index, &breakdown.name)), &analysis.set())
+}
+
+pub(super) fn confusion(analysis: &Analysis, system: usize) -> Result<Plot> {
+    let standing = &analysis.comparison.systems[system];
+    let name = format!("{}-confusion-{}", analysis.name, numbered(system, &standing.name));
+    let title = format!("Gaps confused by {} on {}", label(&standing.name), analysis.set());
+    heat_map::confusion(name, title, &standing.scores)
+}
+
+/// The objective along λ for each file, with the chosen λ marked. There must be one.
+pub(super) fn lambda(analyses: &[Analysis]) -> Result<Plot> {
+    let Analysis { objective, lambda, entries, pair, .. } = &analyses[0];
+    let (scale, unit, decimals) =
+        if *objective == Objective::LogLoss { (1.0, "", 3) } else { (100.0, " (%)", 1) };
+    let series = |(set, curve): (&str, &[Point])| {
+        let points = curve.iter().map(|point| (point.lambda, scale * point.score));
+        (if set == GOLD { analyses[0].set() } else { set.to_owned() }, points.collect())
+    };
+    let [first, second] =
+        [0, 1].map(|part| entries.get(part).map_or(String::new(), |entry| label(&entry.name)));
+    let lines = Lines {
+        series: Analysis::all_curves(analyses).into_iter().map(series).collect(),
+        names: [
+            "set".to_owned(),
+            format!("λ, the weight of {first}"),
+            format!("{objective}{unit}"),
+        ],
+        mark: lambda
+            .map(|lambda| (lambda, format!("chosen: λ = {}", (lambda * 1e3).round() / 1e3))),
+        values: Some(decimals),
+    };
+    lines.plot("lambda".to_owned(), format!("Interpolating {first} and {second}, {}", pair.name()))
 }
 
 /// A network's training loss and, if it was checked, its dev macro-recall; one line for each seed.
-pub(super) fn learning(name: &str, curve: &[Check]) -> Result<Vec<(&'static str, String)>> {
+pub(super) fn learning(
+    system: usize,
+    Entry { name, curve, .. }: &Entry,
+    pair: &str,
+) -> Result<Vec<Plot>> {
     type Figure = fn(&Check) -> Option<f64>;
     let figures: [(_, _, Figure); 2] = [
         ("loss", "training loss", |check| check.loss),
         ("dev", "dev macro-R (%)", |check| Some(100.0 * check.dev?.macro_recall)),
     ];
     let mut plots = Vec::new();
-    for (file, axis, figure) in figures
-        .into_iter()
-        .filter(|(_, _, figure)| curve.iter().any(|check| figure(check).is_some()))
-    {
+    for (file, axis, figure) in figures {
         let series = |checks: &[Check]| {
-            let points = checks.iter().filter_map(|check| Some((check.epoch, figure(check)?)));
-            (format!("{name}, seed {}", checks[0].seed), points.collect())
+            let points = checks
+                .iter()
+                .filter_map(|check| Some((check.epoch, figure(check).filter(|y| y.is_finite())?)));
+            (format!("seed {}", checks[0].seed), points.collect::<Vec<_>>())
         };
         let series: Vec<_> = curve.chunk_by(|a, b| a.seed == b.seed).map(series).collect();
-        let kept = curve
-            .iter()
-            .rfind(|check| check.is_best && series.len() == 1)
-            .map(|check| (check.epoch, "kept".to_owned()));
-        plots.push((file, lines(&series, ["epoch", axis], kept.as_slice())?));
+        if series.iter().any(|(_, points)| !points.is_empty()) {
+            let kept = curve.iter().rfind(|check| check.is_best && series.len() == 1);
+            let mark = kept.map(|check| (check.epoch, "kept".to_owned()));
+            let lines = Lines {
+                series,
+                names: ["run", "epoch", axis].map(str::to_owned),
+                mark,
+                values: None,
+            };
+            let title = format!("{} on {pair}: {axis}", label(name));
+            plots.push(lines.plot(format!("learning-{file}-{}", numbered(system, name)), title)?);
+        }
     }
     Ok(plots)
 }

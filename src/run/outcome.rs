@@ -1,117 +1,112 @@
-//! The results of a run: as text, as JSON and as a page.
+//! The results of a run: as tables, as JSON and as a page.
 
 use std::fmt;
 
-use pronomix_task::{Gaps, Pair, TaskFile};
-use serde_json::{Map, Value, json};
+use pronomix_task::Pair;
+use serde_json::json;
 
+use super::names::COMBINED;
+use super::summary::Summary;
 use crate::Result;
-use crate::combine::{Point, Tuned};
-use crate::compare::{Comparison, Entry};
-use crate::report::{Page, Report, Section};
-use crate::tables::{self, Style};
-
-/// Every system's answers and scores on one file.
-#[derive(Clone, Debug)]
-pub struct ScoredSet {
-    /// `dev` or `test`.
-    pub name: &'static str,
-    /// The file.
-    pub file: TaskFile,
-    /// Its gaps.
-    pub gaps: Gaps,
-    /// Each system under its label, and last their mix if there is one.
-    pub entries: Vec<Entry>,
-    /// Their scores, intervals and differences.
-    pub comparison: Comparison,
-    /// The objective along λ, if two systems are interpolated.
-    pub curve: Vec<Point>,
-}
+use crate::combine::CrossValidated;
+use crate::compare::{Analysis, Comparison};
+use crate::report::Rendered;
+use crate::tables::{self, Scale, Style, Table};
 
 /// The result of a run. Displayed, it is the λ curve and the paper's Table 1.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The language pair.
     pub pair: Pair,
-    /// The name of each entry in files.
+    /// The name of each system in files, and last that of their mix if there is one.
     pub names: Vec<String>,
     /// The mix, and how it was chosen.
-    pub tuned: Tuned,
-    /// Dev, and then test unless it is blind.
-    pub sets: Vec<ScoredSet>,
+    pub tuning: CrossValidated,
+    /// Dev, on which the mix is tested held out, and then test unless it is blind.
+    pub sets: Vec<Analysis>,
+    /// Dev with the mix as it was tuned, which flatters it.
+    pub(crate) tuned_on_dev: Comparison,
 }
 
 impl Outcome {
+    pub(crate) fn summary(&self) -> Summary<'_> {
+        let sets = self.sets.iter().enumerate().map(|(index, set)| {
+            let comparison = if index == 0 { &self.tuned_on_dev } else { &set.comparison };
+            (set.name.as_str(), comparison, set.curves.first().map_or(&[][..], |(_, curve)| curve))
+        });
+        Summary {
+            pair: &self.pair,
+            names: &self.names,
+            tuned: &self.tuning.tuned,
+            sets: sets.collect(),
+        }
+    }
+
+    /// The tuning, unless the run has one system as it is.
+    fn mixing(&self) -> Option<&CrossValidated> {
+        Some(&self.tuning).filter(|tuning| !tuning.tuned.weights.changes_nothing())
+    }
+
+    /// Reasons to doubt the mix.
+    pub fn warnings(&self) -> Vec<String> {
+        self.mixing().map(|tuning| tuning.warnings(&self.sets[0].names())).unwrap_or_default()
+    }
+
     /// The contents of `scores.json`.
     pub fn to_json(&self) -> String {
-        let mut all = json!({ "pair": self.pair.name(), "lambda": self.tuned.weights.lambda(), "tuning": self.tuned });
+        let (mut all, dev) = (self.summary().to_json(), &self.sets[0].comparison);
+        all["tuning"]["held_out"] = json!(self.tuning.held_out);
+        all["tuning"]["splits"] = json!(self.tuning.splits);
+        all["tuning"]["warnings"] = json!(self.warnings());
+        if let Some(mix) = dev.systems.get(self.names.len()) {
+            all["held_out"] = json!({
+                COMBINED: self.sets[0].signer.sign(&mix.scores), "intervals": { COMBINED: mix.intervals }, "differences": dev.differences,
+            });
+        }
+        for (name, system) in self.names.iter().zip(&dev.systems) {
+            all["labels"][name] = json!(system.name);
+        }
         for set in &self.sets {
-            let systems = || self.names.iter().cloned().zip(&set.comparison.systems);
-            all[set.name] = Value::Object(
-                systems().map(|(name, system)| (name, json!(system.scores))).collect(),
-            );
-            all["intervals"][set.name] = systems()
-                .map(|(name, system)| (name, json!(system.intervals)))
-                .collect::<Map<_, _>>()
-                .into();
-            all["differences"][set.name] = json!(set.comparison.differences);
-            all["curve"][set.name] = json!(set.curve);
+            for (name, system) in self.names.iter().zip(&set.comparison.systems) {
+                all[&set.name][name] = set.signer.sign(&system.scores);
+            }
+            all["class_differences"][&set.name] = json!(set.class_differences);
+            all["signatures"][&set.name] = json!(set.signature);
         }
         format!("{all:#}\n")
     }
 
     /// The contents of `report.html`, and its plots.
-    pub fn to_page(&self) -> Result<Page> {
-        let sections =
-            self.sets.iter().map(|ScoredSet { name, file, gaps, entries, comparison, curve }| {
-                Section { name, file, gaps, entries, comparison, curve }
-            });
-        let (objective, lambda) = (self.tuned.objective, self.tuned.weights.lambda());
-        Report {
-            pair: &self.pair,
-            sections: sections.collect(),
-            objective,
-            lambda,
-            tuning: self.tuning_table(),
-        }
-        .render()
+    pub fn to_report(&self) -> Result<Rendered> {
+        Rendered::new(&self.sets, self.mixing())
     }
 
-    fn tuning_table(&self) -> Option<tables::Table> {
-        (!self.tuned.weights.changes_nothing()).then(|| tables::trials(&self.tuned))
+    /// In percent: the λ curve, the paper's Table 1 for each file, and the tuning.
+    pub fn tables(&self) -> Vec<Table> {
+        let curves = Analysis::lambda_table(&self.sets).filter(|_| self.sets[0].lambda.is_some());
+        let tuning = self.mixing().map(|tuning| self.sets[0].tuning_table(tuning));
+        let all =
+            curves.into_iter().chain(self.sets.iter().map(Analysis::paper_table)).chain(tuning);
+        all.map(Table::with_booktabs).collect()
+    }
+
+    /// The same as it is displayed, in the paper's fractions.
+    pub(crate) fn displayed(&self) -> Vec<Table> {
+        let summary = self.summary();
+        let f_scores = summary.f_scores().zip(&self.sets).map(|(mut table, set)| {
+            table.warn(&set.mix_warning().filter(|_| set.name != "dev"));
+            table.signature = Some(set.signature.clone());
+            table
+        });
+        let tuning =
+            self.mixing().map(|tuning| tables::validation(Scale::Fraction, tuning, &self.names[0]));
+        summary.curves().into_iter().chain(f_scores).chain(tuning).collect()
     }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut shown = Vec::new();
-        if let Some(lambda) = self.tuned.weights.lambda() {
-            let curves: Vec<_> = self.sets.iter().map(|set| (set.name, &set.curve[..])).collect();
-            shown.push(tables::curves(&curves, self.tuned.objective, Some(lambda)));
-        }
-        for ScoredSet { name, comparison, .. } in &self.sets {
-            let systems: Vec<_> = comparison
-                .systems
-                .iter()
-                .map(|system| (system.name.as_str(), &system.scores))
-                .collect();
-            let mut table =
-                tables::f_scores(&format!("F on {} {name}", self.pair.name()), &systems);
-            let supported: Option<Vec<_>> =
-                comparison.systems.iter().map(|system| system.supported_macro_recall).collect();
-            if let Some(recalls) = supported.filter(|_| !comparison.left_out.is_empty()) {
-                table.push(
-                    &format!("Macro-R without {}", comparison.left_out.join(", ")),
-                    recalls.into_iter().map(|recall| tables::Cell::Number(recall, 3)),
-                );
-            }
-            comparison
-                .warnings
-                .iter()
-                .for_each(|warning| table.note(format!("Warning: {warning}.")));
-            shown.push(table);
-        }
-        shown.extend(self.tuning_table());
-        formatter.write_str(&tables::render(&shown, Style::Text))
+        formatter.write_str(&tables::render(&self.displayed(), Style::Text))
     }
 }

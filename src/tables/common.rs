@@ -2,43 +2,74 @@
 
 use pronomix_task::Scores;
 
-use super::{Cell, Table};
-use crate::combine::{Objective, Point, Tuned};
+use super::table::{Cell, Filter, Marked, Table};
+use crate::combine::{CrossValidated, Objective, Point, Tuned};
+
+/// How the figures of tuning are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scale {
+    /// As the paper has them.
+    Fraction,
+    /// As all other tables have them.
+    Percent,
+}
+
+impl Scale {
+    fn cell(self, objective: Objective, figure: f64) -> Cell {
+        if self == Self::Percent && objective != Objective::LogLoss {
+            Cell::percent(figure)
+        } else {
+            Cell::Number(figure, 4)
+        }
+    }
+}
 
 /// Counts of gaps, with gold classes down the side and predicted ones along the top.
 pub fn confusion(title: &str, scores: &Scores) -> Table {
-    let names = || scores.classes.iter().map(|class| class.class.as_str());
-    let mut table = Table::new(title, ["gold \\ predicted"].into_iter().chain(names()));
-    names().zip(&scores.confusion).for_each(|(name, counts)| {
-        table.push(name, counts.iter().map(|&count| Cell::count(count)))
-    });
-    table
+    Table::confusion(title, scores, 0)
+}
+
+impl Table {
+    /// [`confusion`], with cells that lead to the choices of the report's `system`.
+    pub(crate) fn confusion(title: &str, scores: &Scores, system: usize) -> Self {
+        let names = || scores.classes.iter().map(|class| class.class.as_str());
+        let mut table = Self::new(title, ["gold \\ predicted"].into_iter().chain(names()));
+        for (class, counts) in scores.classes.iter().zip(&scores.confusion) {
+            let gold = Filter::default().gold(&class.class);
+            let cell = |(predicted, &count): (&str, &usize)| Marked {
+                filter: (count > 0).then(|| gold.choice(system, predicted)),
+                shade: Some(count as f64 / class.support.max(1) as f64),
+                ..Cell::count(count).into()
+            };
+            let name = Cell::text(&class.class).opening(gold.clone());
+            table.push_marked([name].into_iter().chain(names().zip(counts).map(cell)));
+        }
+        table
+    }
 }
 
 /// All the official scorer's figures for one system, in percent.
 pub fn scores(scores: &Scores) -> [Table; 2] {
     let mut table = Table::new("", ["Class", "P", "R", "F", "gaps"]);
     for class in &scores.classes {
-        table.push(
-            &class.class,
-            [class.precision, class.recall, class.f1]
-                .map(Cell::percent)
-                .into_iter()
-                .chain([Cell::count(class.support)]),
-        );
+        let figures = [class.precision, class.recall, class.f1].map(Cell::percent);
+        table.push(&class.class, figures.into_iter().chain([Cell::count(class.support)]));
     }
     table.push(
         "Macro",
         [scores.macro_precision, scores.macro_recall, scores.macro_f1].map(Cell::percent),
     );
-    table.note(format!(
-        "Accuracy: {:.2}% ({}/{})",
-        100.0 * scores.accuracy,
-        scores.correct,
-        scores.gaps
-    ));
-    table.note(format!("Macro-R (the official score): {:.2}%", 100.0 * scores.macro_recall));
+    let Scores { accuracy, correct, gaps, macro_recall, .. } = scores;
+    table.note(format!("Accuracy: {:.2}% ({correct}/{gaps})", 100.0 * accuracy));
+    table.note(format!("Macro-R (the official score): {:.2}%", 100.0 * macro_recall));
     [confusion("", scores), table]
+}
+
+/// [`scores`] with their signature. The official score stays on the last line, for `tail`.
+pub(crate) fn signed_scores(figures: &Scores, signature: &str) -> [Table; 2] {
+    let [confusion, mut table] = scores(figures);
+    table.notes.insert(0, format!("Signature: {signature}"));
+    [confusion, table]
 }
 
 /// Table 1 of Hardmeier (2016): each class's F-score, macro-F and macro-R, for each system.
@@ -60,12 +91,25 @@ pub fn f_scores(corner: &str, systems: &[(&str, &Scores)]) -> Table {
 
 /// The objective along λ for one or more files, with a star at the chosen λ.
 pub fn curves(curves: &[(&str, &[Point])], objective: Objective, chosen: Option<f64>) -> Table {
+    curves_in(Scale::Fraction, curves, objective, chosen)
+}
+
+pub(crate) fn curves_in(
+    scale: Scale,
+    curves: &[(&str, &[Point])],
+    objective: Objective,
+    chosen: Option<f64>,
+) -> Table {
     let names = curves.iter().map(|(name, _)| format!("{name} {objective}"));
-    let mut table =
-        Table::new("", ["λ".to_owned()].into_iter().chain(names).chain([String::new()]));
+    let [title, star] = match scale {
+        Scale::Fraction => [String::new(), String::new()],
+        Scale::Percent => ["The mix along λ".to_owned(), "chosen".to_owned()],
+    };
+    let header = ["λ".to_owned()].into_iter().chain(names).chain([star]);
+    let mut table = Table::new(&title, header).named("lambda");
     for (index, point) in curves.first().into_iter().flat_map(|(_, curve)| curve.iter().enumerate())
     {
-        let cells = curves.iter().map(|(_, curve)| Cell::Number(curve[index].score, 4));
+        let cells = curves.iter().map(|(_, curve)| scale.cell(objective, curve[index].score));
         table.push(
             &format!("{:?}", point.lambda),
             cells.chain([Cell::star(Some(point.lambda) == chosen)]),
@@ -76,24 +120,43 @@ pub fn curves(curves: &[(&str, &[Point])], objective: Objective, chosen: Option<
 
 /// Each method's tuned figure beside its held-out one, and what was chosen.
 pub fn trials(tuned: &Tuned) -> Table {
-    let mut table = Table::new(
-        "",
-        [
-            "method".to_owned(),
-            format!("tuned {}", tuned.objective),
-            "held out".to_owned(),
-            String::new(),
-        ],
-    );
+    trials_in(Scale::Fraction, tuned, tuned.weights.names().next(), None)
+}
+
+/// [`trials`], and the interval of the held-out figure. `first` is the system that λ weighs.
+pub(crate) fn validation(scale: Scale, validated: &CrossValidated, first: &str) -> Table {
+    let show = |figure: f64| scale.cell(validated.tuned.objective, figure).show(str::to_owned);
+    let note = validated.held_out.map(|estimate| {
+        let [value, low, high] = estimate.with_ends().map(show);
+        let ends = [f64::min, f64::max].map(|end| validated.splits.iter().copied().reduce(end));
+        let splits = match (validated.splits.len(), ends) {
+            (count @ 2.., [Some(least), Some(most)]) => {
+                format!(
+                    " It is the nearest to the mean of {count} splits, which range from {} to {}.",
+                    show(least),
+                    show(most)
+                )
+            }
+            _ => String::new(),
+        };
+        format!("Held out: {value}, with a 95% interval from {low} to {high}.{splits}")
+    });
+    trials_in(scale, &validated.tuned, Some(first), note)
+}
+
+fn trials_in(scale: Scale, tuned: &Tuned, first: Option<&str>, interval: Option<String>) -> Table {
+    let [title, star] = match scale {
+        Scale::Fraction => ["", ""],
+        Scale::Percent => ["Tuning on dev", if tuned.trials.len() > 1 { "chosen" } else { "" }],
+    };
+    let header = ["method", &format!("tuned {}", tuned.objective), "held out", star];
+    let mut table = Table::new(title, header).named("tuning");
     for (index, trial) in tuned.trials.iter().enumerate() {
-        let held_out = trial.held_out.map_or(Cell::Empty, |figure| Cell::Number(figure, 4));
+        let cell = |figure: f64| scale.cell(tuned.objective, figure);
+        let star = Cell::star(tuned.trials.len() > 1 && index == tuned.chosen);
         table.push(
             &trial.method,
-            [
-                Cell::Number(trial.tuned, 4),
-                held_out,
-                Cell::star(tuned.trials.len() > 1 && index == tuned.chosen),
-            ],
+            [cell(trial.tuned), trial.held_out.map_or(Cell::Empty, cell), star],
         );
     }
     if let Some(folds) = &tuned.validation {
@@ -101,7 +164,8 @@ pub fn trials(tuned: &Tuned) -> Table {
             "Expect the held-out figure on new text, not the tuned one. It is from {folds}."
         ));
     }
-    if let (Some(lambda), Some(first)) = (tuned.weights.lambda(), tuned.weights.names().next()) {
+    table.notes.extend(interval);
+    if let (Some(lambda), Some(first)) = (tuned.weights.lambda(), first) {
         table.note(format!("λ = {} (the weight of {first})", (lambda * 1e6).round() / 1e6));
     }
     table

@@ -1,6 +1,9 @@
 //! Writing tables out. Whatever a name holds, it stays text.
 
-use super::{Cell, Table};
+use serde_json::{Value, json};
+
+use super::table::{Cell, Marked, Table, one_line};
+use super::{csv, html, latex, text};
 
 /// A way to write tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,162 +22,53 @@ pub enum Style {
 
 /// Writes some tables one after another.
 pub fn render(tables: &[Table], style: Style) -> String {
-    let write = match style {
-        Style::Text => text,
-        Style::Markdown => markdown,
-        Style::Latex => latex,
-        Style::Html => html,
-        Style::Csv => return csv(tables),
-    };
-    tables.iter().map(write).collect::<Vec<_>>().join("\n")
+    render_within(tables, style, None)
 }
 
-/// Replaces characters by what `special` gives for them, and control characters by spaces.
-fn escape(text: &str, special: impl Fn(char) -> Option<String>) -> String {
-    text.chars()
-        .map(|c| {
-            if c.is_control() {
-                " ".to_owned()
-            } else {
-                special(c).unwrap_or_else(|| c.to_string())
-            }
-        })
-        .collect()
-}
-
-fn one_line(text: &str) -> String {
-    escape(text, |_| None)
-}
-
-pub(crate) fn escape_html(text: &str) -> String {
-    escape(text, |c| "&<>\"'".contains(c).then(|| format!("&#{};", u32::from(c))))
-}
-
-fn escape_markdown(text: &str) -> String {
-    escape(text, |c| "\\`*_[]<>|&#~$!".contains(c).then(|| format!("\\{c}")))
-}
-
-fn escape_latex(text: &str) -> String {
-    escape(text, |c| {
-        let command = match c {
-            '&' | '%' | '$' | '#' | '_' | '{' | '}' => return Some(format!("\\{c}")),
-            // After `\\`, these would be read as its arguments.
-            '[' | '*' => return Some(format!("{{{c}}}")),
-            'λ' => return Some("$\\lambda$".to_owned()),
-            '\\' => "textbackslash",
-            '~' => "textasciitilde",
-            '^' => "textasciicircum",
-            '<' => "textless",
-            '>' => "textgreater",
-            '|' => "textbar",
-            _ => return None,
-        };
-        Some(format!("\\{command}{{}}"))
-    })
-}
-
-/// A spreadsheet runs a cell that starts with one of these as a formula.
-fn escape_csv(text: &str) -> String {
-    let text = one_line(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
-}
-
-fn cells(table: &Table, escape: fn(&str) -> String) -> Vec<Vec<String>> {
-    let show = |cell: &Cell| match cell {
-        Cell::Text(text) => escape(text),
-        Cell::Number(value, decimals) => format!("{value:.decimals$}"),
-        Cell::Empty => String::new(),
-    };
-    table.rows.iter().map(|row| row.iter().map(show).collect()).collect()
-}
-
-fn title(table: &Table, wrap: impl Fn(&str) -> String) -> String {
-    if table.title.is_empty() { String::new() } else { wrap(&table.title) }
-}
-
-fn text(table: &Table) -> String {
-    let rows = cells(table, one_line);
-    let widths: Vec<_> = (0..rows[0].len())
-        .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
-        .collect();
-    let line = |row: &Vec<String>| {
-        let rest = row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}"));
-        format!("{:<1$}{2}", row[0], widths[0], rest.collect::<String>()).trim_end().to_owned()
-            + "\n"
-    };
-    let notes = table.notes.iter().map(|note| one_line(note) + "\n");
-    title(table, |title| one_line(title) + "\n")
-        + &rows.iter().map(line).chain(notes).collect::<String>()
+/// Like [`render`], with text kept to a terminal's `width`.
+pub(crate) fn render_within(tables: &[Table], style: Style, width: Option<u16>) -> String {
+    let each =
+        |write: &dyn Fn(&Table) -> String| tables.iter().map(write).collect::<Vec<_>>().join("\n");
+    match style {
+        Style::Text => each(&|table| text::text(table, width)),
+        Style::Markdown => each(&markdown),
+        Style::Latex => each(&latex::latex),
+        Style::Html => each(&|table| html::linked_html(table, None)),
+        Style::Csv => csv::long_csv(tables),
+    }
 }
 
 fn markdown(table: &Table) -> String {
-    let mut lines: Vec<_> = cells(table, escape_markdown)
-        .iter()
-        .map(|row| format!("| {} |\n", row.join(" | ")))
-        .collect();
-    lines.insert(1, format!("|---|{}\n", "--:|".repeat(table.rows[0].len() - 1)));
-    lines.extend(table.notes.iter().map(|note| format!("\n{}\n", escape_markdown(note))));
-    title(table, |title| format!("### {}\n\n", escape_markdown(title))) + &lines.concat()
-}
-
-fn latex(table: &Table) -> String {
-    let mut lines: Vec<_> = cells(table, escape_latex)
-        .iter()
-        .map(|row| format!("{} \\\\\n", row.join(" & ")))
-        .collect();
-    lines.insert(1, "\\hline\n".to_owned());
-    let caption: Vec<_> = [format!("{}.", table.title)]
-        .iter()
-        .chain(&table.notes)
-        .map(|part| escape_latex(part))
-        .collect();
-    let (columns, body, caption) =
-        ("r".repeat(table.rows[0].len() - 1), lines.concat(), caption.join(" "));
-    format!(
-        "\\begin{{table}}\n\\centering\n\\begin{{tabular}}{{l{columns}}}\n\\hline\n{body}\\hline\n\\end{{tabular}}\n\\caption{{{caption}}}\n\\end{{table}}\n"
-    )
-}
-
-fn html(table: &Table) -> String {
-    let row = |(index, row): (usize, &Vec<String>)| {
-        let cell = |(column, cell)| {
-            if index == 0 || column == 0 {
-                format!("<th>{cell}</th>")
-            } else {
-                format!("<td>{cell}</td>")
-            }
-        };
-        format!("<tr>{}</tr>\n", row.iter().enumerate().map(cell).collect::<String>())
+    let escape = |text: &str| {
+        let escape =
+            |c: char| if "\\`*_[]<>|&#~$!".contains(c) { format!("\\{c}") } else { c.to_string() };
+        one_line(text).chars().map(escape).collect::<String>()
     };
-    let rows: String = cells(table, escape_html).iter().enumerate().map(row).collect();
-    let notes: String = table
-        .notes
-        .iter()
-        .map(|note| format!("<p class=\"note\">{}</p>\n", escape_html(note)))
-        .collect();
-    title(table, |title| format!("<h3>{}</h3>\n", escape_html(title)))
-        + &format!("<div class=\"wide\"><table>\n{rows}</table></div>\n{notes}")
-}
-
-fn csv(tables: &[Table]) -> String {
-    let quoted = |text: &str| {
-        if text.contains([',', ';', '"']) {
-            format!("\"{}\"", text.replace('"', "\"\""))
-        } else {
-            text.to_owned()
-        }
+    let show = |marked: &Marked| {
+        let bold = if marked.is_best { "**" } else { "" };
+        let dagger = if marked.is_significant { "†" } else { "" };
+        format!("{bold}{}{bold}{dagger}", marked.cell.show(escape))
     };
-    let mut out = "table,row,column,value\n".to_owned();
-    for table in tables {
-        let (rows, title) = (cells(table, escape_csv), escape_csv(&table.title));
-        for row in &rows[1..] {
-            for (column, value) in
-                rows[0].iter().zip(row).skip(1).filter(|(_, value)| !value.is_empty())
-            {
-                out +=
-                    &([&title, &row[0], column, value].map(|cell| quoted(cell)).join(",") + "\n");
-            }
-        }
+    let line = |row: &Vec<Marked>| row.iter().map(show).collect::<Vec<_>>().join(" | ");
+    let mut lines: Vec<_> = table.rows.iter().map(|row| format!("| {} |\n", line(row))).collect();
+    let figures = table.rows[0].len().saturating_sub(table.stub);
+    lines.insert(1, format!("|{}{}\n", "---|".repeat(table.stub), "--:|".repeat(figures)));
+    if !table.title.is_empty() {
+        lines.insert(0, format!("### {}\n\n", escape(&table.title)));
     }
-    out
+    lines.extend(table.footer("in bold").map(|note| format!("\n{}\n", escape(&note))));
+    lines.concat()
+}
+
+/// A table with its figures as they are printed.
+pub(crate) fn to_json(table: &Table) -> Value {
+    let value = |marked: &Marked| match &marked.cell {
+        Cell::Text(text) => json!(text),
+        figure => figure.show(one_line).parse().unwrap_or(Value::Null),
+    };
+    let rows: Vec<Value> = table.rows.iter().map(|row| row.iter().map(value).collect()).collect();
+    json!({
+        "name": table.name, "title": table.title, "columns": rows[0], "rows": rows[1..],
+        "notes": table.notes, "signature": table.signature,
+    })
 }

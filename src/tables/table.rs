@@ -22,34 +22,147 @@ impl Cell {
         Self::Number(count as f64, 0)
     }
 
+    pub(crate) fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
     pub(super) fn star(is_chosen: bool) -> Self {
-        if is_chosen { Self::Text("*".to_owned()) } else { Self::Empty }
+        if is_chosen { Self::text("*") } else { Self::Empty }
+    }
+
+    /// The same, leading in the report to the gaps that pass `filter`.
+    pub(crate) fn opening(self, filter: Filter) -> Marked {
+        Marked { filter: Some(filter), ..self.into() }
+    }
+
+    /// What is written, with text made safe by `escape`.
+    pub(super) fn show(&self, escape: impl Fn(&str) -> String) -> String {
+        match self {
+            Self::Text(text) => escape(text),
+            Self::Number(value, decimals) => fixed(*value, *decimals),
+            Self::Empty => String::new(),
+        }
+    }
+}
+
+/// A number to so many decimals, without a sign if it rounds to zero.
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    match text.strip_prefix('-') {
+        Some(digits) if digits.bytes().all(|byte| b"0.".contains(&byte)) => digits.to_owned(),
+        _ => text,
+    }
+}
+
+/// Text with spaces for the characters that break a line, or that XML forbids.
+pub(crate) fn one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&c), " ")
+}
+
+/// Some settings of the filters of the report's examples, as they stand in its URL.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Filter(pub(super) Vec<(String, String)>);
+
+impl Filter {
+    pub fn with(&self, key: &str, value: &str) -> Self {
+        Self([&self.0[..], &[(key.to_owned(), value.to_owned())]].concat())
+    }
+
+    pub fn gold(&self, class: &str) -> Self {
+        self.with("gold", class)
+    }
+
+    pub fn choice(&self, system: usize, class: &str) -> Self {
+        self.with(&format!("choice{}", system + 1), class)
+    }
+
+    /// The gaps on which two systems choose differently.
+    pub fn differing(&self, [first, second]: [usize; 2]) -> Self {
+        self.with(&format!("choice{}", first + 1), &format!("unlike {}", second + 1))
+    }
+
+    pub fn right(&self, system: usize, is_right: bool) -> Self {
+        self.with(&format!("verdict{}", system + 1), if is_right { "right" } else { "wrong" })
+    }
+}
+
+/// A cell with what some styles show beside it.
+#[derive(Clone, Debug)]
+pub(crate) struct Marked {
+    pub cell: Cell,
+    /// The gaps behind it.
+    pub filter: Option<Filter>,
+    /// It is set in bold, or starred in plain text.
+    pub is_best: bool,
+    /// It gets a dagger.
+    pub is_significant: bool,
+    /// How dark its ground is, from 0 to 1.
+    pub shade: Option<f64>,
+}
+
+impl From<Cell> for Marked {
+    fn from(cell: Cell) -> Self {
+        Self { cell, filter: None, is_best: false, is_significant: false, shade: None }
     }
 }
 
 /// Named rows under a header, with notes below them.
 #[derive(Clone, Debug)]
 pub struct Table {
-    pub(super) title: String,
+    /// What `--table` and the report's files call it.
+    pub(crate) name: String,
+    pub(crate) title: String,
     /// The header, and then the rows, all of one length.
-    pub(super) rows: Vec<Vec<Cell>>,
-    pub(super) notes: Vec<String>,
+    pub(super) rows: Vec<Vec<Marked>>,
+    pub(crate) notes: Vec<String>,
+    /// What a dagger means, if the best and the significant are marked.
+    pub(crate) dagger: Option<&'static str>,
+    /// Whether its LaTeX has the rules of booktabs, rather than plain ones.
+    pub(super) is_booktabs: bool,
+    /// What its scores are cited by.
+    pub(crate) signature: Option<String>,
+    /// So many columns name a row.
+    pub(crate) stub: usize,
+    /// Columns belong together in so many, counted from the last.
+    pub(crate) span: usize,
+    /// So many rows at the end sum up the others.
+    pub(crate) totals: usize,
 }
 
 impl Table {
     /// A table without rows. The title may be empty.
     pub fn new(title: &str, header: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self {
+            name: String::new(),
             title: title.to_owned(),
-            rows: vec![header.into_iter().map(|name| Cell::Text(name.into())).collect()],
+            rows: vec![header.into_iter().map(|name| Cell::text(name).into()).collect()],
             notes: Vec::new(),
+            dagger: None,
+            is_booktabs: false,
+            signature: None,
+            stub: 1,
+            span: 1,
+            totals: 0,
         }
+    }
+
+    pub(crate) fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    pub(crate) fn with_booktabs(self) -> Self {
+        Self { is_booktabs: true, ..self }
     }
 
     /// Adds a row. Cells that it lacks at its end are empty.
     pub fn push(&mut self, name: &str, cells: impl IntoIterator<Item = Cell>) {
-        let mut row: Vec<_> = [Cell::Text(name.to_owned())].into_iter().chain(cells).collect();
-        row.resize(self.rows[0].len(), Cell::Empty);
+        self.push_marked([Cell::text(name)].into_iter().chain(cells).map(Marked::from));
+    }
+
+    /// Adds a row whose first cell is its name.
+    pub(crate) fn push_marked(&mut self, cells: impl IntoIterator<Item = Marked>) {
+        let mut row: Vec<_> = cells.into_iter().collect();
+        row.resize(self.rows[0].len(), Cell::Empty.into());
         self.rows.push(row);
     }
 
@@ -61,5 +174,56 @@ impl Table {
     /// Whether it has only its header.
     pub fn is_empty(&self) -> bool {
         self.rows.len() == 1
+    }
+
+    /// Adds a note for each warning.
+    pub(crate) fn warn<'a>(&mut self, warnings: impl IntoIterator<Item = &'a String>) {
+        self.notes.extend(warnings.into_iter().map(|warning| format!("Warning: {warning}.")));
+    }
+
+    /// The notes, after one on the marks that says how the `best` is set.
+    pub(super) fn caption(&self, best: &str) -> impl Iterator<Item = String> {
+        let marks =
+            self.dagger.map(|what| format!("The best of each row is {best}, and † marks {what}."));
+        marks.into_iter().chain(self.notes.iter().cloned())
+    }
+
+    /// The caption, and then the signature.
+    pub(super) fn footer(&self, best: &str) -> impl Iterator<Item = String> {
+        let signature = self.signature.iter().map(|signature| format!("Signature: {signature}"));
+        self.caption(best).chain(signature)
+    }
+
+    /// The columns in blocks that fit into `room`, given each one's width. All repeat the stub.
+    pub(super) fn blocks(&self, widths: &[usize], room: usize) -> Vec<Vec<usize>> {
+        let columns: Vec<_> = (0..widths.len()).collect();
+        let (stub, rest) = columns.split_at(self.stub.min(columns.len()));
+        let fits = |parts: [&[usize]; 2]| {
+            parts.concat().iter().map(|&column| widths[column]).sum::<usize>() <= room
+        };
+        let mut blocks = vec![stub.to_vec()];
+        for span in rest.rchunks(self.span).rev() {
+            for together in span.chunks(if fits([stub, span]) { span.len() } else { 1 }) {
+                match blocks.last_mut() {
+                    Some(last) if last.len() == stub.len() || fits([last, together]) => {
+                        last.extend(together)
+                    }
+                    _ => blocks.push([stub, together].concat()),
+                }
+            }
+        }
+        blocks
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn zero_has_no_sign() {
+        let found = [(-0.004, 2), (-0.0, 0), (-0.006, 2), (-10.0, 0)];
+        assert_eq!(
+            found.map(|(x, decimals)| super::fixed(x, decimals)),
+            ["0.00", "0", "-0.01", "-10"]
+        );
     }
 }

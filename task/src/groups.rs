@@ -50,7 +50,7 @@ impl Groups {
     /// The documents; blocks of sentences if fewer than ten documents have gaps.
     pub fn by_document(gaps: &Gaps) -> Self {
         let documents = Self::from_keys(Unit::Document, gaps.documents());
-        if documents.count() >= FEWEST_DOCUMENTS {
+        if documents.are_enough() {
             return documents;
         }
         let size = (gaps.lines() / 20).clamp(1, BLOCK_SENTENCES);
@@ -63,6 +63,11 @@ impl Groups {
     /// The number of groups.
     pub fn count(&self) -> usize {
         self.of_gap.last().map_or(0, |last| last + 1)
+    }
+
+    /// Whether there are enough groups for their spread to say something about others.
+    pub fn are_enough(&self) -> bool {
+        self.count() >= FEWEST_DOCUMENTS
     }
 
     /// The fold of each gap. Groups go whole, the largest first, to the fold with the fewest gaps.

@@ -16,6 +16,7 @@
 
 mod annotation;
 mod check;
+mod document_names;
 mod documents;
 mod error;
 #[doc(hidden)]
@@ -54,6 +55,7 @@ pub use sentence::{Gap, Sentence, Token};
 #[doc(hidden)]
 pub use {
     check::Census,
+    document_names::document_names,
     documents::ids_beside,
     error::Fault,
     file::Sentences,

@@ -49,6 +49,16 @@ impl Tally {
         self.correct[gold.0] -= usize::from(gold == predicted);
     }
 
+    /// Becomes the counts of the gaps of `whole` that are not among these.
+    pub fn complement(&mut self, whole: &Self) {
+        let parts = [&mut self.support, &mut self.predicted, &mut self.correct];
+        for (part, whole) in
+            parts.into_iter().zip([&whole.support, &whole.predicted, &whole.correct])
+        {
+            part.iter_mut().zip(whole).for_each(|(part, whole)| *part = whole - *part);
+        }
+    }
+
     /// Zero for a class that is never predicted.
     pub fn precision(&self, class: Class) -> f64 {
         share(self.correct[class.0], self.predicted[class.0])

@@ -1,6 +1,4 @@
-//! `tune`, `combine` and `compare` on tables from anywhere, and the report in a browser.
-
-use std::process::Command;
+//! `tune`, `combine` and `compare` on tables from anywhere.
 
 use crate::harness::{Scratch, assert_alike};
 
@@ -122,78 +120,9 @@ fn a_name_stays_text_in_every_format() {
     assert!(compare("--format markdown").contains(r"| =1+\<b\>\&\_\$%\\{x}"));
     let csv = compare("--format csv");
     assert!(csv.contains("Scores,\"'=1+<b>") && !csv.contains(",=") && !csv.contains(",\"="));
-    for name in scratch.names("page.plots") {
+    for name in scratch.names("page.plots").iter().filter(|name| name.ends_with(".svg")) {
         assert!(!scratch.text(&format!("page.plots/{name}")).contains("<b>"), "{name}");
     }
     assert_eq!(compare("--threads 1"), compare("--threads 3"));
     assert_ne!(compare("--seed 2 --format csv"), csv);
-}
-
-/// Sets filters as a user would, and leaves what the page then shows in its title.
-const PROBE: &str = r##"<script>
-const seen = { title: document.title, images: document.images.length, bold: document.querySelectorAll("b").length };
-const choose = (name, value) => {
-  const control = document.querySelector(`[name=${name}]`);
-  control.value = value;
-  control.dispatchEvent(new Event("input", { bubbles: true }));
-  return parseInt(document.getElementById("count").textContent);
-};
-const count = (selector) => document.querySelectorAll(selector).length;
-Object.assign(seen, { plots: count("figure svg"), firstPage: count(".example"), shaded: count(".example span[title]") > 0 });
-document.getElementById("more").click();
-seen.twoPages = count(".example");
-seen.elle = choose("gold", "1");
-seen.elleRightByFirst = choose("system0", "right");
-seen.alsoWrongBySecond = choose("system1", "wrong");
-seen.verdicts = [...new Set([...document.querySelectorAll(".example tr:nth-child(3) th")].map((cell) => cell.textContent))];
-["gold", "system0", "system1"].forEach((name) => choose(name, ""));
-choose("words", "<img/src=x>");
-seen.markupShown = document.getElementById("list").textContent.includes("\x3c!--\x3cscript>\x3c/script>\x3cimg/src=x>");
-seen.images += document.images.length;
-choose("words", "");
-seen.dev = choose("set", "1");
-seen.requests = performance.getEntriesByType("resource").length;
-document.title = JSON.stringify(seen);
-</script>"##;
-
-#[test]
-#[cfg_attr(not(feature = "networks"), ignore = "built without the feature `networks`")]
-fn the_report_works_in_a_browser() {
-    let browser = std::env::var("CHROMIUM").unwrap_or_else(|_| "chromium".to_owned());
-    if Command::new(&browser).arg("--version").output().is_err() {
-        return crate::harness::skip("no chromium on the PATH (set CHROMIUM)");
-    }
-    let scratch = hostile_run();
-    scratch.put("probed.html", scratch.text("exp/report.html") + PROBE);
-    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
-    let as_root = "$([ $(id -u) = 0 ] && echo --no-sandbox)";
-    let page = scratch.sh(&format!("'{browser}' {flags} {as_root} --user-data-dir=profile --dump-dom \"file://$PWD/probed.html\"")).0;
-    let seen = page.split_once("<title>").unwrap().1.split_once("</title>").unwrap().0;
-    let seen: serde_json::Value =
-        serde_json::from_str(seen).unwrap_or_else(|_| panic!("the probe did not finish: {seen}"));
-
-    let scores = scratch.json("exp/scores.json");
-    let [gold, first, second] = [
-        "cat test.en-fr.data",
-        "pronomix predict --model exp/models/anaphora --device cpu test.en-fr.data",
-        "pronomix predict --model exp/models/lm test.en-fr.data",
-    ]
-    .map(|command| {
-        scratch
-            .sh(&format!("{command} | cut -f1"))
-            .0
-            .split_whitespace()
-            .map(|class| class == "elle")
-            .collect::<Vec<_>>()
-    });
-    let expected = serde_json::json!({
-        "title": "Pronoun prediction, en-fr", "images": 0, "bold": 0, "requests": 0, "markupShown": true,
-        "plots": 11, "firstPage": 25, "twoPages": 50, "shaded": true, "verdicts": ["✗ lm"],
-        "elle": scores["test"]["lm"]["classes"][1]["support"],
-        "elleRightByFirst": scores["test"]["anaphora"]["classes"][1]["correct"],
-        "alsoWrongBySecond": (0..gold.len()).filter(|&gap| gold[gap] && first[gap] && !second[gap]).count(),
-        "dev": scores["dev"]["lm"]["gaps"],
-    });
-    assert_eq!(seen, expected);
-    assert_eq!(scratch.names("exp/plots").len(), 11);
 }

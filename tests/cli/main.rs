@@ -1,7 +1,10 @@
 //! The real binary, driven in scratch folders.
 
 mod baseline;
+mod breakdown;
+mod chromium;
 mod compare;
+mod coverage;
 mod disambig;
 #[cfg(feature = "networks")]
 mod encoder;
@@ -13,12 +16,15 @@ mod kenlm;
 mod limits;
 mod ngram_tools;
 mod outputs;
+mod paper;
 mod reference;
 #[cfg(feature = "networks")]
 mod released;
+mod report;
 mod reruns;
 #[cfg(feature = "networks")]
 mod run;
 mod saved;
 #[cfg(feature = "networks")]
 mod train;
+mod tune;

@@ -73,7 +73,7 @@ fn the_stages_one_by_one_give_what_run_gives() {
         scratch.ok(&format!("{combine} test.anaphora.csv test.lm.csv --posteriors mixed.csv"));
     assert_eq!(predictions, scratch.text("exp/predictions.txt"));
     assert_alike(&scratch.text("mixed.csv"), &scratch.text("exp/test.combined.csv"), 1e-6);
-    assert!(scratch.notes(&format!("{combine} test.lm.csv test.anaphora.csv")).contains("swapped"));
+    assert_eq!(scratch.ok(&format!("{combine} test.lm.csv test.anaphora.csv")), predictions);
     scratch.refuses(&format!("{combine} test.lm.csv"), "one table for each");
     scratch.refuses(&format!("{combine} dev.anaphora.csv dev.lm.csv"), "dev.anaphora.csv:");
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use pronomix_task::{Fault, Pair};
+use pronomix_task::{Fault, Pair, output};
 use serde::{Deserialize, Serialize};
 
 use super::Weights;
@@ -14,6 +14,11 @@ use crate::versioned::{self, Seal};
 impl Weights {
     /// Writes the weights as TOML.
     pub fn save(&self, path: &Path) -> Result<()> {
+        Ok(output::write(path, self.to_toml(path)?)?)
+    }
+
+    /// What [`Weights::save`] writes to `path`.
+    pub(crate) fn to_toml(&self, path: &Path) -> Result<String> {
         let by_class = |values: &[f64], base: f64| -> BTreeMap<_, _> {
             let named = self
                 .pair
@@ -39,7 +44,7 @@ impl Weights {
             }
         });
         let (mixing, bias) = (self.mix.mixing, by_class(&self.mix.bias, 0.0));
-        versioned::write(
+        versioned::to_text(
             path,
             &Stored {
                 _format: None,

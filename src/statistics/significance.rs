@@ -5,11 +5,10 @@ use rand::Rng;
 use rayon::prelude::*;
 
 use super::Resampling;
-use super::bootstrap::generator;
 
 /// If two systems are alike, it makes no difference which of them answered for any one group.
 /// This is the share of random swaps that leave a difference at least as large, either way.
-pub(super) fn p_value(
+pub(crate) fn p_value(
     classes: usize,
     gold: &[Class],
     [first, second]: [&[Class]; 2],
@@ -27,7 +26,7 @@ pub(super) fn p_value(
     shares.retain(|&share| share != 0.0);
     let observed = shares.iter().sum::<f64>().abs();
     let is_as_large = |&index: &u32| {
-        let mut rng = generator(resampling, index);
+        let mut rng = resampling.generator(index);
         let swapped = |shares: &[f64]| {
             let signs = rng.next_u64();
             shares
@@ -43,7 +42,7 @@ pub(super) fn p_value(
 }
 
 /// Holm's (1979) adjusted p-values, in the same order.
-pub(super) fn holm(p_values: &[f64]) -> Vec<f64> {
+pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<_> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let (mut adjusted, mut highest) = (vec![0.0; p_values.len()], 0.0f64);

@@ -1,5 +1,8 @@
 //! The settings of the intervals and the test.
 
+use pronomix_task::{Gaps, Groups};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 /// What is resampled.
@@ -29,5 +32,19 @@ pub struct Resampling {
 impl Default for Resampling {
     fn default() -> Self {
         Self { by: By::Document, resamples: 10_000, seed: 1 }
+    }
+}
+
+impl Resampling {
+    /// What is drawn whole.
+    pub(crate) fn groups(&self, gaps: &Gaps) -> Groups {
+        if self.by == By::Gap { Groups::by_gap(gaps) } else { Groups::by_document(gaps) }
+    }
+
+    /// Each resample has its own stream, so the result does not depend on the threads.
+    pub(super) fn generator(&self, resample: u32) -> ChaCha8Rng {
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(resample.into());
+        rng
     }
 }

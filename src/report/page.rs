@@ -1,0 +1,181 @@
+//! Filling the page's template.
+
+use std::collections::BTreeMap;
+
+use minijinja::Environment;
+use minijinja::value::Serde;
+use pronomix_task::Pair;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::canvas::Plot;
+use super::examples::Set;
+use super::plots::{self, file_part};
+use crate::combine::CrossValidated;
+use crate::compare::Analysis;
+use crate::tables::{self, Style, Table};
+use crate::{Error, Result};
+
+/// The table of a breakdown has so many buckets, and one with more than these has no plot.
+const MOST_BUCKETS: usize = 50;
+const MOST_PANELS: usize = 12;
+
+/// A report, ready to be written.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rendered {
+    /// The page, with its plots, data, styles and script inside.
+    pub html: String,
+    /// The name and the contents of each plot's SVG file, and of the CSV file of its numbers.
+    pub plots: Vec<(String, String)>,
+}
+
+/// Makes the blocks of the template, and keeps what their buttons save.
+#[derive(Default)]
+struct Blocks {
+    downloads: BTreeMap<String, String>,
+    plots: Vec<(String, String)>,
+}
+
+/// What the script reads.
+#[derive(Serialize)]
+struct Data<'a> {
+    classes: Vec<&'a str>,
+    sets: Vec<Set<'a>>,
+    downloads: &'a BTreeMap<String, String>,
+}
+
+impl Rendered {
+    /// The report of some files with the same systems, such as dev and test. The last comes first.
+    pub fn new(analyses: &[Analysis], tuning: Option<&CrossValidated>) -> Result<Self> {
+        let first =
+            analyses.first().ok_or_else(|| Error::Request("give a file to report on".into()))?;
+        Self::with_tuning(&first.pair, analyses, tuning.map(|tuning| first.tuning_table(tuning)))
+    }
+
+    pub(crate) fn with_tuning(
+        pair: &Pair,
+        analyses: &[Analysis],
+        tuning: Option<Table>,
+    ) -> Result<Self> {
+        let mut blocks = Blocks::default();
+        let sets: Vec<_> =
+            analyses.iter().rev().map(|one| blocks.set(one)).collect::<Result<_>>()?;
+
+        let mut mix: Vec<_> = tuning.iter().map(|table| blocks.table(table, None)).collect();
+        if let Some(table) = Analysis::lambda_table(analyses) {
+            mix.extend([blocks.plot(plots::lambda(analyses)?), blocks.table(&table, None)]);
+        }
+        let mut learning = Vec::new();
+        for (system, entry) in analyses.iter().take(1).flat_map(|one| &one.entries).enumerate() {
+            learning.extend(
+                plots::learning(system, entry, pair.name())?
+                    .into_iter()
+                    .map(|plot| blocks.plot(plot)),
+            );
+        }
+
+        let data = Data {
+            classes: pair.classes().map(|class| pair.class_name(class)).collect(),
+            sets: analyses.iter().rev().map(Set::new).collect::<Result<_>>()?,
+            downloads: &blocks.downloads,
+        };
+        let refuse = |error: &dyn std::error::Error| {
+            Error::Request(format!("cannot write the report: {error}"))
+        };
+        // In JSON, `\u003c` is `<`: so no sentence can close the script element.
+        let data =
+            serde_json::to_string(&data).map_err(|error| refuse(&error))?.replace('<', "\\u003c");
+        let context = json!({
+            "pair": pair.name(), "sets": sets, "mix": mix, "learning": learning, "data": data,
+            "style": include_str!("page/style.css"),
+            "scripts": [
+                include_str!("page/search.js"), include_str!("page/example.js"),
+                include_str!("page/filters.js"), include_str!("page/main.js"),
+            ],
+        });
+        let html = Environment::new()
+            .render_named_str("page.html", include_str!("page/page.html"), Serde(&context))
+            .map_err(|error| refuse(&error))?;
+        Ok(Self { html: html + "\n", plots: blocks.plots })
+    }
+}
+
+impl Blocks {
+    fn set(&mut self, analysis: &Analysis) -> Result<Value> {
+        let set = Some(analysis.name.as_str());
+        let summary = analysis.summary();
+        let mut scores = vec![self.table(&summary[0], set), self.plot(plots::f_scores(analysis)?)];
+        let rest = [analysis.paper_table()].into_iter().chain(summary.into_iter().skip(1));
+        scores.extend(
+            rest.chain(analysis.class_difference_tables()).map(|table| self.table(&table, set)),
+        );
+
+        let mut confusion = Vec::new();
+        for (system, table) in analysis.comparison.confusion_tables().iter().enumerate() {
+            let (mut block, plot) =
+                (self.table(table, set), self.plot(plots::confusion(analysis, system)?));
+            // The table is the heat map of the page, and the picture is there to be saved.
+            block["downloads"]["SVG"] = plot["downloads"]["SVG"].clone();
+            confusion.push(block);
+        }
+
+        let mut breakdowns = Vec::new();
+        for (index, division) in analysis.divisions.iter().enumerate() {
+            let (breakdown, buckets) =
+                (analysis.breakdown(division, MOST_BUCKETS)?, division.buckets.len());
+            let (mut table, mut blocks) = (breakdown.table(), Vec::new());
+            if buckets > MOST_BUCKETS {
+                table.note(format!("These are the {MOST_BUCKETS} largest of {buckets} buckets; `compare --breakdown` prints them all."));
+            }
+            if (2..=MOST_PANELS).contains(&buckets) {
+                blocks.push(self.plot(plots::accuracy(analysis, index, &breakdown)?));
+            }
+            blocks.push(self.table(&table, set));
+            let is_open = analysis.breakdowns.iter().any(|asked| asked.name == division.name);
+            breakdowns.push(json!({ "name": division.name, "open": is_open, "blocks": blocks }));
+        }
+        let file = analysis.file.path().file_name().unwrap_or_default().to_string_lossy();
+        Ok(json!({
+            "name": analysis.name, "file": file, "gaps": analysis.gaps.ids().len(),
+            "scores": scores, "confusion": confusion, "breakdowns": breakdowns,
+        }))
+    }
+
+    /// With the name of a `set`, its cells lead to the examples.
+    fn table(&mut self, table: &Table, set: Option<&str>) -> Value {
+        let stem = set
+            .into_iter()
+            .chain([table.name.as_str(), "table"])
+            .map(file_part)
+            .collect::<Vec<_>>()
+            .join("-");
+        let latex = self.offer(
+            &stem,
+            "tex",
+            tables::render(&[table.clone().with_booktabs()], Style::Latex),
+        );
+        let csv = self.offer(&stem, "csv", tables::to_csv(table));
+        json!({
+            "title": table.title, "table": tables::linked_html(table, set),
+            "downloads": { "LaTeX": latex, "CSV": csv },
+        })
+    }
+
+    fn plot(&mut self, Plot { name, title, svg, csv }: Plot) -> Value {
+        let downloads = json!({ "SVG": self.offer(&name, "svg", svg.clone()), "CSV": self.offer(&name, "csv", csv.clone()) });
+        let block = json!({ "title": title, "plot": svg, "downloads": downloads });
+        self.plots.extend([(format!("{name}.svg"), svg), (format!("{name}.csv"), csv)]);
+        block
+    }
+
+    /// Keeps a file for a button, under a name that no other has.
+    fn offer(&mut self, stem: &str, ending: &str, contents: String) -> String {
+        let mut name = format!("{stem}.{ending}");
+        if self.downloads.contains_key(&name) {
+            name = format!("{stem}-{}.{ending}", self.downloads.len());
+        }
+        self.downloads.insert(name.clone(), contents);
+        name
+    }
+}

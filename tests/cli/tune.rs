@@ -1,0 +1,87 @@
+//! What `tune` says about its result, and how `combine` finds its tables.
+
+use crate::harness::Scratch;
+
+/// Twenty documents of an `er` and a `sie`. Each system's chance for the gold class comes from the
+/// document's number, and the rest of its probability goes to the other class.
+fn systems(chances: [fn(usize) -> f64; 2]) -> Scratch {
+    let scratch = Scratch::new();
+    let line = |gap: usize| format!("{}\t\tit\tREPLACE_0\t\t{}\n", ["er", "sie"][gap % 2], gap / 2);
+    scratch.put("d.en-de.data", (0..40).map(line).collect::<String>());
+    for (name, chance) in ["a.csv", "b.csv"].into_iter().zip(chances) {
+        let row = |gap: usize| {
+            let er = [chance(gap / 2), 1.0 - chance(gap / 2)][gap % 2];
+            format!("{},1,{er},{},0,0,0\n", gap + 1, 1.0 - er)
+        };
+        scratch.put(
+            name,
+            "line,gap,er,sie,es,man,OTHER\n".to_owned() + &(0..40).map(row).collect::<String>(),
+        );
+    }
+    scratch
+}
+
+const TUNE: &str = "tune --gold d.en-de.data a.csv b.csv --objective accuracy --out w.toml";
+
+#[test]
+fn a_tie_and_a_mix_below_its_part_are_named() {
+    // Each system is alone right on half of the documents, and an even mix is never right.
+    let scratch =
+        systems([|document| [0.6, 0.1][document % 2], |document| [0.1, 0.6][document % 2]]);
+    let notes = scratch.notes(TUNE);
+    assert!(
+        notes.contains("far-apart weights tie") && notes.contains("the chosen λ = 0.1 has 50.00%"),
+        "{notes}"
+    );
+    assert!(
+        notes.contains("the mix is worse than `b` alone") && notes.contains("against 50.00%"),
+        "{notes}"
+    );
+    assert!(notes.contains("dev has no gap of the class `man`"));
+
+    // Only λ from 0.4 to 0.6 is right on all documents.
+    let scratch =
+        systems([|document| [0.8, 0.35][document % 2], |document| [0.35, 0.8][document % 2]]);
+    let notes = scratch.notes(TUNE);
+    assert!(!notes.contains("tie") && !notes.contains("worse"), "{notes}");
+}
+
+#[test]
+fn tune_writes_both_files_or_neither() {
+    let scratch = systems([|_| 0.9, |_| 0.4]);
+    scratch.refuses(&format!("{TUNE} --held-out /dev/full"), "cannot write");
+    assert!(!scratch.path("w.toml").exists());
+    scratch.sh("pronomix tune --gold d.en-de.data a.csv b.csv --out - --held-out held.csv | true");
+    assert_eq!(scratch.text("held.csv").lines().count(), 41);
+}
+
+#[test]
+fn tables_go_by_name_if_their_names_are_those_of_the_weights() {
+    let scratch = systems([|_| 0.9, |_| 0.1]);
+    scratch.put("w.toml", "format = 1\npair = 'en-de'\n[[system]]\nname = 'a'\nweight = 0.8\n[[system]]\nname = 'b'\nweight = 0.2\n");
+    let first = |tables: &str| {
+        let (classes, notes) =
+            scratch.sh(&format!("pronomix combine --weights w.toml --input d.en-de.data {tables}"));
+        (classes.starts_with("er\n"), notes.contains("warning"))
+    };
+    assert_eq!(
+        ["a.csv b.csv", "b.csv a.csv", "b=a.csv a=b.csv", "x=b.csv y=a.csv", "b.csv y=a.csv"]
+            .map(first),
+        [(true, false), (true, false), (false, false), (false, false), (false, true)]
+    );
+    let scores =
+        scratch.ok("compare --gold d.en-de.data b.csv a.csv --weights w.toml --format csv");
+    assert!(scores.contains("Scores,mix,accuracy,100.00"));
+}
+
+#[test]
+fn a_grid_that_is_too_large_for_its_gaps_is_refused() {
+    let scratch = Scratch::new();
+    scratch.put("d.en-de.data", "er\t\tit\tREPLACE_0\t\n".repeat(20_000));
+    let rows: String = (1..=20_000).map(|line| format!("{line},1,1,0,0,0,0\n")).collect();
+    scratch.put("a.csv", format!("line,gap,er,sie,es,man,OTHER\n{rows}"));
+    scratch.refuses(
+        "tune --gold d.en-de.data a.csv b=a.csv c=a.csv --method grid --step 0.001",
+        "501501 points, too many for 20000 gaps",
+    );
+}
