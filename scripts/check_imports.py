@@ -36,7 +36,9 @@ def flatten(tree: str) -> Iterator[tuple[str, Name]]:
     prefixes: list[Name] = [()]
     for text, end in re.findall(r"([^{},]*)([{},]|$)", tree):
         written, _, alias = text.strip().partition(" as ")
-        path = prefixes[-1] + tuple(part for part in written.split("::") if part not in ("", "self"))
+        path = prefixes[-1] + tuple(
+            part for part in written.split("::") if part not in ("", "self")
+        )
         if end == "{":
             prefixes.append(path)
         elif written:
