@@ -157,3 +157,41 @@ fn the_best_recipe_runs_from_a_folder_and_is_a_model() {
     let interval = &compared["intervals"]["supported_macro_recall"];
     assert!((number(&interval["low"])..=number(&interval["high"])).contains(&without));
 }
+
+/// The tiny encoder with its tensors renamed; those without a new name are left out.
+fn renamed(scratch: &Scratch, folder: &str, rename: impl Fn(&str) -> Option<String>) {
+    scratch.sh(&format!("cp -r {}/models/tests/encoder/tiny {folder}", env!("CARGO_MANIFEST_DIR")));
+    let file = format!("{folder}/model.safetensors");
+    let bytes = scratch.bytes(&file);
+    let tensors = safetensors::SafeTensors::deserialize(&bytes).unwrap().tensors();
+    let tensors = tensors.into_iter().filter_map(|(name, view)| Some((rename(&name)?, view)));
+    scratch.put(&file, safetensors::serialize(tensors, None).unwrap());
+}
+
+#[test]
+fn tied_tensors_are_found_under_any_name_and_a_missing_head_is_named() {
+    let scratch = Scratch::with_sample();
+    let train = |folder: &str, rename: &dyn Fn(&str) -> Option<String>| {
+        renamed(&scratch, folder, rename);
+        let flags = "--train dev.en-fr.data --gaps 40 --epochs 2 --device cpu";
+        let notes =
+            scratch.notes(&format!("train encoder --encoder {folder} {flags} --out {folder}-head"));
+        (scratch.dev_table(&format!("{folder}-head")), notes.contains("no masked-word head"))
+    };
+    let plain = train("plain", &|name| Some(name.to_owned()));
+    assert!(!plain.1);
+    let tied = [
+        ("lm_head.bias", "lm_head.decoder.bias"),
+        ("roberta.embeddings.word_embeddings.weight", "lm_head.decoder.weight"),
+    ];
+    for (index, (old, new)) in tied.into_iter().enumerate() {
+        assert!(
+            train(&format!("tied{index}"), &|name| Some(name.replace(old, new))) == plain,
+            "{new}"
+        );
+    }
+    assert!(train("compiled", &|name| Some(format!("_orig_mod.{name}"))) == plain);
+    let headless =
+        train("headless", &|name| (!name.starts_with("lm_head")).then(|| name.to_owned()));
+    assert!(headless.1 && headless.0 != plain.0);
+}

@@ -5,13 +5,13 @@ use crate::layers::transformer::Affine;
 use crate::layers::transformer::cpu::{self, Dense};
 use crate::simd::{self, Matrix};
 
-/// The names of the head's dense layer, normalisation and bias: RoBERTa's, and BERT's.
+/// The names of the head's dense layer, normalisation and output layer: RoBERTa's, and BERT's.
 const NAMES: [[&str; 3]; 2] = [
-    ["lm_head.dense", "lm_head.layer_norm", "lm_head.bias"],
+    ["lm_head.dense", "lm_head.layer_norm", "lm_head.decoder"],
     [
         "cls.predictions.transform.dense",
         "cls.predictions.transform.LayerNorm",
-        "cls.predictions.bias",
+        "cls.predictions.decoder",
     ],
 ];
 
@@ -35,11 +35,11 @@ impl<'a> MaskedLm<'a> {
                 tokens.push(*encoder.tokenise(&format!(" {form}")).first()? as usize);
             }
         }
-        let table = weights
-            .table("embeddings.word_embeddings.weight", tokens.iter().max()? + 1, width)
-            .ok()?;
-        NAMES.iter().find_map(|[transform, norm, bias]| {
-            let bias = weights.table(bias, 1, table.rows()).ok()?.gather([0]).values;
+        NAMES.iter().find_map(|[transform, norm, output]| {
+            let table =
+                weights.table(&format!("{output}.weight"), tokens.iter().max()? + 1, width).ok()?;
+            let bias =
+                weights.table(&format!("{output}.bias"), 1, table.rows()).ok()?.gather([0]).values;
             let bias = Matrix {
                 columns: tokens.len(),
                 values: tokens.iter().map(|&token| bias[token]).collect(),

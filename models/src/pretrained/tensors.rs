@@ -13,6 +13,16 @@ use crate::Result;
 use crate::layers::transformer::{Affine, Config, Layer};
 use crate::simd::Matrix;
 
+const TIED: [&[&str]; 3] = [
+    &[
+        "embeddings.word_embeddings.weight",
+        "lm_head.decoder.weight",
+        "cls.predictions.decoder.weight",
+    ],
+    &["lm_head.bias", "lm_head.decoder.bias"],
+    &["cls.predictions.bias", "cls.predictions.decoder.bias"],
+];
+
 /// The weights, mapped: of the large table of words, only the rows in use are read.
 pub(super) struct Tensors {
     path: PathBuf,
@@ -76,12 +86,19 @@ impl Tensors {
         &self.bytes
     }
 
-    /// A model with a head has a prefix before each name, and old ones say `gamma` and `beta`.
+    /// A model with a head has a prefix before each name, one that PyTorch has compiled has another,
+    /// and old ones say `gamma` and `beta`. Of tied tensors, a file may keep any one.
     fn find(&self, name: &str) -> Option<&TensorInfo> {
         let old = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
-        let names = ["", "roberta.", "bert."]
-            .map(|prefix| [name, &old].map(|name| format!("{prefix}{name}")));
-        names.iter().flatten().find_map(|name| self.metadata.info(name))
+        let tied = TIED
+            .iter()
+            .filter(|names| names.contains(&name))
+            .flat_map(|names| names.iter().copied());
+        let prefixes = ["", "_orig_mod."]
+            .into_iter()
+            .flat_map(|outer| ["", "roberta.", "bert."].map(|inner| [outer, inner].concat()));
+        let find = |name| prefixes.clone().find_map(|prefix| self.metadata.info(&(prefix + name)));
+        [name, &old].into_iter().chain(tied).find_map(find)
     }
 
     /// The tensor `name`, if it has at least so many rows of so many columns.

@@ -33,6 +33,11 @@ impl Encoding<'_> {
         let (layers, tuned) = (self.encoder.layers(), self.settings.tuned_layers);
         let words = pronouns(self.pair);
         let head = MaskedLm::new(self.encoder, &words);
+        if head.is_none() && !files.is_empty() {
+            observe(Event::Note(
+                "the encoder has no masked-word head, so it gives neither pronoun scores nor genders",
+            ));
+        }
         let encode = |index: usize, states: States| {
             let (window, last) = (&windows[index], states.marked.len() - 2 * width);
             let shares = head.as_ref().map_or(vec![1.0; words.len()], |head| {
