@@ -103,6 +103,7 @@ impl Trainer for NetworkConfig {
             Some(Checkpoints { path: folder.checkpoint(), interval: context.checkpoint_interval });
         (job.dev, job.init, job.checkpoints) =
             (data.dev, base.as_ref(), folder.checkpoints.as_ref());
+        job.memory = crate::memory::available();
         let mut display = Display::new(progress);
         let trained = job.run(&mut |event| display.show(event))?;
         drop(display);

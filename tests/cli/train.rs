@@ -106,3 +106,12 @@ fn a_newer_model_or_one_for_another_pair_is_refused() {
     scratch.put("lm/model.toml", scratch.text("lm/model.toml").replace("format = 1", "format = 2"));
     scratch.refuses("predict --model lm dev.en-fr.data", "upgrade pronomix");
 }
+
+#[test]
+fn sizes_that_cannot_fit_in_memory_are_refused() {
+    let scratch = Scratch::with_sample();
+    for sizes in ["recurrent --gru 8192", "anaphora --embedding 8192 --hidden 8192"] {
+        let train = format!("pronomix train {sizes} {DATA} --device cpu --threads 2 --out m");
+        scratch.sh_refuses(&format!("ulimit -v 1500000; {train}"), "MB of memory");
+    }
+}

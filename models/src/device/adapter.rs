@@ -125,8 +125,15 @@ impl Adapter {
     }
 }
 
-fn explain(cause: String) -> Error {
-    Error::Device(cause)
+/// One line of CubeCL's or wgpu's chain of causes.
+fn explain(causes: String) -> Error {
+    let is_memory = |line: &&str| {
+        ["allocate", "out of memory"].iter().any(|word| line.to_lowercase().contains(word))
+    };
+    Error::Device(match causes.lines().find(is_memory) {
+        Some(line) => format!("it is out of memory: {}", line.trim()),
+        None => causes.split_whitespace().collect::<Vec<_>>().join(" "),
+    })
 }
 
 fn view(like: &Buffer, handle: cubecl::server::Handle, shape: [usize; 2], dtype: DType) -> Buffer {

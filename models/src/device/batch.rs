@@ -1,5 +1,7 @@
 //! All that one step sends to its device, as one array.
 
+use crate::simd;
+
 /// The id of no row: its embedding is zero, and it has no gradient.
 pub(crate) const PADDING: u32 = u32::MAX;
 
@@ -113,20 +115,25 @@ impl Batch {
         bags
     }
 
-    /// Calls `visit` with each bag's index, each of its rows, and that row's scale.
-    #[inline(always)]
+    /// Calls `visit` with each bag's index, each of its rows, and that row's scale. What is
+    /// inlined into it is vectorised.
     pub fn for_each_row(&self, bags: Bags, mut visit: impl FnMut(usize, u32, f32)) {
         let (ids, mut start) = (self.get(bags.ids), 0);
-        for bag in 0..bags.count() {
-            let end = bags.ends.map_or(bag + 1, |ends| self.get(ends)[bag] as usize);
-            let scale = match bags.pooling {
-                Pooling::Sum(scale) => scale,
-                Pooling::Mean => 1.0 / (end - start) as f32,
-            };
-            for &row in ids[start..end].iter().filter(|&&row| row != PADDING) {
-                visit(bag, row, scale);
-            }
-            start = end;
-        }
+        simd::vectorised(
+            #[inline(always)]
+            || {
+                for bag in 0..bags.count() {
+                    let end = bags.ends.map_or(bag + 1, |ends| self.get(ends)[bag] as usize);
+                    let scale = match bags.pooling {
+                        Pooling::Sum(scale) => scale,
+                        Pooling::Mean => 1.0 / (end - start) as f32,
+                    };
+                    for &row in ids[start..end].iter().filter(|&&row| row != PADDING) {
+                        visit(bag, row, scale);
+                    }
+                    start = end;
+                }
+            },
+        );
     }
 }

@@ -3,13 +3,15 @@
 //! burn differentiates the dense layers. An embedding table never enters its graph, which would
 //! make the gradient as large as the table: the sums of the table's bags enter as a leaf.
 
+#[cfg(feature = "wgpu")]
+use burn::tensor::DType;
 use burn::tensor::{Device, Tensor, TensorData};
 
 #[cfg(feature = "wgpu")]
 use super::adapter::{self, Buffer};
 use super::selection::host_values;
 use super::{Bags, Batch, Floats, Gradients, HostGradient, Id, Store};
-use crate::simd::{self, Matrix};
+use crate::simd::Matrix;
 
 /// Takes the gradients of what a layer computed on the host, and adds those of its weights.
 type HostBackward<'a> = Box<dyn FnOnce(Vec<Vec<f32>>, &mut [HostGradient]) + 'a>;
@@ -32,7 +34,7 @@ impl<'a> Graph<'a> {
             #[cfg(feature = "wgpu")]
             uploaded: match weights {
                 Store::Host(_) => None,
-                Store::Gpu(gpu, _) => Some(gpu.upload(&batch.words, 1, burn::tensor::DType::U32)),
+                Store::Gpu(gpu, _) => Some(gpu.upload(&batch.words, 1, DType::U32)),
             },
             weights,
             batch,
@@ -44,17 +46,14 @@ impl<'a> Graph<'a> {
 
     /// A matrix of the batch.
     pub fn constant(&self, Floats { values, columns }: Floats) -> Tensor<2> {
-        let on_host = || bytemuck::cast_slice(self.batch.get(values)).to_vec();
         #[cfg(feature = "wgpu")]
         if let Some(batch) = &self.uploaded {
-            return adapter::tensor(adapter::slot(
-                batch,
-                values,
-                columns,
-                burn::tensor::DType::F32,
-            ));
+            return adapter::tensor(adapter::slot(batch, values, columns, DType::F32));
         }
-        Self::on_host(Matrix { columns, values: on_host() })
+        Self::on_host(Matrix {
+            columns,
+            values: bytemuck::cast_slice(self.batch.get(values)).to_vec(),
+        })
     }
 
     pub fn on_host(matrix: Matrix) -> Tensor<2> {
@@ -126,15 +125,10 @@ impl<'a> Graph<'a> {
             let sums = Matrix { columns: parameters[id].columns, values };
             match bags {
                 None => gradient.add_dense(sums.values),
-                Some(bags) => simd::vectorised(
+                Some(bags) => self.batch.for_each_row(
+                    bags,
                     #[inline(always)]
-                    || {
-                        self.batch.for_each_row(
-                            bags,
-                            #[inline(always)]
-                            |bag, row, scale| gradient.add_row(row, sums.row(bag), scale),
-                        )
-                    },
+                    |bag, row, scale| gradient.add_row(row, sums.row(bag), scale),
                 ),
             }
         }

@@ -33,16 +33,6 @@ impl Shapes {
         self.add(name.to_owned(), symbols, width, bound)
     }
 
-    /// Refuses sizes whose weights, moments, gradients and best copy the system would not grant.
-    pub fn check_memory(&self) -> crate::Result<()> {
-        let floats = 5 * self.0.iter().map(|shape| shape.rows * shape.columns).sum::<usize>();
-        let granted = std::hint::black_box(&mut Vec::<f32>::new()).try_reserve_exact(floats);
-        granted.map_err(|_| {
-            let megabytes = (floats * size_of::<f32>()) >> 20;
-            crate::Error::Settings(format!("training needs {megabytes} MB of memory, more than there is; choose narrower or fewer layers, or a smaller vocabulary"))
-        })
-    }
-
     pub fn initialise(&self, rng: &mut ChaCha8Rng) -> Parameters {
         let matrix = |shape: &Shape| {
             let values =

@@ -62,6 +62,13 @@ impl Device {
         }
     }
 
+    /// Whether this is a GPU that computes in f16.
+    #[doc(hidden)]
+    #[cfg(feature = "wgpu")]
+    pub fn has_f16(&self) -> bool {
+        self.adapter.is_some_and(|adapter| adapter.has_f16)
+    }
+
     pub(crate) fn batch(&self, is_training: bool) -> Batch {
         #[cfg(feature = "wgpu")]
         if let Some(adapter) = self.adapter {
@@ -81,9 +88,11 @@ impl Device {
 
     /// The kernel launches, blocking reads and uploaded bytes so far, for benchmarks.
     #[doc(hidden)]
-    #[cfg(feature = "wgpu")]
     pub fn counts(&self) -> [usize; 3] {
-        self.adapter.map(Adapter::counts).unwrap_or_default()
+        cfg_select! {
+            feature = "wgpu" => self.adapter.map(Adapter::counts).unwrap_or_default(),
+            _ => [0; 3],
+        }
     }
 
     /// The device for a `job` of so many batches. Under `auto`, that is the one on which a batch

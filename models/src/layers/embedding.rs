@@ -14,16 +14,11 @@ pub(crate) fn embed(graph: &mut Graph<'_>, table: Id, bags: Bags) -> Tensor<2> {
         Store::Host(parameters) => {
             let table = &parameters[table];
             let mut sums = Matrix::zeros(bags.count(), table.columns);
-            simd::vectorised(
+            graph.batch.for_each_row(
+                bags,
                 #[inline(always)]
-                || {
-                    graph.batch.for_each_row(
-                        bags,
-                        #[inline(always)]
-                        |bag, row, scale| {
-                            simd::add_scaled(sums.row_mut(bag), table.row(row as usize), scale)
-                        },
-                    )
+                |bag, row, scale| {
+                    simd::add_scaled(sums.row_mut(bag), table.row(row as usize), scale)
                 },
             );
             Graph::on_host(sums)

@@ -85,7 +85,8 @@ pub fn run(job: Job<'_>, observe: &mut Observer<'_>) -> Result<Trained> {
         Start::From(base) => (base.config().kind.clone(), Some(base)),
     };
     let config = &NetworkConfig { kind, training: training.clone() };
-    TrainingJob { config, pair, train, device, dev, init, checkpoints }.run(observe)
+    TrainingJob { dev, init, checkpoints, ..TrainingJob::new(config, pair, train, device) }
+        .run(observe)
 }
 
 impl Model {

@@ -33,6 +33,8 @@ pub struct TrainingJob<'a> {
     pub init: Option<&'a Model>,
     /// Where to save progress, and to resume it from.
     pub checkpoints: Option<&'a Checkpoints>,
+    /// A network that needs more bytes than this is refused.
+    pub memory: usize,
 }
 
 /// The result of a job.
@@ -53,7 +55,16 @@ impl<'a> TrainingJob<'a> {
         train: &'a [TaskFile],
         device: &'a Device,
     ) -> Self {
-        Self { config, pair, train, device, dev: None, init: None, checkpoints: None }
+        Self {
+            config,
+            pair,
+            train,
+            device,
+            dev: None,
+            init: None,
+            checkpoints: None,
+            memory: usize::MAX,
+        }
     }
 
     /// A model with its first weights, and the examples to learn from.
@@ -111,7 +122,15 @@ impl<'a> TrainingJob<'a> {
                 config.kind.fit(Source { pair, files, is_training: true, device }, observe)?;
             let model =
                 Model::new(Description { format: FORMAT, pair: pair.clone(), config, inputs });
-            model.shapes.check_memory()?;
+            // The weights, two moments, the gradients and the best weights so far.
+            let floats: usize =
+                model.shapes.0.iter().map(|shape| 5 * shape.rows * shape.columns).sum();
+            if floats > self.memory / size_of::<f32>() {
+                let (needed, limit) = ((floats * size_of::<f32>()) >> 20, self.memory >> 20);
+                return Err(Error::Settings(format!(
+                    "training needs {needed} MB of memory, and the limit is {limit} MB; choose narrower or fewer layers, or a smaller vocabulary"
+                )));
+            }
             return model
                 .network
                 .given_weights(&model.description.inputs, &examples)

@@ -33,7 +33,7 @@ impl Pretrained {
         }
         #[cfg(feature = "wgpu")]
         if let Some(adapter) = device.adapter {
-            let is_f16 = options.rounded && adapter.has_f16;
+            let is_f16 = options.rounded && device.has_f16();
             let (resident, config) = (&self.on_gpu[usize::from(is_f16)], &self.identity.config);
             // An id outside its table would read as zeros.
             for (index, ids) in

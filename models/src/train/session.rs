@@ -58,11 +58,8 @@ impl<'a> Session<'a> {
             let mut trainer = resumed
                 .take()
                 .unwrap_or_else(|| Trainer::new((self.first_weights)(member), &self.device));
-            self.train_member(
-                &self.collator(member, self.device.clone()),
-                &mut trainer,
-                &mut progress,
-            )?;
+            let collator = self.collator(member, self.device.clone());
+            self.train_member(&collator, &mut trainer, &mut progress)?;
             let last = || trainer.state.weights().to_host().map(|weights| weights.into_owned());
             progress.kept.finished.push(progress.kept.best.take().map_or_else(last, Ok)?);
             (progress.position.best_metric, progress.position.stale_checks) = (None, 0);
@@ -72,12 +69,8 @@ impl<'a> Session<'a> {
 
     fn collator(&self, member: usize, device: Device) -> Collator<'a> {
         let class_weights = self.schedule.class_weights(self.pair.class_count());
-        Collator {
-            network: self.network,
-            device,
-            class_weights,
-            seed: self.training.seed.wrapping_add(member as u64),
-        }
+        let seed = self.training.seed.wrapping_add(member as u64);
+        Collator { network: self.network, device, class_weights, seed }
     }
 
     fn collate(&self, collator: &Collator<'a>, batch: &[usize], step: usize) -> Collated<'a> {
@@ -155,11 +148,11 @@ impl<'a> Session<'a> {
         progress: &mut Progress<'_>,
     ) -> Result<()> {
         let (training, steps, first) = (self.training, self.steps(), trainer.state.steps + 1);
-        let between_checks = if training.check_every == 0 {
-            self.schedule.steps_per_epoch()
-        } else {
-            training.check_every
+        let between_checks = match training.check_every {
+            0 => self.schedule.steps_per_epoch(),
+            steps => steps,
         };
+        let (behind, total) = (progress.kept.finished.len() * steps, training.seeds * steps);
         for (batch, step) in batches.zip(first..) {
             if training.patience > 0 && progress.position.stale_checks >= training.patience {
                 let note =
@@ -169,39 +162,23 @@ impl<'a> Session<'a> {
             }
             trainer.step(batch, training);
             let checks = step.is_multiple_of(between_checks) || step == steps;
-            let saves = self
-                .checkpoints
-                .filter(|(to, _)| progress.last_checkpoint.elapsed() >= to.interval);
+            let waited = progress.last_checkpoint.elapsed();
+            let saves = self.checkpoints.filter(|(to, _)| waited >= to.interval);
+            let reports = self.device.is_cpu() || step == first || step % REPORT_STEPS == 0;
             // A failure comes out here, before it can reach a checkpoint.
-            if self.device.is_cpu()
-                || checks
-                || saves.is_some()
-                || step == first
-                || step.is_multiple_of(REPORT_STEPS)
-            {
+            if reports || checks || saves.is_some() {
                 let (sum, count) = &mut progress.position.loss;
-                trainer
-                    .losses()?
-                    .into_iter()
-                    .for_each(|loss| (*sum, *count) = (*sum + loss, *count + 1));
+                for loss in trainer.losses()? {
+                    (*sum, *count) = (*sum + loss, *count + 1);
+                }
                 progress.loss = *sum / *count as f64;
             }
-            let done = progress.kept.finished.len() * steps + step;
-            (progress.observe)(Event::Step {
-                done,
-                total: training.seeds * steps,
-                loss: progress.loss,
-            });
+            (progress.observe)(Event::Step { done: behind + step, total, loss: progress.loss });
             if checks {
                 self.check(seed, trainer, progress)?;
             }
-            if let Some((checkpoints, _)) = saves {
-                checkpoints.save(
-                    self.shapes,
-                    &progress.position,
-                    &trainer.state,
-                    &progress.kept,
-                )?;
+            if let Some((to, _)) = saves {
+                to.save(self.shapes, &progress.position, &trainer.state, &progress.kept)?;
                 progress.last_checkpoint = Instant::now();
             }
         }
@@ -223,10 +200,8 @@ impl<'a> Session<'a> {
             position.stale_checks += 1;
         }
         let (sum, count) = std::mem::take(&mut position.loss);
-        let (epoch, loss) = (
-            step as f64 / self.schedule.steps_per_epoch() as f64,
-            (count > 0).then(|| sum / count as f64),
-        );
+        let epoch = step as f64 / self.schedule.steps_per_epoch() as f64;
+        let loss = (count > 0).then(|| sum / count as f64);
         let check = Check { seed, step, epoch, loss, dev, is_best };
         (progress.observe)(Event::Checked(&check));
         position.curve.push(check);
