@@ -6,8 +6,8 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use pronomix::models::Processor;
-use pronomix::models::encoder::{Input, Pretrained, Wanted};
+use pronomix::models::Device;
+use pronomix::models::pretrained::{EncodeOptions, Input, Pretrained};
 use serde_json::json;
 
 fn main() -> Result<()> {
@@ -18,8 +18,8 @@ fn main() -> Result<()> {
     let encoder = Pretrained::load(name, &mut |_| {})?;
     let inputs: Vec<Input> = serde_json::from_slice(&std::fs::read(inputs)?)?;
     let inputs: Vec<_> = inputs.iter().collect();
-    let wanted = Wanted { whole_after: None, rounded: precision == "rounded" };
-    let encode = |inputs| encoder.states(inputs, wanted, &Processor::cpu());
+    let wanted = EncodeOptions { whole_after: None, rounded: precision == "rounded" };
+    let encode = |inputs| encoder.states(inputs, wanted, &Device::cpu());
     encode(&inputs[..1])?;
     let start = Instant::now();
     let states: Vec<_> = encode(&inputs)?.into_iter().map(|states| states.marked).collect();

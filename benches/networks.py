@@ -47,7 +47,7 @@ class Bench:
 
     def torch(self, job: str, kind: str, variant: str) -> Command:
         script = ROOT / "benches" / "torch_side.py"
-        return [sys.executable, script, job, kind, variant, str(self.threads), self.work]
+        return [sys.executable, script, job, kind, variant, str(self.threads), self.work, "cpu"]
 
     def paces(self, sides: Mapping[str, Command]) -> dict[str, dict[str, float]]:
         """Runs all sides in turn, and gives the median of each figure that each prints."""
@@ -119,17 +119,33 @@ def vocabulary(bench: Bench) -> None:
     print_table(["step of 80 examples", "30,000 words", "600,000 words", "ratio"], rows)
 
 
+def against_earlier(bench: Bench, earlier: Path, kinds: list[str]) -> None:
+    rows = []
+    for kind, workload in {**WORKLOADS, "linear": Workload(("ted",), 2000, ())}.items():
+        if kind in kinds:
+            job: Command = ["time", kind, str(workload.steps), *data_files(*workload.sets)]
+            paces = bench.paces({"now": [bench.steps, *job], "earlier": [earlier, *job]})
+            now, then = (pace["examples_per_second"] for pace in paces.values())
+            rows.append([kind, f"{now:.0f}/s", f"{then:.0f}/s", f"{now / then:.2f}×"])
+    print_table(["training examples", "now", "earlier", "ratio"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parts = [*WORKLOADS, "vocabulary"]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rounds", type=int, default=3, help="runs of each side (default: 3)")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument(
+        "--earlier", type=Path, help="race another commit's benchmark `steps`, and not PyTorch"
+    )
     arguments = parser.parse_args()
     pronomix, steps = build("steps")
     os.environ["RAYON_NUM_THREADS"] = str(arguments.threads)
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(pronomix, steps, Path(work), arguments.threads, arguments.rounds)
+        if arguments.earlier:
+            return against_earlier(bench, arguments.earlier, [*arguments.only, "linear"])
         rows = []
         for kind, workload in WORKLOADS.items():
             if kind in arguments.only:

@@ -29,6 +29,10 @@ class Symbols:
     ids: Tensor
     sizes: Tensor
 
+    def __post_init__(self) -> None:
+        # Packing wants the lengths on the host, and fetching them then would make a GPU wait.
+        self.host_sizes = self.sizes.cpu()
+
 
 def padded(lists: Sequence[Sequence[int]]) -> Symbols:
     rows = pad_sequence([torch.tensor(ids) for ids in lists], batch_first=True)
@@ -77,7 +81,7 @@ class Reader(nn.Module):
 
     def forward(self, table: nn.Module, symbols: Symbols, keeps_all: bool = False) -> Tensor:
         if self.packs:
-            ids = pack_padded_sequence(symbols.ids, symbols.sizes, True, enforce_sorted=False)
+            ids = pack_padded_sequence(symbols.ids, symbols.host_sizes, True, enforce_sorted=False)
             packed, last = self.gru(ids._replace(data=table(ids.data)))
             kept: Tensor = pad_packed_sequence(packed, True)[0] if keeps_all else last[-1]
             return kept
@@ -185,7 +189,8 @@ class Anaphora(Network):
     def optimisers(self) -> list[torch.optim.Optimizer]:
         if self.sparse:
             return [torch.optim.Adagrad(self.parameters(), eps=1e-8)]
-        return [torch.optim.Adagrad(self.parameters(), eps=1e-8, weight_decay=2e-6, fused=True)]
+        fused = self.links.is_cpu or None
+        return [torch.optim.Adagrad(self.parameters(), eps=1e-8, weight_decay=2e-6, fused=fused)]
 
 
 NETWORKS = {"anaphora": Anaphora, "attention": Attention, "recurrent": Recurrent}

@@ -1,4 +1,7 @@
-"""PyTorch's side of `networks.py`: `torch_side.py train|predict KIND VARIANT THREADS FOLDER`."""
+"""PyTorch's side of `networks.py` and `gpu.py`.
+
+`torch_side.py train|predict KIND VARIANT THREADS FOLDER DEVICE`
+"""
 
 import json
 import sys
@@ -17,10 +20,12 @@ def train(network: Network, folder: Path) -> None:
     job = json.loads((folder / "training.json").read_text())
     class_weights = torch.tensor(job["class_weights"])
     batches = [(network.prepare(b), torch.tensor([e["gold"] for e in b])) for b in job["batches"]]
-    optimisers, losses = network.optimisers(), []
+    optimisers = network.optimisers()
+    losses: list[torch.Tensor] = []
     start = time.perf_counter()
     for step, (inputs, gold) in enumerate(batches):
         if step == job["warm_up"]:
+            torch.stack(losses).sum().item()  # Waits for a GPU.
             start = time.perf_counter()
         logits = network(inputs)
         loss = torch.nn.functional.cross_entropy(logits, gold, class_weights, reduction="sum")
@@ -29,10 +34,10 @@ def train(network: Network, folder: Path) -> None:
         torch.autograd.backward(loss)
         for optimiser in optimisers:
             optimiser.step()
-        losses.append(loss.item())
+        losses.append(loss.detach())
+    timed = torch.stack(losses[job["warm_up"] :]).tolist()
     seconds = time.perf_counter() - start
     examples = sum(len(gold) for _, gold in batches[job["warm_up"] :])
-    timed = losses[job["warm_up"] :]
     print(json.dumps({"examples_per_second": examples / seconds, "loss": sum(timed) / len(timed)}))
 
 
@@ -51,9 +56,10 @@ def predict(network: Network, folder: Path) -> None:
 
 
 def main() -> None:
-    job, kind, variant, threads, folder = sys.argv[1:]
+    job, kind, variant, threads, folder, device = sys.argv[1:]
     torch.set_num_threads(int(threads))
-    stored = load_file(Path(folder) / "model" / "network.safetensors")
+    torch.set_default_device(device)
+    stored = load_file(Path(folder) / "model" / "network.safetensors", device)
     weights = {name.removeprefix("0/"): tensor.clone() for name, tensor in stored.items()}
     {"train": train, "predict": predict}[job](NETWORKS[kind](weights, variant), Path(folder))
 

@@ -1,0 +1,62 @@
+//! What a run does only once.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use pronomix::run::Recipe;
+use pronomix::systems::{self, Config, Saved, Staging, System, Trainer, TrainingData};
+use pronomix::{Context, Result, demo};
+
+static ANALYSES: AtomicUsize = AtomicUsize::new(0);
+
+pronomix::task::settings! {
+    /// The n-gram system, which first analyses every sentence and may then remove the file.
+    struct Spy {
+        /// Whether the training files are removed
+        removes: bool = false,
+    }
+}
+
+impl Trainer for Spy {
+    fn name(&self) -> &'static str {
+        "spy"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Counts analyses"
+    }
+
+    fn train(
+        &self,
+        data: TrainingData<'_>,
+        folder: &mut Staging<'_>,
+        context: &Context,
+    ) -> Result<Box<dyn System>> {
+        for sentence in data.train[0].sentences(data.pair)? {
+            sentence?.analysis(|| ANALYSES.fetch_add(1, Relaxed));
+        }
+        if self.removes {
+            std::fs::remove_file(data.train[0].path()).unwrap();
+        }
+        Config::named("lm")?.train(data, folder, context)
+    }
+
+    fn load(&self, _: &Saved<'_>, _: &Context) -> Result<Box<dyn System>> {
+        panic!("a system that was just trained is loaded again")
+    }
+}
+
+#[test]
+fn a_run_reads_a_file_and_analyses_a_sentence_once_as_far_as_memory_allows() {
+    systems::register(Spy::default());
+    // The sample's 2,000 sentences fit in a quarter of the first bound, and not of the second.
+    for (memory, removes, analyses) in [(1 << 30, true, 2000), (4 << 20, false, 4000)] {
+        let folder = tempfile::tempdir().unwrap();
+        let (out, recipe) = (folder.path().join("run"), folder.path().join("recipe.toml"));
+        let first = format!("{{ kind = 'spy', name = 'first', settings.removes = {removes} }}");
+        std::fs::write(&recipe, format!("system = [{first}, {{ kind = 'spy' }}]")).unwrap();
+        let (mut run, mut context) = (demo::sample(&out).unwrap(), Context::default());
+        (run.recipe, context.memory) = (Recipe::load(recipe).unwrap(), memory);
+        run.execute(&out, &context).unwrap();
+        assert_eq!(ANALYSES.swap(0, Relaxed), analyses);
+    }
+}
