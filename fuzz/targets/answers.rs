@@ -1,8 +1,9 @@
-//! Prediction files and posterior tables.
+//! Prediction files, posterior tables and labels.
 #![no_main]
 
 use std::sync::LazyLock;
 
+use pronomix::compare::Labels;
 use pronomix::task::{Gaps, Posteriors, TaskFile, predictions};
 use pronomix_fuzz::{PAIR, file};
 
@@ -17,6 +18,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(classes) = predictions::read(&path, &PAIR, &GOLD) {
         assert_eq!(classes.len(), 3);
     }
+    let _ = Labels::default().read(&path, &GOLD);
     if let Ok(table) = Posteriors::read(&path, &PAIR, &GOLD) {
         assert!(table.rows().all(|row| (row.iter().sum::<f64>() - 1.0).abs() < 1e-9));
     }

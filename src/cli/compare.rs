@@ -16,7 +16,7 @@ use crate::compare::{Analysis, Entry, Options, Resampling};
 use crate::report::Rendered;
 use crate::{Context, Progress, systems};
 
-/// With `--labels` alone, a column of more labels than these is not printed.
+/// A column of more labels than these is printed only if it is named.
 const MOST_LABELS: usize = 50;
 
 #[derive(Clone, Copy, ValueEnum, strum::IntoStaticStr)]
@@ -51,7 +51,7 @@ pub struct Compare {
     #[arg(long, value_name = "CLASS")]
     without: Vec<String>,
     /// Break the scores down by pronoun, length, gaps-in-sentence, document, antecedent-distance or
-    /// a column of --labels [default: what --labels has]
+    /// a column of --labels. Unless one of those columns is named, all are
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     breakdown: Vec<String>,
     /// Your own labels for gaps: a CSV with the columns line, gap and any others; may be repeated
@@ -75,7 +75,11 @@ pub struct Compare {
 }
 
 impl Compare {
-    pub fn run(self, progress: Progress) -> Result<()> {
+    pub fn run(mut self, progress: Progress) -> Result<()> {
+        // No breakdown is named like a file, so that is one of labels.
+        let files =
+            self.breakdown.extract_if(.., |name| name.contains('.') && Path::new(name).is_file());
+        self.labels.extend(files.map(PathBuf::from));
         let sources = self.sources.open(&self.systems, self.set.map(Into::into))?;
         let mut inputs = sources.inputs();
         inputs.extend(self.weights.iter().chain(&self.labels).cloned());
@@ -127,11 +131,10 @@ impl Compare {
             let dev = run.curve("dev").filter(|dev| *set == "test" && dev.len() == own.len());
             analysis.curves.splice(..0, dev.map(|curve| ("dev".to_owned(), curve)));
         }
-        let mut names = if self.breakdown.is_empty() {
-            analysis.labelled(MOST_LABELS)
-        } else {
-            self.breakdown.clone()
-        };
+        let (mut names, labelled) = (self.breakdown.clone(), analysis.labelled(MOST_LABELS));
+        if !names.iter().any(|name| labelled.contains(name)) {
+            names.extend(labelled);
+        }
         names.extend(
             self.tables.name().and_then(|name| name.strip_prefix("by-")).map(str::to_owned),
         );

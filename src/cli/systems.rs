@@ -90,7 +90,8 @@ impl Sources {
             .systems
             .iter()
             .flat_map(|(_, path)| crate::systems::files(path).into_iter().chain([path.clone()]));
-        gold.chain(systems).chain(self.pair_file.clone()).collect()
+        let run = self.run.iter().flat_map(|run| run.files(self.set));
+        gold.chain(systems).chain(run).chain(self.pair_file.clone()).collect()
     }
 }
 

@@ -63,6 +63,13 @@ impl FinishedRun {
         Some((Self::open(pronomix_task::output::folder_of(table)).ok()?, set))
     }
 
+    /// What is read from the folder, beside the systems' own tables.
+    pub fn files(&self, set: &str) -> Vec<PathBuf> {
+        let names =
+            [MANIFEST_FILE, WEIGHTS_FILE, SCORES_FILE, HELD_OUT_FILE, &table_file(set, COMBINED)];
+        names.map(|name| self.folder.join(name)).into()
+    }
+
     pub fn tuning(&self) -> &Tuning {
         &self.manifest.combine
     }

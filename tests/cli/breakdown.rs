@@ -111,6 +111,7 @@ fn labels_are_read_as_tools_write_them() {
             ["same sentence 1/1/0, (none) 3/2/2", "event 1/1/0, é, e 1/1/0, (none) 2/1/2"];
         assert_eq!(buckets(&json_of(&scratch, &command)), expected, "{labels}");
     }
+    assert_eq!(scratch.ok(&format!("{COMPARE} --breakdown labels.csv")), scratch.ok(&command));
     for (labels, expected) in [
         ("", "no header has the columns"),
         ("line,gap\n1,1\n", "labels.csv:1: the header names no label"),
@@ -204,6 +205,9 @@ fn a_run_folder_gives_the_gold_file_the_systems_and_the_mix() {
             .contains("dev.combined.csv is left out")
     );
     scratch.ok("combine --weights w.toml --input test.en-fr.data exp/test.*.csv");
+
+    scratch.refuses("compare exp --set dev --gaps exp/held-out.csv", "overwrite an input");
+    scratch.refuses("tune exp --out exp/weights.toml", "overwrite an input");
 
     // The run's paths are relative to where it was made.
     assert_eq!(

@@ -47,8 +47,10 @@ fn the_latex_compiles_with_booktabs_and_without() {
     let tables = [&format!("{COMPARE} --breakdown length,pronoun"), run]
         .map(|command| scratch.ok(&format!("{command} --format latex")));
     assert!(tables.iter().all(|tables| tables.contains("F-scores (\\%) on ")));
+    let wide = scratch.ok("compare exp --table by-length --format latex");
+    assert!(wide.matches("\\begin{tabular}").count() > 1);
     for package in ["\\usepackage{booktabs}", ""] {
-        let body = tables.join("\\clearpage\n");
+        let body = tables.join("\\clearpage\n") + &wide;
         scratch.put("paper.tex", format!("\\documentclass{{article}}{package}\n\\begin{{document}}\n{body}\\end{{document}}\n"));
         let log = scratch.sh("TEXMFVAR=fonts pdflatex -interaction=nonstopmode -halt-on-error paper.tex >&2 && rm paper.pdf").1;
         assert!(log.contains("Output written"), "{log}");
