@@ -7,7 +7,7 @@ const BOOKTABS: [&str; 3] = [r"\toprule", r"\midrule", r"\bottomrule"];
 const FALLBACK: &str = r"\providecommand\toprule{\hline}\providecommand\midrule{\hline}\providecommand\bottomrule{\hline}";
 
 /// About so many characters fit across a page, with the room between columns.
-const WIDTH: usize = 84;
+const WIDTH: usize = 76;
 
 fn escape(text: &str) -> String {
     let escape = |c: char| match c {
