@@ -1,5 +1,6 @@
 //! The wgpu adapter. Every upload and every read goes through here, and is counted.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -27,7 +28,7 @@ pub(crate) struct Adapter {
     pub max_bytes: usize,
     pub alignment: usize,
     /// Knows the client and the device.
-    template: Buffer,
+    template: AssertUnwindSafe<Buffer>,
     /// The first error that wgpu has raised since the last read.
     failure: Arc<Mutex<Option<String>>>,
     reads: AtomicUsize,
@@ -56,7 +57,7 @@ impl Adapter {
                 has_f16: device.supports_dtype(DType::F16),
                 max_bytes: memory.max_page_size as usize,
                 alignment: memory.alignment as usize,
-                template,
+                template: AssertUnwindSafe(template),
                 failure,
                 reads: AtomicUsize::new(0),
                 uploaded_bytes: AtomicUsize::new(0),
