@@ -43,6 +43,7 @@ mod error;
 mod folders;
 mod legacy;
 mod memory;
+#[doc(hidden)]
 pub mod ngram;
 mod progress;
 #[doc(hidden)]

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use pronomix::models::{Model, Processor};
+use pronomix::models::{Device, Model};
 use pronomix_fuzz::{GAPS, RUN, file};
 use safetensors::SafeTensors;
 use serde_json::{Value, json};
@@ -72,7 +72,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(model) = Model::load(&file("changed", &changed))
         && KINDS[kind] != "encoder"
     {
-        let table = model.predict(&GAPS, &Processor::cpu()).unwrap().posteriors;
+        let table = model.predict(&GAPS, &Device::cpu()).unwrap().posteriors;
         assert!(table.ids().len() == 2 && table.rows().flatten().all(|value| value.is_finite()));
     }
 });

@@ -1,7 +1,7 @@
 //! The networks: what each reads of a gap, and how it turns that into logits.
 //!
 //! A network is one file or folder whose settings implement `NetworkKind`, and one line in
-//! [`all`]. It then has its `train` command, flags and help, and can be named in a recipe.
+//! `all`. It then has its `train` command, flags and help, and can be named in a recipe.
 //! `linear.rs` is the shortest to start from.
 
 mod anaphora;

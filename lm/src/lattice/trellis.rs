@@ -48,7 +48,7 @@ pub(super) struct Layer {
     pub choices: usize,
 }
 
-/// A [`Lattice`] with all its transitions scored.
+/// A lattice with all its transitions scored.
 pub struct Trellis {
     /// The choice that leads to each node. Node 0 is the start.
     pub(super) choice_of: Vec<usize>,
