@@ -71,7 +71,7 @@ def main() -> None:
             commands: dict[int, Command] = {
                 n: [pronomix, *job.split(), *files[n], *out] for n in (gaps, 10 * gaps)
             }
-            sides = {f"{job} {n}": partial(run, command) for n, command in commands.items()}
+            sides = {f"{job} {n}": partial(run, line, wall=False) for n, line in commands.items()}
             small, large = alternate(rounds, sides).values()
             times = [f"{cost.seconds:.2f} s" for cost in (small, large)]
             rows.append([f"`{job}`", f"{gaps:,}", *times, f"{large.seconds / small.seconds:.1f}×"])

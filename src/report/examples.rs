@@ -12,8 +12,9 @@ use crate::systems::Focus;
 
 /// A page holds the first so many gaps of a file, which keeps it within some tens of megabytes.
 const MOST_GAPS: usize = 20_000;
-/// It holds so many sentences before each gap, and so many of its candidates.
-const SENTENCES_BEFORE: usize = 20;
+/// It holds from so few to so many sentences before each gap: fewer, the more gaps there are.
+const SENTENCES_BEFORE: (usize, usize) = (3, 20);
+const SENTENCES_BEFORE_ALL_GAPS: usize = 30_000;
 const MOST_CANDIDATES: usize = 16;
 
 #[derive(Serialize)]
@@ -105,9 +106,11 @@ impl<'a> Set<'a> {
         let ids = &all.ids()[..all.ids().len().min(MOST_GAPS)];
         let systems = analysis.entries.iter().zip(&analysis.decisions);
         let systems: Vec<_> = systems.map(|(entry, decided)| System::new(entry, decided)).collect();
+        let before =
+            (SENTENCES_BEFORE_ALL_GAPS / ids.len()).clamp(SENTENCES_BEFORE.0, SENTENCES_BEFORE.1);
         let candidates = systems.iter().flat_map(|system| system.candidates.iter().flatten());
         let mut lines: BTreeSet<_> = candidates.map(|&(line, ..)| line).collect();
-        lines.extend(ids.iter().flat_map(|id| id.line.saturating_sub(SENTENCES_BEFORE)..=id.line));
+        lines.extend(ids.iter().flat_map(|id| id.line.saturating_sub(before)..=id.line));
         lines.extend(labels.antecedents.iter().take(MOST_GAPS).flatten().map(|to| to.line));
 
         let (mut sentences, mut gaps) = (BTreeMap::new(), Vec::new());
