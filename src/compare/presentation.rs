@@ -27,7 +27,7 @@ impl Analysis {
         })
     }
 
-    /// The tables, in percent: those of the [`Comparison`], the confusion matrices, the
+    /// The tables, in percent: those of the comparison, the confusion matrices, the
     /// differences by class and the breakdowns.
     pub fn tables(&self) -> Vec<Table> {
         let mut tables = self.summary();
