@@ -16,6 +16,7 @@ mod predict;
 mod rewrite;
 mod run;
 mod score;
+mod stale_plots;
 mod systems;
 mod tables;
 mod train;

@@ -9,6 +9,7 @@ use pronomix_task::{Error as FileError, Posteriors, input, output};
 
 use super::options::DeviceOption;
 use super::outputs::Outputs;
+use super::stale_plots::StalePlots;
 use super::systems::{Named, SourceOptions, Sources, arrange, take_mix};
 use super::tables::{Format, TableOptions};
 use crate::combine::Weights;
@@ -100,6 +101,7 @@ impl Compare {
             self.html.iter().for_each(|path| outputs.add(path, report.html.as_str()));
             plots = report.plots;
         }
+        let stale = StalePlots::find(folder.as_deref(), &plots);
         let is_new = folder.as_ref().is_some_and(|folder| !folder.exists());
         let write = || {
             if let Some(folder) = &folder {
@@ -114,8 +116,16 @@ impl Compare {
             }
             outputs.write()
         };
-        // This removes only a folder that was left empty.
-        write().inspect_err(|_| drop(folder.iter().filter(|_| is_new).try_for_each(fs::remove_dir)))
+        let outcome = write();
+        match &outcome {
+            Err(error) if !output::is_closed_pipe(error.as_ref()) => {
+                // This removes only a folder that was left empty.
+                drop(folder.iter().filter(|_| is_new).try_for_each(fs::remove_dir))
+            }
+            _ if self.plots.is_some() => stale.mention(progress),
+            _ => stale.remove()?,
+        }
+        outcome
     }
 
     fn analyse(&self, mut sources: Sources, context: &Context) -> Result<Analysis> {

@@ -166,3 +166,22 @@ fn training_warns_of_a_corpus_without_links() {
     };
     assert!(warns("bare.en-fr.data") && !warns("train.en-fr.data"));
 }
+
+#[test]
+fn a_new_report_replaces_the_plots_of_the_old_one() {
+    let scratch = Scratch::with_sample();
+    scratch.ok("train lm --train train.en-fr.data --out lm");
+    let compare = |more: &str| {
+        scratch.notes(&format!("compare --gold dev.en-fr.data --resamples 100 {more}"))
+    };
+    compare("old=lm other=lm --breakdown length --html report.html");
+    scratch.put("report.plots/drawn-by-me.svg", "");
+    assert!(
+        compare("kept=lm --plots report.plots")
+            .contains("is from an earlier comparison, and stays")
+    );
+    compare("new=lm --html report.html");
+    compare("new=lm --html fresh.html");
+    scratch.sh("mv report.plots/drawn-by-me.svg .");
+    assert_eq!(scratch.names("report.plots"), scratch.names("fresh.plots"));
+}
