@@ -26,7 +26,6 @@ pub struct Intervals {
 }
 
 /// One system's figures, as fractions.
-#[doc(hidden)]
 #[derive(Clone, Debug, Serialize)]
 pub struct Standing {
     /// Its name.
@@ -40,7 +39,6 @@ pub struct Standing {
 }
 
 /// How far one system's macro-recall is above another's.
-#[doc(hidden)]
 #[derive(Clone, Debug, Serialize)]
 pub struct Difference {
     /// The one system.

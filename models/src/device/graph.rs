@@ -110,6 +110,7 @@ impl<'a> Graph<'a> {
         let mut found = losses.backward();
         let mut gradient_of =
             |leaf: &Tensor<2>| leaf.grad_remove(&mut found).unwrap_or_else(|| leaf.zeros_like());
+        #[cfg_attr(not(feature = "wgpu"), allow(clippy::infallible_destructuring_match))]
         let parameters = match self.weights {
             Store::Host(parameters) => parameters,
             #[cfg(feature = "wgpu")]

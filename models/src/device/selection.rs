@@ -50,8 +50,9 @@ impl Device {
 
     /// The same device, with the CPU taking each job at which it is faster.
     #[doc(hidden)]
-    pub fn or_cpu(self) -> Self {
-        Self { is_auto: true, ..self }
+    pub fn or_cpu(mut self) -> Self {
+        self.is_auto = true;
+        self
     }
 
     /// Whether this is the CPU itself, rather than wgpu.
