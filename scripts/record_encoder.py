@@ -5,7 +5,9 @@ public BERT, which the tests download.
 """
 
 import json
+import shutil
 import string
+import tempfile
 from pathlib import Path
 
 import torch
@@ -20,7 +22,7 @@ from transformers import (
 
 FOLDER = Path(__file__).resolve().parent.parent / "models" / "tests" / "encoder"
 PUBLIC = "sentence-transformers/all-MiniLM-L6-v2"
-# The first pair is what pronomix must make of the two lines in src/encoder/tests.rs.
+# The first pair is what pronomix must make of the two lines in networks/encoder/tests.rs.
 PAIRS = [
     ("the boats sank. It's old, they say", "le bateau couler. _ être vieux, _ dire"),
     ("It", "_ pleuvoir"),
@@ -89,6 +91,17 @@ def record_words(folder: Path, tokenizer: PreTrainedTokenizerFast, out: Path) ->
     out.write_text(json.dumps(logits[forms].softmax(0).view(2, 2).sum(1).tolist()) + "\n")
 
 
+def record_variant(folder: Path, tokenizer: PreTrainedTokenizerFast, out: Path) -> None:
+    """The same weights under a config with the tanh GELU, and with two keys left out."""
+    config = json.loads((folder / "config.json").read_text()) | {"hidden_act": "gelu_new"}
+    del config["layer_norm_eps"], config["pad_token_id"]
+    with tempfile.TemporaryDirectory() as variant:
+        shutil.copy(folder / "model.safetensors", variant)
+        Path(variant, "config.json").write_text(json.dumps(config))
+        record(variant, tokenizer, out)
+    out.write_text(json.dumps([config, json.loads(out.read_text())[0]]) + "\n")
+
+
 def main() -> None:
     tiny = FOLDER / "tiny"
     save_tiny(tiny)
@@ -97,6 +110,7 @@ def main() -> None:
     )
     record(tiny, tokenizer, FOLDER / "tiny.json")
     record_words(tiny, tokenizer, FOLDER / "tiny-gender.json")
+    record_variant(tiny, tokenizer, FOLDER / "tiny-gelu-new.json")
     record(PUBLIC, AutoTokenizer.from_pretrained(PUBLIC), FOLDER / "public.json")
 
 

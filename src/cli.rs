@@ -1,6 +1,8 @@
 //! The command line: one module for each command.
 
 mod build_binary;
+#[cfg(feature = "networks")]
+mod cache;
 mod check;
 mod combine;
 mod common;
@@ -76,6 +78,8 @@ enum Command {
     Disambig(disambig::Disambig),
     Extract(extract::Extract),
     Check(check::Check),
+    #[cfg(feature = "networks")]
+    Cache(cache::Cache),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -102,6 +106,8 @@ impl Cli {
             Command::Disambig(command) => command.run(progress),
             Command::Extract(command) => command.run(progress),
             Command::Check(command) => command.run(),
+            #[cfg(feature = "networks")]
+            Command::Cache(command) => command.run(),
             Command::Completions(command) => command.run(Self::command()),
             Command::Man(command) => command.run(Self::command()),
         }

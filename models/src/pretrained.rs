@@ -1,6 +1,7 @@
 //! A pretrained transformer encoder of the BERT family, such as XLM-R. It knows no pronouns.
 
 mod cache;
+mod cache_folder;
 #[cfg(feature = "download")]
 mod download;
 mod encoder;
@@ -13,6 +14,7 @@ mod states;
 mod tensors;
 mod tokeniser;
 
+pub use cache_folder::CacheFolder;
 pub use encoder::Pretrained;
 pub(crate) use masked_lm::MaskedLm;
 pub(crate) use states::Identity;

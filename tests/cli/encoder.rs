@@ -1,11 +1,8 @@
 //! `train encoder` and the recipe `best`, on a tiny encoder with random weights.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-
 use crate::harness::{Scratch, assert_alike};
 
-const TINY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/tests/encoder/tiny");
+pub const TINY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/tests/encoder/tiny");
 const TRAIN: &str = "train encoder --train train.en-fr.data --dev dev.en-fr.data --device cpu";
 
 fn with_encoder() -> Scratch {
@@ -80,54 +77,6 @@ fn a_model_knows_its_encoder_when_that_moves_or_changes() {
     scratch.sh_refuses(predict, "cannot run this `t5`");
 }
 
-/// Serves the tiny encoder as the Hub would, and returns the address.
-fn serve_tiny() -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
-            let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-            let path = request[0].split(' ').nth(1).unwrap();
-            let file =
-                path.strip_prefix("/some/tiny/resolve/").and_then(|rest| rest.rsplit('/').next());
-            let body = file.and_then(|file| std::fs::read(format!("{TINY}/{file}")).ok());
-            let (status, body) =
-                body.map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
-            let (size, commit) = (body.len(), "a".repeat(40));
-            let _ = write!(
-                stream,
-                "HTTP/1.1 {status}\r\ncontent-length: {size}\r\netag: \"{size}\"\r\nx-repo-commit: {commit}\r\nconnection: close\r\n\r\n"
-            );
-            let _ = stream.write_all(if request[0].starts_with("GET") { &body } else { &[] });
-        }
-    });
-    address
-}
-
-#[test]
-#[cfg_attr(not(feature = "download"), ignore = "built without the feature `download`")]
-fn the_hubs_variables_are_honoured_and_its_absence_is_explained() {
-    let (scratch, hub) = (Scratch::with_sample(), serve_tiny());
-    let train = |variables: &str, name: &str| {
-        format!(
-            "env -u HF_TOKEN HF_HUB_OFFLINE=0 HF_ENDPOINT={hub} {variables} pronomix {TRAIN} --encoder {name} --gaps 20 --out head"
-        )
-    };
-    let said = scratch.sh_refuses(&train("HF_HUB_OFFLINE=1", "some/tiny"), "HF_HUB_OFFLINE is set");
-    assert!(said.contains("--encoder DIR"));
-    scratch.sh_refuses(&train("", "some/other"), "--encoder DIR");
-    let notes = scratch.sh(&train("", "some/tiny")).1;
-    assert!(
-        notes.contains(&format!(
-            "downloading config.json, tokenizer.json, model.safetensors of some/tiny from {hub}"
-        )),
-        "{notes}"
-    );
-    assert!(scratch.path("hub/models--some--tiny").is_dir());
-    assert!(!scratch.sh(&train("HF_HUB_OFFLINE=1", "some/tiny")).1.contains("downloading"));
-}
-
 #[test]
 fn the_best_recipe_runs_from_a_folder_and_is_a_model() {
     let scratch = with_encoder();
@@ -194,4 +143,76 @@ fn tied_tensors_are_found_under_any_name_and_a_missing_head_is_named() {
     let headless =
         train("headless", &|name| (!name.starts_with("lm_head")).then(|| name.to_owned()));
     assert!(headless.1 && headless.0 != plain.0);
+}
+
+#[test]
+fn the_cache_keeps_to_its_limit_drops_the_least_used_and_can_be_cleared() {
+    let scratch = with_encoder();
+    let train = |flags: &str| {
+        let train = "pronomix train encoder --train train.en-fr.data --encoder tiny --epochs 1 --device cpu";
+        scratch.sh(&format!("PRONOMIX_CACHE_MB=1 {train} {flags} --out head")).1
+    };
+    let bytes = || scratch.sh("cat cache/*/*/*/* | wc -c").0.trim().parse::<usize>().unwrap();
+    assert!(train("--gaps 0").contains("the cache can hold only"));
+    assert!((1 << 19..=1 << 20).contains(&bytes()));
+    assert!(train("--gaps 50 --after 3").contains("encoding 50 gaps") && bytes() <= 1 << 20);
+    assert!(!train("--gaps 50 --after 3").contains("encoding"));
+
+    assert!(scratch.ok("cache").contains("inputs, in 1 of at most 20000 MB"));
+    assert!(
+        scratch.ok("cache --clear").contains("0 inputs, in 0 of")
+            && scratch.names("cache").is_empty()
+    );
+    scratch.sh_refuses("PRONOMIX_CACHE_MB=lots pronomix cache", "a whole number of megabytes");
+}
+
+#[test]
+fn weights_in_shards_of_16_bits_and_with_an_untied_output_matrix_are_read() {
+    use safetensors::{Dtype, SafeTensors, serialize, tensor::TensorView};
+
+    let scratch = with_encoder();
+    let table = |folder: &str| {
+        scratch.ok(&format!("{TRAIN} --encoder {folder} --gaps 40 --epochs 2 --out head"));
+        scratch.dev_table("head")
+    };
+    let (bytes, whole) = (scratch.bytes("tiny/model.safetensors"), table("tiny"));
+    let tensors = SafeTensors::deserialize(&bytes).unwrap().tensors();
+    let save_shards = |tensors: &[(String, TensorView<'_>)]| {
+        let mut map = serde_json::Map::new();
+        for (index, shard) in tensors.chunks(20).enumerate() {
+            let file = format!("model-{index}.safetensors");
+            map.extend(shard.iter().map(|(name, _)| (name.clone(), file.clone().into())));
+            scratch.put(&format!("shards/{file}"), serialize(shard.iter().cloned(), None).unwrap());
+        }
+        scratch.put(
+            "shards/model.safetensors.index.json",
+            serde_json::json!({ "weight_map": map }).to_string(),
+        );
+    };
+    scratch.sh("mkdir shards; cp tiny/*.json shards");
+    save_shards(&tensors);
+    assert_alike(&table("shards"), &whole, 1e-4);
+
+    // bf16 is the upper half of an f32.
+    let upper = |view: &TensorView<'_>| {
+        view.data().chunks(4).flat_map(|bytes| [bytes[2], bytes[3]]).collect()
+    };
+    let halves: Vec<Vec<u8>> = tensors.iter().map(|(_, view)| upper(view)).collect();
+    let narrow = tensors.iter().zip(&halves).map(|((name, view), bytes)| {
+        (name.clone(), TensorView::new(Dtype::BF16, view.shape().into(), bytes).unwrap())
+    });
+    save_shards(&narrow.collect::<Vec<_>>());
+    assert_alike(&table("shards"), &whole, 0.05);
+
+    let words = &tensors.iter().find(|(name, _)| name.contains("word_embeddings")).unwrap().1;
+    let rotated = [&words.data()[48..], &words.data()[..48]].concat();
+    let output = TensorView::new(Dtype::F32, words.shape().into(), &rotated).unwrap();
+    save_shards(&[&tensors[..], &[("lm_head.decoder.weight".to_owned(), output)]].concat());
+    assert_ne!(table("shards"), whole);
+
+    scratch.sh("rm shards/model-1.safetensors");
+    scratch.refuses(
+        &format!("{TRAIN} --encoder shards --out head"),
+        "the folder has no model-1.safetensors",
+    );
 }

@@ -12,6 +12,8 @@ mod extract;
 #[cfg(feature = "networks")]
 mod faults;
 mod harness;
+#[cfg(feature = "download")]
+mod hub;
 mod kenlm;
 mod limits;
 mod ngram_tools;

@@ -93,8 +93,12 @@ impl Reader for Encoder {
         if inputs.loaded.get().is_none() {
             let given = std::env::var("PRONOMIX_ENCODER").ok().filter(|name| !name.is_empty());
             let name = given.as_ref().unwrap_or(&self.encoder);
-            let encoder = Pretrained::load(name, observe)?;
-            if Some(&encoder.identity) != inputs.encoder.as_ref() {
+            let own = inputs.encoder.as_ref().expect("the inputs were accepted");
+            let revision = own.revision.as_deref().filter(|_| *name == self.encoder);
+            let encoder = Pretrained::load_revision(name, revision, observe)?;
+            if (&encoder.identity.checksum, &encoder.identity.config)
+                != (&own.checksum, &own.config)
+            {
                 return Err(Error::no_encoder(
                     name,
                     "its files are not those that this model was trained on",

@@ -3,7 +3,6 @@
 //! A file that is missing or damaged is only computed again, so the folder can be shared between
 //! jobs and removed at any time.
 
-use std::env::var_os;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,7 +14,7 @@ use pronomix_task::output::{Draft, folder_of};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use super::{EncodeOptions, Identity, Input, Pretrained, States};
+use super::{CacheFolder, EncodeOptions, Identity, Input, Pretrained, States};
 use crate::{Device, Event, Observer, Result};
 
 /// The inputs on which `auto` times each device.
@@ -56,11 +55,21 @@ impl Pretrained {
         // A round is what an interruption can cost.
         let round = if device.is_cpu() { 64 * rayon::current_num_threads() } else { 1024 };
         let (mut done, mut can_cache) = (0, true);
+        let sizes = missing.iter().map(|&index| cache.file_bytes(inputs[index]));
+        let fitting = CacheFolder::locate().make_room(sizes)?;
+        if fitting < total {
+            observe(Event::Note(&format!(
+                "the cache can hold only {fitting} of them; PRONOMIX_CACHE_MB raises its limit"
+            )));
+        }
         for indices in missing.chunks(round) {
             let batch: Vec<_> = indices.iter().map(|&index| inputs[index]).collect();
             let finish = |(&index, states): (&usize, States)| {
                 let states = cache.as_stored(states);
-                let stored = if can_cache { cache.put(inputs[index], &states) } else { Ok(()) };
+                let fits =
+                    missing.get(fitting).is_none_or(|&first_left_out| index < first_left_out);
+                let stored =
+                    if can_cache && fits { cache.put(inputs[index], &states) } else { Ok(()) };
                 (index, digest(index, states), stored)
             };
             let states = self.states(&batch, options, device)?;
@@ -91,13 +100,8 @@ struct Cache<'a> {
 }
 
 impl<'a> Cache<'a> {
-    /// An encoder's cache: in `PRONOMIX_CACHE`, or else among the user's caches.
     fn new(encoder: &'a Identity, options: EncodeOptions) -> Self {
-        let variable = |name| var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let caches =
-            variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
-        let own = || caches.unwrap_or_else(std::env::temp_dir).join("pronomix");
-        let folder = variable("PRONOMIX_CACHE").unwrap_or_else(own).join("states-1");
+        let folder = CacheFolder::locate().path;
         let exact = if options.rounded { "" } else { "-exact" };
         Self { folder: folder.join(format!("{}{exact}", encoder.checksum)), encoder, options }
     }
@@ -125,8 +129,30 @@ impl<'a> Cache<'a> {
         self.folder.join(&key[..2]).join(&key[2..])
     }
 
+    /// How many values the three parts of an input's states have.
+    fn counts(&self, input: &Input) -> [usize; 3] {
+        let (config, tokens) = (&self.encoder.config, input.tokens.len());
+        let (rows, whole) = (
+            config.num_hidden_layers * input.marks.len(),
+            self.options.whole_after.map_or(0, |_| tokens),
+        );
+        [
+            rows * config.hidden_size,
+            rows * config.num_attention_heads * tokens,
+            whole * config.hidden_size,
+        ]
+    }
+
+    fn file_bytes(&self, input: &Input) -> u64 {
+        let value = if self.options.rounded { size_of::<f16>() } else { size_of::<f32>() };
+        (self.counts(input).iter().sum::<usize>() * value + size_of::<u64>()) as u64
+    }
+
+    /// Marks the file as used, where it may be written.
     fn get(&self, input: &Input) -> Option<States> {
-        let bytes = fs::read(self.path(input)).ok()?;
+        let path = self.path(input);
+        let bytes = fs::read(&path).ok()?;
+        _ = fs::File::open(path).and_then(|file| file.set_modified(std::time::SystemTime::now()));
         let (values, _) = bytes
             .split_last_chunk()
             .filter(|(values, sum)| xxh3_64(values) == u64::from_le_bytes(**sum))?;
@@ -134,18 +160,15 @@ impl<'a> Cache<'a> {
             true => bytemuck::pod_collect_to_vec::<u8, f16>(values).to_f32_vec(),
             false => bytemuck::pod_collect_to_vec(values),
         };
-        let (config, tokens) = (&self.encoder.config, input.tokens.len());
-        let rows = config.num_hidden_layers * input.marks.len();
-        let (marked, rest) = values.split_at_checked(rows * config.hidden_size)?;
-        let (attention, whole) =
-            rest.split_at_checked(rows * config.num_attention_heads * tokens)?;
+        let counts = self.counts(input);
+        let (marked, rest) = values.split_at_checked(counts[0])?;
+        let (attention, whole) = rest.split_at_checked(counts[1])?;
         let states = States {
             marked: marked.to_vec(),
             attention: attention.to_vec(),
             whole: whole.to_vec(),
         };
-        (whole.len() == self.options.whole_after.map_or(0, |_| tokens * config.hidden_size))
-            .then_some(states)
+        (whole.len() == counts[2]).then_some(states)
     }
 
     fn put(&self, input: &Input, states: &States) -> io::Result<()> {

@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 use pronomix_task::{Error as FileError, Fault};
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::hub::Repository;
 use super::tensors::Tensors;
-use super::{Identity, Tokeniser, hub};
+use super::{Identity, Tokeniser};
 use crate::layers::transformer::{Affine, Config, Layer, cpu};
 use crate::{Observer, Result};
 
@@ -25,8 +26,19 @@ impl Pretrained {
     /// Loads the encoder in a folder, or the one of that name on the Hugging Face Hub. That is
     /// downloaded into the Hub's usual cache, unless it is there.
     pub fn load(name_or_folder: &str, observe: &mut Observer<'_>) -> Result<Self> {
-        let [config_path, tokenizer_path, weights_path] = hub::locate(name_or_folder, observe)?;
-        let (config, weights) = (Config::read(&config_path)?, Tensors::open(&weights_path)?);
+        Self::load_revision(name_or_folder, None, observe)
+    }
+
+    /// The config comes first, so that nothing large is fetched for a model that cannot be run.
+    pub(crate) fn load_revision(
+        name: &str,
+        revision: Option<&str>,
+        observe: &mut Observer<'_>,
+    ) -> Result<Self> {
+        let files = Repository::open(name, revision, observe)?;
+        let config = Config::read(&files.file("config.json", observe)?)?;
+        let tokenizer_path = files.file("tokenizer.json", observe)?;
+        let weights = Tensors::open(&files.weights(observe)?)?;
         let tokenizer =
             std::fs::read(&tokenizer_path).map_err(FileError::reading(&tokenizer_path))?;
         let checksum = || {
@@ -35,9 +47,9 @@ impl Pretrained {
                 "{} {} {}",
                 config.num_hidden_layers, config.num_attention_heads, config.layer_norm_eps
             );
-            [sizes.as_bytes(), &tokenizer, weights.bytes()]
-                .iter()
-                .for_each(|bytes| hasher.update(bytes));
+            let activation = if config.has_tanh_gelu() { "tanh" } else { "" };
+            let parts = [sizes.as_bytes(), activation.as_bytes(), &tokenizer];
+            parts.into_iter().chain(weights.bytes()).for_each(|bytes| hasher.update(bytes));
             format!("{:016x}", hasher.digest())
         };
         let (checksum, tokeniser) = rayon::join(checksum, || Tokeniser::new(&tokenizer, &config));
@@ -49,7 +61,7 @@ impl Pretrained {
             .in_file(&tokenizer_path)
         })?;
         Ok(Self {
-            identity: Identity { checksum, config },
+            identity: Identity { checksum, config, revision: files.revision },
             tokeniser,
             weights,
             on_cpu: Default::default(),

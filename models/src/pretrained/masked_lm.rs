@@ -57,8 +57,10 @@ impl<'a> MaskedLm<'a> {
     pub fn shares(&self, state: &[f32]) -> Vec<f32> {
         let mut hidden =
             self.transform.apply(&Matrix { columns: state.len(), values: state.to_vec() });
-        cpu::gelu(&mut hidden);
-        cpu::normalise(&mut hidden, &self.norm, &self.encoder.identity.config);
+        // RoBERTa's head has the exact GELU, whatever its layers have.
+        let config = &self.encoder.identity.config;
+        cpu::gelu(&mut hidden, config.is_bert() && config.has_tanh_gelu());
+        cpu::normalise(&mut hidden, &self.norm, config);
         let mut scores = self.words.apply(&hidden);
         simd::softmax_rows(&mut scores.values, scores.columns, 1.0);
         scores.values.chunks(2).map(|forms| forms.iter().sum()).collect()

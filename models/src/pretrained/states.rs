@@ -50,9 +50,12 @@ pub struct States {
 }
 
 /// What a trained head records of its encoder.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Identity {
-    /// Of the three files.
+    /// Of all its files.
     pub checksum: String,
     pub config: Config,
+    /// The commit, if it came from the Hub.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
 }

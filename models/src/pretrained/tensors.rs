@@ -1,4 +1,4 @@
-//! A pretrained encoder's `model.safetensors`, as `transformers` saves it.
+//! A pretrained encoder's safetensors files, as `transformers` saves them.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,9 @@ const TIED: [&[&str]; 3] = [
 ];
 
 /// The weights, mapped: of the large table of words, only the rows in use are read.
-pub(super) struct Tensors {
+pub(super) struct Tensors(Vec<Shard>);
+
+struct Shard {
     path: PathBuf,
     bytes: Mmap,
     /// Where the tensors start in `bytes`.
@@ -69,9 +71,9 @@ impl Table<'_> {
     }
 }
 
-impl Tensors {
+impl Shard {
     #[allow(unsafe_code)]
-    pub fn open(path: &Path) -> Result<Self> {
+    fn open(path: &Path) -> Result<Self> {
         // SAFETY: the map is only read. The Hub's cache never rewrites a file in place, and a
         // user's folder must not change while it is in use.
         let map = |file| unsafe { Mmap::map(&file) };
@@ -81,14 +83,20 @@ impl Tensors {
         })?;
         Ok(Self { path: path.to_owned(), bytes, start: 8 + header, metadata })
     }
+}
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+impl Tensors {
+    pub fn open(paths: &[PathBuf]) -> Result<Self> {
+        paths.iter().map(|path| Shard::open(path)).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn bytes(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(|shard| &shard.bytes[..])
     }
 
     /// A model with a head has a prefix before each name, one that PyTorch has compiled has another,
     /// and old ones say `gamma` and `beta`. Of tied tensors, a file may keep any one.
-    fn find(&self, name: &str) -> Option<&TensorInfo> {
+    fn find(&self, name: &str) -> Option<(&Shard, &TensorInfo)> {
         let old = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
         let tied = TIED
             .iter()
@@ -97,16 +105,19 @@ impl Tensors {
         let prefixes = ["", "_orig_mod."]
             .into_iter()
             .flat_map(|outer| ["", "roberta.", "bert."].map(|inner| [outer, inner].concat()));
-        let find = |name| prefixes.clone().find_map(|prefix| self.metadata.info(&(prefix + name)));
+        let in_any = |name: String| {
+            self.0.iter().find_map(|shard| Some((shard, shard.metadata.info(&name)?)))
+        };
+        let find = |name| prefixes.clone().find_map(|prefix| in_any(prefix + name));
         [name, &old].into_iter().chain(tied).find_map(find)
     }
 
     /// The tensor `name`, if it has at least so many rows of so many columns.
     pub fn table(&self, name: &str, rows: usize, columns: usize) -> Result<Table<'_>> {
-        let table = self.find(name).and_then(|info| {
-            let bytes = self
+        let table = self.find(name).and_then(|(shard, info)| {
+            let bytes = shard
                 .bytes
-                .get(self.start + info.data_offsets.0..self.start + info.data_offsets.1)?;
+                .get(shard.start + info.data_offsets.0..shard.start + info.data_offsets.1)?;
             let is_float = [Dtype::F32, Dtype::F16, Dtype::BF16].contains(&info.dtype);
             (is_float && info.shape.last() == Some(&columns)).then_some(Table {
                 bytes,
@@ -117,7 +128,7 @@ impl Tensors {
         table.filter(|table| table.rows() >= rows).ok_or_else(|| {
             let cause = format!("there is no `{name}` with {rows} rows of {columns} floats");
             Fault::new(cause, "take the weights, config.json and tokenizer.json from one model")
-                .in_file(&self.path)
+                .in_file(&self.0[0].path)
                 .into()
         })
     }

@@ -69,6 +69,12 @@ pub(crate) fn gelu(x: f32) -> f32 {
     x.max(0.0) - x.abs() * tail
 }
 
+/// The approximation of Hendrycks and Gimpel (2016), with `(1 + tanh y) / 2 = σ(2y)`.
+#[inline(always)]
+pub(crate) fn tanh_gelu(x: f32) -> f32 {
+    x * sigmoid(1.595_769_2 * (x + 0.044_715 * x * x * x))
+}
+
 /// Turns each row into the softmax of `scale` times its values.
 pub(crate) fn softmax_rows(values: &mut [f32], columns: usize, scale: f32) {
     vectorised(

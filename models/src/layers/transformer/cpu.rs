@@ -64,12 +64,12 @@ pub(crate) fn normalise(states: &mut Matrix, norm: &Affine, config: &Config) {
     );
 }
 
-pub(crate) fn gelu(states: &mut Matrix) {
+pub(crate) fn gelu(states: &mut Matrix, is_tanh: bool) {
     simd::vectorised(
         #[inline(always)]
         || {
             for value in &mut states.values {
-                *value = simd::gelu(*value);
+                *value = if is_tanh { simd::tanh_gelu(*value) } else { simd::gelu(*value) };
             }
         },
     );
@@ -114,7 +114,7 @@ impl Layer<Dense, Affine> {
         simd::add_scaled(&mut attended.values, &asking.values, 1.0);
         normalise(&mut attended, &self.attention_norm, config);
         let mut inner = self.intermediate.apply(&attended);
-        gelu(&mut inner);
+        gelu(&mut inner, config.has_tanh_gelu());
         let mut next = self.output.apply(&inner);
         simd::add_scaled(&mut next.values, &attended.values, 1.0);
         normalise(&mut next, &self.output_norm, config);

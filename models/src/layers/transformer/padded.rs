@@ -1,6 +1,6 @@
 //! A transformer block in burn's operations, over padded inputs.
 
-use burn::tensor::activation::{gelu, softmax};
+use burn::tensor::activation::{gelu, gelu_approximate, softmax};
 use burn::tensor::{DType, Tensor};
 
 use super::{Affine, Config, Layer};
@@ -87,7 +87,8 @@ impl Padded {
             .attention_output
             .apply(sums.swap_dims(1, 2).reshape([inputs * tokens, heads * width]));
         let attended = layer.attention_norm.normalise(merged + self.states.clone(), config);
-        let inner = gelu(layer.intermediate.apply(attended.clone()));
+        let activation = if config.has_tanh_gelu() { gelu_approximate } else { gelu };
+        let inner = activation(layer.intermediate.apply(attended.clone()));
         self.states = layer.output_norm.normalise(layer.output.apply(inner) + attended, config);
         attention
     }

@@ -116,3 +116,28 @@ fn a_window_is_bounded_hides_the_classes_and_knows_its_nouns() {
     let masks: Vec<_> = (0..long.tokens.len()).filter(|&at| long.tokens[at] == mask).collect();
     assert_eq!((masks, long.marks[1]), (vec![long.marks[0]], 35));
 }
+
+#[test]
+fn a_config_with_defaults_left_out_and_the_tanh_gelu_gives_the_states_of_transformers() {
+    let folder = tempfile::tempdir().unwrap();
+    for file in ["tokenizer.json", "model.safetensors"] {
+        std::fs::copy(format!("{TINY}/{file}"), folder.path().join(file)).unwrap();
+    }
+    let (config, case): (serde_json::Value, Case) = recorded("tiny-gelu-new");
+    std::fs::write(folder.path().join("config.json"), config.to_string()).unwrap();
+    let difference = |name: &str, device: &Device| {
+        let encoder = Pretrained::load(name, &mut |_| {}).unwrap();
+        let states = encoder.states(&[&case.input], EncodeOptions::default(), device).unwrap();
+        states[0]
+            .marked
+            .iter()
+            .rev()
+            .zip(case.marked.iter().rev())
+            .map(|(a, b)| (a - b).abs())
+            .fold(0.0, f32::max)
+    };
+    assert!(difference(TINY, &Device::cpu()) > 1e-4);
+    for device in [Device::cpu()].into_iter().chain(wgpu()) {
+        assert!(difference(folder.path().to_str().unwrap(), &device) < 3e-5);
+    }
+}
