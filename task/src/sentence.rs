@@ -55,6 +55,8 @@ pub struct Sentence {
     pub line_in_file: usize,
     /// Whether a new document starts here.
     pub starts_document: bool,
+    /// The id of the document that starts here.
+    pub(crate) new_document: Option<Box<str>>,
     columns: Arc<Columns>,
 }
 
@@ -169,7 +171,7 @@ impl Sentence {
     pub(crate) fn compacted(&self) -> (Self, usize) {
         let columns = Arc::new(Columns::clone(&self.columns));
         let bytes = size_of::<Self>() + size_of::<Columns>() + 6 * columns.text.len();
-        (Self { columns, ..*self }, bytes)
+        (Self { columns, ..self.clone() }, bytes)
     }
 
     /// A hash of the source words, by which the same sentence is known in another file.

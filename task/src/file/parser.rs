@@ -155,6 +155,8 @@ impl<'a> Parser<'a> {
         Ok(Some(sentence.map(|mut sentence| {
             (sentence.line, sentence.line_in_file) = (self.number - self.above, self.number);
             sentence.starts_document = std::mem::take(&mut self.starts_document);
+            sentence.new_document =
+                self.document.as_deref().filter(|_| sentence.starts_document).map(Into::into);
             sentence
         })))
     }

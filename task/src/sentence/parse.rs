@@ -12,7 +12,7 @@ impl Sentence {
     /// Parses one line. With a pair, its labels must be classes of that pair.
     pub fn parse(line: &str, pair: Option<&Pair>) -> Result<Self, Fault> {
         let columns = Columns::parse(line, pair)?.into();
-        Ok(Self { line: 1, line_in_file: 1, starts_document: true, columns })
+        Ok(Self { line: 1, line_in_file: 1, starts_document: true, new_document: None, columns })
     }
 }
 
