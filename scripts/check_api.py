@@ -6,6 +6,7 @@ shown them unhidden. Needs `cargo install cargo-semver-checks`, and the release 
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,13 +26,13 @@ RUSTC_BOOTSTRAP=1 exec rustdoc "$@" -Z unstable-options --output-format json --c
 
 def describe(source: Path, work: Path, name: str) -> None:
     """Writes the API of each crate to `<name>.<crate>.json`."""
+    # Cargo would take the HTML of an earlier `cargo doc` for this output.
+    shutil.rmtree(TARGET / "doc", ignore_errors=True)
     settings = {"RUSTDOC": str(work / "rustdoc"), "CARGO_TARGET_DIR": str(TARGET)}
     command = ["cargo", "doc", "--quiet", "--release", "--no-deps", "--lib"]
     subprocess.run(command, cwd=source, env=os.environ | settings, check=True)
     for crate in CRATES:
-        written = TARGET / "doc" / f"{crate}.json"
-        api = json.loads(written.read_text())
-        written.unlink()
+        api = json.loads((TARGET / "doc" / f"{crate}.json").read_text())
         for item in api["index"].values() if name == "current" else []:
             item["attrs"] = [one for one in item["attrs"] if "doc(hidden)" not in str(one)]
         (work / f"{name}.{crate}.json").write_text(json.dumps(api))
