@@ -9,6 +9,7 @@ mod page;
 mod plots;
 
 pub use page::Rendered;
+pub(crate) use plots::variants;
 
 #[doc(hidden)]
 pub use crate::legacy::report::{Page, Report, Section};

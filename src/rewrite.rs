@@ -35,6 +35,16 @@ pub fn class_token(class: &str) -> String {
 /// The target lemmas, with the source pronoun before each gap. With the pair that the sentence
 /// was read with, classes get their own names; without, they stay as the file spells them.
 pub fn line(sentence: &Sentence, pair: Option<&Pair>, form: Form) -> String {
+    tokens(sentence, pair, form, true)
+}
+
+/// The same, with or without the source pronouns.
+pub(crate) fn tokens(
+    sentence: &Sentence,
+    pair: Option<&Pair>,
+    form: Form,
+    with_pronouns: bool,
+) -> String {
     let mut line = String::new();
     for token in sentence.target() {
         match token {
@@ -44,7 +54,10 @@ pub fn line(sentence: &Sentence, pair: Option<&Pair>, form: Form) -> String {
                     .class_name(gap, pair)
                     .filter(|_| form == Form::Training)
                     .map_or_else(|| "REPLACE".to_owned(), class_token);
-                line.extend([sentence.pronoun(gap), " ", &token]);
+                if with_pronouns {
+                    line.extend([sentence.pronoun(gap), " "]);
+                }
+                line += &token;
             }
         }
         line.push(' ');

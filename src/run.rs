@@ -9,6 +9,7 @@ mod names;
 mod official;
 mod outcome;
 mod recipe;
+mod study;
 mod summary;
 
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ pub use official::OfficialFiles;
 pub use outcome::Outcome;
 use pronomix_task::{Error as FileError, Gaps, TaskFile, output, predictions};
 pub use recipe::{Member, Recipe};
-pub(crate) use {finished::FinishedRun, summary::Summary};
+pub(crate) use {finished::FinishedRun, study::Study, summary::Summary};
 
 use crate::card::Card;
 use crate::combine::{self, Dev};
@@ -56,10 +57,16 @@ impl Run {
     pub fn execute(&self, out: &Path, context: &Context) -> Result<Outcome> {
         self.check_settings(context)?;
         RunFolder::check(out)?;
-        self.cached(context.memory / 4).train_and_score(out, context)
+        self.cached(context.memory / 4).train_and_score(out, &[], context)
     }
 
-    fn train_and_score(&self, out: &Path, context: &Context) -> Result<Outcome> {
+    /// A system that one of the run folders `others` holds already is taken from there.
+    fn train_and_score(
+        &self,
+        out: &Path,
+        others: &[PathBuf],
+        context: &Context,
+    ) -> Result<Outcome> {
         let ([dev, test], class_counts) = self.check_files(context)?;
         let set = |name, file, gaps| Set { name, file, gaps, entries: Vec::new() };
         let mut sets = [set("dev", &self.dev, dev), set("test", &self.test, test)];
@@ -68,8 +75,8 @@ impl Run {
         let (mut manifest, pending) = (Manifest::new(self, context)?, folder.pending());
         let (mut trained, mut fingerprints) = (Vec::new(), Vec::new());
         for member in &self.recipe.members {
-            let fingerprint =
-                manifest.fingerprint(&member.config, self.training_data(&member.config));
+            let fingerprint = manifest.fingerprint(&member.config, self.training_data(member));
+            folder.borrow(&member.name, &fingerprint, others);
             let (system, place) = self.provide(member, &fingerprint, [out, &pending], context)?;
             for set in &mut sets {
                 let prediction = system.predict(set.file, context)?;
@@ -88,7 +95,8 @@ impl Run {
             tables: &sets[0].tables(),
             class_counts: Some(&class_counts),
         };
-        let tuning = combine::cross_validate(dev, &self.recipe.tuning, None, context.progress)?;
+        let how = self.recipe.tuning_for(&self.pair);
+        let tuning = combine::cross_validate(dev, &how, None, context.progress)?;
         let weights = &tuning.tuned.weights;
         let mix = Some(weights).filter(|weights| !weights.changes_nothing());
         let held_out = mix.and(tuning.tuned.held_out.as_ref());
@@ -110,7 +118,7 @@ impl Run {
                 let options = Options {
                     mix: mix.map(|_| Entry::new(self.recipe.combined_label(), mixed)),
                     weights: mix.cloned(),
-                    tuning: Some(self.recipe.tuning.clone()),
+                    tuning: Some(how.clone()),
                     held_out: held_out.filter(|_| set.name == "dev").cloned(),
                     ..Options::default()
                 };
@@ -169,7 +177,7 @@ impl Run {
             }
         }
         context.progress.note(format!("training {}", member.name));
-        let data = self.training_data(&member.config);
+        let data = self.training_data(member);
         Ok((member.config.train_checked(&pending, data, fingerprint, context)?, pending))
     }
 }

@@ -17,14 +17,16 @@ mod traits;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use baseline::Baseline;
 pub(crate) use combined::{WEIGHTS_FILE, member_folder, save_combined};
 pub use config::Config;
+pub(crate) use data::Checked;
 pub use data::TrainingData;
-pub(crate) use data::{Checked, TEST_SETS};
 pub use destination::Staging;
 pub(crate) use destination::{Destination, move_system, remove_system};
 pub use pronomix_models::{Focus, Prediction};
 pub use registry::register;
+pub(crate) use source_lm::SourceLm;
 pub use traits::{Saved, System, Trainer, from_fn};
 #[cfg(feature = "networks")]
 #[doc(hidden)]

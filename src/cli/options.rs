@@ -5,7 +5,8 @@ mod library;
 mod outputs;
 mod resources;
 
-pub use inputs::{DocumentOption, GoldOptions, PairOption, SkipOption, open_task_file};
+pub use inputs::{DocumentOption, GoldOptions, PairOption, SkipOption, open_task_file, read_gold};
+pub use library::TuningOptions;
 pub use outputs::PredictionOutputs;
 pub use resources::{DeviceOption, MemoryOptions, NetworkOptions, parse_size, temporary_folder};
 

@@ -38,9 +38,9 @@ impl Predict {
         let context = self.device.context(progress);
         let system = systems::load(&self.model, &context)?;
         let pair = system.pair();
-        if let Some(named) = Pair::from_file_name(&self.file)
-            .filter(|named| named.name() != pair.name() && Pair::builtin(pair.name()).is_some())
-        {
+        if let Some(named) = Pair::from_file_name(&self.file).filter(|named| {
+            named.languages() != pair.languages() && Pair::builtin(pair.name()).is_some()
+        }) {
             bail!(
                 "{} is for {}, but {} is named for {}; check the model, or rename the file",
                 self.model.display(),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, ensure};
 use clap::Args;
 
 use super::common::print;
@@ -10,7 +10,7 @@ use super::options::{
     DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, SkipOption, toml_value,
 };
 use super::tables::{Format, TableOptions, text};
-use crate::run::{self, OfficialFiles, Outcome, Recipe};
+use crate::run::{self, OfficialFiles, Outcome, Recipe, Study};
 use crate::{Progress, demo};
 
 /// Run the whole job on a small built-in sample
@@ -44,6 +44,7 @@ Examples:
   pronomix run --train {ted,news}.en-fr.data.gz --nn-train ted.en-fr.data.gz \\
       --dev dev.en-fr.data.gz --test test.en-fr.data.gz --out exp
   pronomix run --pair de-en --data wmt16 --recipe kyoto --set balance=loss --out kyoto
+  pronomix run --pair en-fr-2015 --data discomt2015 --vary lm.order=2,3,6 --repeat 5 --out orders
 
 Run again, it keeps the systems that are up to date and resumes an interrupted one.")]
 pub struct Run {
@@ -53,7 +54,7 @@ pub struct Run {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// The task files to learn from
-    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "data")]
+    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present_any = ["data", "recipe"])]
     train: Vec<PathBuf>,
     /// The task files that networks learn from instead
     #[arg(long, value_name = "FILE", num_args = 1..)]
@@ -87,6 +88,13 @@ pub struct Run {
     /// Train each network so many times, and average them [default: 1]
     #[arg(long, value_name = "N")]
     seeds: Option<u32>,
+    /// Run so many times with other seeds, and give each score's mean and standard deviation
+    #[arg(long, value_name = "N", conflicts_with = "table", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    repeat: Option<u16>,
+    /// Run with each of these values, such as lm.order=2,3,6, and give one table and one plot; if
+    /// it is given again, with every combination
+    #[arg(long, value_name = "[SYSTEM.]SETTING=VALUE,…", conflicts_with = "table", value_parser = variation)]
+    vary: Vec<(String, Vec<toml::Value>)>,
     #[command(flatten)]
     network: NetworkOptions,
     #[command(flatten)]
@@ -100,7 +108,7 @@ impl Run {
         let pair = self
             .pair
             .require(self.train.iter().chain(&self.nn_train).chain(&self.dev).chain(&self.test))?;
-        let recipe = self.recipe()?;
+        let mut recipe = self.recipe()?;
         self.tables.name().map(check_table).transpose()?;
         let context = self.memory.apply(self.network.context(progress))?;
 
@@ -119,20 +127,31 @@ impl Run {
             self.nn_train
         };
         let train = if self.train.is_empty() { found.train } else { self.train };
-        let dev = self
-            .dev
-            .or(found.dev)
-            .context("--data holds no TEDdev file for this pair; give --dev")?;
-        let test = self
-            .test
-            .or(found.test)
-            .context("--data holds no WMT2016 file for this pair; give --test")?;
+        let dev = self.dev.or(found.dev).context(
+            "--data holds no TEDdev file for this pair; give --dev, or --pair en-fr-2015 for the files of 2015",
+        )?;
+        let test = self.test.or(found.test).context(
+            "--data holds no WMT2016 file for this pair, nor one of DiscoMT; give --test",
+        )?;
         let [train, nn_train, mut dev, mut test] =
             self.documents.open([&train, &nn_train, &[dev], &[test]])?;
 
         let [train, nn_train] = [train, nn_train].map(|files| self.skip.apply(files));
+        for member in &mut recipe.members {
+            member.train = self.skip.apply(std::mem::take(&mut member.train));
+        }
         let run =
             run::Run { pair, recipe, train, nn_train, dev: dev.remove(0), test: test.remove(0) };
+        if self.repeat.is_some() || !self.vary.is_empty() {
+            let study =
+                Study { run, varied: self.vary, repeats: self.repeat.map_or(1, usize::from) };
+            let results = study.execute(&self.out, &context)?;
+            progress.note(format!("the runs and the files study.* are in {}", self.out.display()));
+            return print(match self.tables.format() {
+                Format::Json => results.to_json(),
+                _ => self.tables.render(&[results.table()]),
+            });
+        }
         let outcome = run.execute(&self.out, &context)?;
         progress.note(format!("the run is in {0}; open {0}/report.html", self.out.display()));
         print(printed(outcome, &self.tables)?)
@@ -148,17 +167,23 @@ impl Run {
             let (key, value) = change
                 .split_once('=')
                 .with_context(|| format!("--set {change}: write it as SETTING=VALUE"))?;
-            if !recipe.set(key, toml_value(value))? {
-                let names: Vec<_> =
-                    recipe.members.iter().map(|member| member.name.as_str()).collect();
-                bail!(
-                    "--set {change}: none of the systems ({}) has `{key}`; see `pronomix train <system> --help`",
-                    names.join(", ")
-                );
-            }
+            recipe.require(key, toml_value(value)).with_context(|| format!("--set {change}"))?;
         }
         Ok(recipe)
     }
+}
+
+/// A setting and its values. The commas inside a list, as in `prune=[0,0,1],[0,1]`, separate none.
+fn variation(text: &str) -> Result<(String, Vec<toml::Value>)> {
+    let (key, list) = text.split_once('=').context("write it as SETTING=VALUE,VALUE")?;
+    let mut depth = 0;
+    let is_between = |c: char| {
+        depth += i32::from(c == '[') - i32::from(c == ']');
+        c == ',' && depth == 0
+    };
+    let values: Vec<_> = list.split(is_between).map(str::trim).collect();
+    ensure!(!values.contains(&""), "a value is missing; write it as SETTING=VALUE,VALUE");
+    Ok((key.to_owned(), values.into_iter().map(toml_value).collect()))
 }
 
 /// `dev-scores` is the table `scores` of dev. A name without a set is of the last one scored.

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pronomix_task::{Gaps, Scores, TaskFile, predictions};
+use pronomix_task::{Scores, TaskFile, predictions};
 
 use super::common::print;
-use super::options::PairOption;
+use super::options::{PairOption, read_gold};
 use super::tables::text;
 use crate::compare::Signature;
 use crate::tables;
@@ -33,14 +33,17 @@ impl Score {
     pub fn run(self) -> Result<()> {
         let pair = self.pair.require([&self.gold, &self.predictions])?;
         let file = TaskFile::with_ids(&self.gold, None)?;
-        let gaps = Gaps::read(&file, &pair)?;
-        let scores =
-            Scores::new(&pair, gaps.gold()?, &predictions::read(&self.predictions, &pair, &gaps)?);
+        let gaps = read_gold(&file, &pair)?;
+        let (gold, predicted) = (gaps.gold()?, predictions::read(&self.predictions, &pair, &gaps)?);
+        let (scores, coarse) =
+            (Scores::new(&pair, gold, &predicted), Scores::coarse(&pair, gold, &predicted));
         let signature = Signature::new(&pair, &file)?;
         print(if self.json {
-            format!("{:#}\n", signature.sign(&scores))
+            let mut json = signature.sign(&scores);
+            coarse.iter().for_each(|coarse| json["coarse"] = serde_json::json!(coarse));
+            format!("{json:#}\n")
         } else {
-            text(&tables::signed_scores(&scores, &signature.plain()))
+            text(&tables::official(&scores, coarse.as_ref(), pair.measure(), &signature.plain()))
         })
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, ensure};
 use clap::Args;
 use pronomix_task::{Gaps, Pair, TaskFile, output};
 
-use super::options::{GoldOptions, PairOption};
+use super::options::{GoldOptions, PairOption, read_gold};
 use crate::Progress;
 use crate::combine::Weights;
 use crate::compare::{GOLD, system_names};
@@ -70,8 +70,7 @@ impl SourceOptions {
             pair.name()
         );
         let file = run.gold(set, self.data.as_deref())?;
-        let gaps = Gaps::read(&file, &pair)?;
-        gaps.gold()?;
+        let gaps = read_gold(&file, &pair)?;
         let mut systems: Vec<_> =
             run.weights.names().map(|name| (name.to_owned(), run.table(set, name))).collect();
         for (name, path) in system_names(others) {

@@ -6,11 +6,12 @@ use anyhow::{Context as _, Result};
 use clap::Args;
 use pronomix_task::{Gaps, Posteriors, Tally, TaskFile, input, output};
 
+use super::options::TuningOptions;
 use super::outputs::Outputs;
 use super::systems::{SourceOptions, Sources, leave_out_mix};
 use super::tables::text;
 use crate::Progress;
-use crate::combine::{self, Dev, Tuning};
+use crate::combine::{self, Dev};
 use crate::tables::{self, Scale};
 
 /// Find the mix of some systems' posterior tables that does best on dev
@@ -41,7 +42,7 @@ pub struct Tune {
     #[arg(long, value_name = "FILE")]
     prior_from: Vec<PathBuf>,
     #[command(flatten)]
-    tuning: Tuning,
+    tuning: TuningOptions,
     /// How often the documents are dealt into folds [default: 10, and fewer for over 2,000 gaps]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
     repeats: Option<u16>,
@@ -61,7 +62,8 @@ impl Tune {
         let Sources { pair, gaps, mut systems, .. } = sources;
         leave_out_mix(&mut systems, progress);
         let (names, paths): (Vec<_>, Vec<_>) = systems.into_iter().unzip();
-        self.tuning.check(paths.len())?;
+        let tuning = self.tuning.for_pair(&pair);
+        tuning.check(paths.len())?;
         let tables = paths
             .iter()
             .map(|path| Posteriors::read(path, &pair, &gaps))
@@ -75,7 +77,7 @@ impl Tune {
         let class_counts = (!self.prior_from.is_empty()).then_some(&counts[..]);
         let dev = Dev { pair: &pair, gaps: &gaps, names: &names, tables: &tables, class_counts };
         let validated =
-            combine::cross_validate(dev, &self.tuning, self.repeats.map(usize::from), progress)?;
+            combine::cross_validate(dev, &tuning, self.repeats.map(usize::from), progress)?;
         let (tuned, names) =
             (&validated.tuned, names.iter().map(String::as_str).collect::<Vec<_>>());
 
@@ -93,8 +95,7 @@ impl Tune {
         if !written().any(|path| input::is_standard_stream(path)) {
             let mut shown = Vec::new();
             if let (Some(lambda), Ok(two)) = (tuned.weights.lambda(), tables[..].try_into()) {
-                let curve =
-                    combine::curve(&pair, gaps.gold()?, two, tuned.objective, self.tuning.step)?;
+                let curve = combine::curve(&pair, gaps.gold()?, two, tuned.objective, tuning.step)?;
                 shown.push(tables::curves(&[("dev", &curve)], tuned.objective, Some(lambda)));
             }
             shown.push(tables::validation(Scale::Fraction, &validated, names[0]));

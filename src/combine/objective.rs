@@ -1,6 +1,6 @@
 //! What tuning aims at.
 
-use pronomix_task::{Class, Tally};
+use pronomix_task::{Class, Measure, Tally};
 use serde::{Deserialize, Serialize};
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
@@ -24,7 +24,7 @@ use super::mix::floored_ln;
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Objective {
-    /// The official score
+    /// The mean of the classes' recall
     #[default]
     #[strum(to_string = "macro-recall", serialize = "macro-r")]
     MacroRecall,
@@ -35,6 +35,16 @@ pub enum Objective {
     Accuracy,
     /// The mean of −ln p(gold class); lower is better
     LogLoss,
+}
+
+impl From<Measure> for Objective {
+    fn from(measure: Measure) -> Self {
+        match measure {
+            Measure::MacroF => Self::MacroF,
+            Measure::Accuracy => Self::Accuracy,
+            _ => Self::MacroRecall,
+        }
+    }
 }
 
 impl std::fmt::Display for Objective {

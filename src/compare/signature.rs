@@ -15,7 +15,8 @@ impl Signature {
     /// Names the version, the pair, the measure and the gold file.
     pub fn new(pair: &Pair, file: &TaskFile) -> Result<Self> {
         let (version, name, hash) = (env!("CARGO_PKG_VERSION"), pair.name(), hash(pair, file)?);
-        Ok(Self(format!("pronomix:{version}|pair:{name}|measure:macro-R|gold:{hash}")))
+        let measure = pair.measure();
+        Ok(Self(format!("pronomix:{version}|pair:{name}|measure:{measure}|gold:{hash}")))
     }
 
     /// That of scores without intervals.

@@ -9,7 +9,7 @@ use super::systems::Spec;
 use crate::combine::Tuning;
 pub use crate::run::OfficialFiles;
 use crate::run::{self, Run};
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Member {
@@ -30,6 +30,12 @@ impl Recipe {
     fn of(recipe: run::Recipe) -> Result<Self> {
         let run::Recipe { name, members, tuning, networks_learn_from_talks, .. } = recipe;
         let member = |one: run::Member| {
+            if !one.train.is_empty() {
+                let name = one.name;
+                return Err(Error::Request(format!(
+                    "`{name}` has files of its own; use `run::Recipe`"
+                )));
+            }
             Ok(Member { name: one.name, label: one.label, spec: Spec::of(&one.config)? })
         };
         Ok(Self {
@@ -42,13 +48,18 @@ impl Recipe {
 
     fn current(&self) -> run::Recipe {
         let Self { name, members, tuning, networks_learn_from_talks } = self.clone();
-        let member =
-            |Member { name, label, spec }| run::Member { name, label, config: spec.config() };
+        let member = |Member { name, label, spec }| run::Member {
+            name,
+            label,
+            config: spec.config(),
+            train: Vec::new(),
+        };
         run::Recipe {
             name,
             members: members.into_iter().map(member).collect(),
             tuning,
             networks_learn_from_talks,
+            has_objective: true,
         }
     }
 

@@ -8,7 +8,10 @@ use pronomix_models::{NetworkConfig, networks::Architecture, train::Training};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::systems::{BaselineSettings, Config, Family, LmSettings, System, TrainingData};
+use crate::systems::{
+    Baseline, BaselineSettings, Config, Family, LmSettings, Saved, SourceLm, Staging, System,
+    Trainer, TrainingData,
+};
 use crate::{Context, Error, Result};
 
 /// A kind of system.
@@ -70,6 +73,15 @@ impl Spec {
         let settings: &dyn Any = &**config;
         let spec = settings.downcast_ref().cloned().map(Self::Lm);
         let spec = spec.or_else(|| settings.downcast_ref().cloned().map(Self::Baseline));
+        let spec = spec.or_else(|| {
+            let lm: &SourceLm = settings.downcast_ref()?;
+            lm.awareness.source_pronoun.then(|| Self::Lm(lm.settings.clone()))
+        });
+        let spec = spec.or_else(|| {
+            settings
+                .downcast_ref()
+                .map(|baseline: &Baseline| Self::Baseline(baseline.settings.clone()))
+        });
         #[cfg(feature = "networks")]
         let spec = spec.or_else(|| {
             let network: &NetworkConfig = settings.downcast_ref()?;
@@ -115,6 +127,49 @@ impl Spec {
         self.config().check()
     }
 }
+
+/// Makes released settings a system, which is today's with its later settings as they were then.
+macro_rules! trainer {
+    ($released:ty, $current:expr) => {
+        impl Trainer for $released {
+            fn name(&self) -> &'static str {
+                $current(self.clone()).name()
+            }
+
+            fn summary(&self) -> &'static str {
+                $current(self.clone()).summary()
+            }
+
+            fn family(&self) -> Family {
+                $current(self.clone()).family()
+            }
+
+            fn uses_dev(&self) -> bool {
+                $current(self.clone()).uses_dev()
+            }
+
+            fn check(&self) -> Result<()> {
+                $current(self.clone()).check()
+            }
+
+            fn train(
+                &self,
+                data: TrainingData<'_>,
+                folder: &mut Staging<'_>,
+                context: &Context,
+            ) -> Result<Box<dyn System>> {
+                $current(self.clone()).train(data, folder, context)
+            }
+
+            fn load(&self, saved: &Saved<'_>, context: &Context) -> Result<Box<dyn System>> {
+                $current(self.clone()).load(saved, context)
+            }
+        }
+    };
+}
+
+trainer!(LmSettings, |settings| SourceLm { settings, ..SourceLm::default() });
+trainer!(BaselineSettings, |settings| Baseline { settings, is_official: false });
 
 pub fn train(
     spec: &Spec,

@@ -24,6 +24,8 @@ pub(super) struct Lines {
     pub mark: Option<(f64, String)>,
     /// The decimals of the value written at each point, if they are written.
     pub values: Option<usize>,
+    /// What x = 0, 1, … stand for, unless they are numbers.
+    pub ticks: Vec<String>,
 }
 
 impl Lines {
@@ -37,7 +39,10 @@ impl Lines {
         let decimals = (-((top - bottom) / 7.0).log10().floor()).clamp(0.0, 6.0) as usize;
 
         let entry = self.series.iter().map(|(name, _)| 36 + width(&label(name))).max().unwrap_or(1);
+        let tick = self.ticks.iter().map(|tick| 24 + width(&label(tick))).max().unwrap_or(0);
         let wide = if self.values.is_some() { 860 } else { 560 };
+        let wide = wide.max(100 + tick * self.ticks.len() as i32);
+        let x_range = if self.ticks.is_empty() { -0.03 * x_end..x_end } else { -0.5..x_end + 0.5 };
         let across = ((wide - INDENT) / entry).max(1);
         let legend = ROW * ((self.series.len() as i32 + across - 1) / across) + 8;
         let svg = canvas::svg(&title, &self.describe(), (wide, legend + CHART), |canvas| {
@@ -56,14 +61,22 @@ impl Lines {
                 .margin_right(24)
                 .x_label_area_size(40)
                 .y_label_area_size(62)
-                .build_cartesian_2d(-0.03 * x_end..x_end, bottom..top)?;
+                .build_cartesian_2d(x_range, bottom..top)?;
             let (x_decimals, mut mesh) =
                 (if x_end < 1.0 { 3 } else { usize::from(x_end < 11.0) }, chart.configure_mesh());
             mesh.max_light_lines(0)
                 .bold_line_style(GRID)
                 .label_style(("sans-serif", 15))
                 .y_labels(7);
-            mesh.x_label_formatter(&|&x| fixed(x, x_decimals))
+            if !self.ticks.is_empty() {
+                mesh.x_labels(self.ticks.len() + 1);
+            }
+            let x_label = |&x: &f64| match self.ticks.get(x.round() as usize) {
+                _ if self.ticks.is_empty() => fixed(x, x_decimals),
+                Some(tick) if (x - x.round()).abs() < 1e-6 => label(tick),
+                _ => String::new(),
+            };
+            mesh.x_label_formatter(&x_label)
                 .y_label_formatter(&|&y| fixed(y, decimals))
                 .x_desc(&self.names[1])
                 .y_desc(&self.names[2])
@@ -106,8 +119,8 @@ impl Lines {
         let course = |(name, points): &(String, Vec<(f64, f64)>)| {
             let (highest, show) =
                 (points.iter().max_by(|a, b| a.1.total_cmp(&b.1))?, |y| fixed(y, 2));
-            let (first, last, at) =
-                (show(points.first()?.1), show(points.last()?.1), show(highest.0));
+            let at = self.ticks.get(highest.0 as usize).cloned().unwrap_or(show(highest.0));
+            let (first, last) = (show(points.first()?.1), show(points.last()?.1));
             Some(format!(
                 "{name} goes from {first} to {last}, and is highest at {at} with {}",
                 show(highest.1)

@@ -80,8 +80,22 @@ pub(super) fn lambda(analyses: &[Analysis]) -> Result<Plot> {
         mark: lambda
             .map(|lambda| (lambda, format!("chosen: λ = {}", (lambda * 1e3).round() / 1e3))),
         values: Some(decimals),
+        ticks: Vec::new(),
     };
     lines.plot("lambda".to_owned(), format!("Interpolating {first} and {second}, {}", pair.name()))
+}
+
+/// The SVG of some lines over a study's variants, which `ticks` name.
+pub(crate) fn variants(
+    pair: &str,
+    [x, y]: [String; 2],
+    ticks: Vec<String>,
+    series: Vec<(String, Vec<(f64, f64)>)>,
+) -> Result<String> {
+    let title = format!("Varying {}, {pair}", label(&x));
+    let lines =
+        Lines { series, names: ["system".to_owned(), x, y], mark: None, values: None, ticks };
+    lines.plot("study".to_owned(), title).map(|plot| plot.svg)
 }
 
 /// A network's training loss and, if it was checked, its dev macro-recall; one line for each seed.
@@ -112,6 +126,7 @@ pub(super) fn learning(
                 names: ["run", "epoch", axis].map(str::to_owned),
                 mark,
                 values: None,
+                ticks: Vec::new(),
             };
             let title = format!("{} on {pair}: {axis}", label(name));
             plots.push(lines.plot(format!("learning-{file}-{}", numbered(system, name)), title)?);

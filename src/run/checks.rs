@@ -11,7 +11,7 @@ use crate::{Context, Error, Result};
 impl Run {
     pub(super) fn check_settings(&self, context: &Context) -> Result<()> {
         self.recipe.check()?;
-        if self.train.is_empty() {
+        if self.recipe.members.iter().any(|member| self.training_data(member).train.is_empty()) {
             return Err(Error::Request("there is nothing to learn from; give --train".into()));
         }
         if self.recipe.has_network() {
@@ -27,22 +27,25 @@ impl Run {
         let dev = checked.any(&self.dev)?.clone();
         dev.gold()?;
         let test = checked.any(&self.test)?.clone();
-        for file in self.nn_train.iter().chain(&self.train) {
+        for file in self.training_files() {
             checked.labelled(file)?;
         }
         checked.require_gaps(&self.train)?;
         checked.require_gaps(&self.nn_train)?;
-        checked.warn_of_test_files(self.train.iter().chain(&self.nn_train));
-        checked.warn_of_overlap([&self.dev, &self.test], self.train.iter().chain(&self.nn_train));
+        self.recipe.members.iter().try_for_each(|member| checked.require_gaps(&member.train))?;
+        checked.warn_of_test_files(self.training_files());
+        checked.warn_of_overlap([&self.dev, &self.test], self.training_files());
         if self.recipe.members.iter().any(|member| member.config.uses_documents()) {
             checked.note_missing_documents();
         }
-        Ok(([dev, test], checked.class_counts(&self.train)))
+        let first = self.training_data(&self.recipe.members[0]).train;
+        let prior_from = if self.train.is_empty() { first } else { &self.train };
+        Ok(([dev, test], checked.class_counts(prior_from)))
     }
 
     /// Refuses to replace an input, or anything but a system among the run's models.
     pub(super) fn check_outputs(&self, out: &Path) -> Result<()> {
-        let files = || self.train.iter().chain(&self.nn_train).chain([&self.dev, &self.test]);
+        let files = || self.training_files().chain([&self.dev, &self.test]);
         let inputs = || files().flat_map(|file| file.ids_path().into_iter().chain([file.path()]));
         let members = || self.recipe.members.iter().map(|member| member.name.as_str());
         for name in names::all(members()) {

@@ -11,7 +11,7 @@ use pronomix_task::output::{UNFINISHED_PREFIX, folder_of, unfinished};
 use serde::Deserialize;
 
 use super::names::MANIFEST_FILE;
-use crate::card::{CARD_FILE, Card};
+use crate::card::{CARD_FILE, Card, FILES};
 use crate::systems::{self, member_folder};
 use crate::{Error, Result, folders, versioned};
 
@@ -74,6 +74,27 @@ impl RunFolder {
     /// Where the run writes, with the layout of a run folder.
     pub(super) fn pending(&self) -> PathBuf {
         self.path.join(PENDING_FOLDER)
+    }
+
+    /// Unless this run has the system `name` with this fingerprint, links or copies it from one of
+    /// the run folders `others` that has. If that fails, it is only trained again.
+    pub(super) fn borrow(&self, name: &str, fingerprint: &str, others: &[PathBuf]) {
+        let holds = |run: &&PathBuf| {
+            Card::read(&member_folder(run, name)).is_ok_and(|card| card.fingerprint == fingerprint)
+        };
+        let has_own = [&self.path, &self.pending()].iter().any(holds);
+        let Some(other) = others.iter().filter(|_| !has_own).find(holds) else { return };
+        let [from, to] = [other, &self.pending()].map(|run| member_folder(run, name));
+        let link = |file: &&str| {
+            let (from, to) = (from.join(file), to.join(file));
+            fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop))
+        };
+        folders::discard(&to);
+        // The card comes last, as a folder without one counts as damaged.
+        let mut files = FILES.iter().rev().filter(|file| from.join(file).is_file());
+        if fs::create_dir_all(&to).and_then(|()| files.try_for_each(link)).is_err() {
+            folders::discard(&to);
+        }
     }
 
     fn canonical(&self) -> Result<PathBuf> {

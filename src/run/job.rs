@@ -2,8 +2,8 @@
 
 use pronomix_task::{Pair, TaskFile};
 
-use super::Recipe;
-use crate::systems::{Config, Family, TrainingData};
+use super::{Member, Recipe};
+use crate::systems::{Family, TrainingData};
 
 /// A recipe and the files to run it on.
 #[derive(Clone)]
@@ -13,7 +13,7 @@ pub struct Run {
     pub pair: Pair,
     /// The systems.
     pub recipe: Recipe,
-    /// What the systems learn from.
+    /// What the systems learn from, unless the recipe gives them files of their own.
     pub train: Vec<TaskFile>,
     /// What the networks learn from instead, unless it is empty.
     pub nn_train: Vec<TaskFile>,
@@ -39,9 +39,9 @@ impl Run {
     /// every system reads come first.
     pub(super) fn cached(&self, mut bytes: usize) -> Self {
         let (mut run, mut cached) = (self.clone(), Vec::<&TaskFile>::new());
-        for file in
-            [&mut run.dev, &mut run.test].into_iter().chain(&mut run.nn_train).chain(&mut run.train)
-        {
+        let own = run.recipe.members.iter_mut().flat_map(|member| &mut member.train);
+        let train = run.nn_train.iter_mut().chain(&mut run.train).chain(own);
+        for file in [&mut run.dev, &mut run.test].into_iter().chain(train) {
             let key = |file: &TaskFile| {
                 (
                     file.path().to_owned(),
@@ -57,9 +57,23 @@ impl Run {
         run
     }
 
-    pub(super) fn training_data(&self, config: &Config) -> TrainingData<'_> {
-        let has_own = config.family() == Family::Network && !self.nn_train.is_empty();
-        let train = if has_own { &self.nn_train } else { &self.train };
+    /// The files that the recipe gives to single systems.
+    pub(super) fn own_files(&self) -> impl Iterator<Item = &TaskFile> + Clone {
+        self.recipe.members.iter().flat_map(|member| &member.train)
+    }
+
+    /// Every file that is given to learn from.
+    pub(super) fn training_files(&self) -> impl Iterator<Item = &TaskFile> + Clone {
+        self.nn_train.iter().chain(&self.train).chain(self.own_files())
+    }
+
+    pub(super) fn training_data<'a>(&'a self, member: &'a Member) -> TrainingData<'a> {
+        let Member { config, train: own, .. } = member;
+        let train = match config.family() {
+            _ if !own.is_empty() => own,
+            Family::Network if !self.nn_train.is_empty() => &self.nn_train,
+            _ => &self.train,
+        };
         TrainingData {
             dev: config.uses_dev().then_some(&self.dev),
             ..TrainingData::new(&self.pair, train)

@@ -22,6 +22,9 @@ struct Member {
     name: String,
     kind: &'static str,
     settings: toml::Table,
+    /// The files that the recipe gives it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    train: Vec<String>,
 }
 
 /// `manifest.toml`
@@ -44,10 +47,11 @@ impl Manifest {
     pub fn new(run: &Run, context: &Context) -> Result<Self> {
         let Run { pair, recipe, train, nn_train, dev, test } = run;
         let mut input = Vec::new();
-        let single = std::slice::from_ref;
+        let (single, own) = (std::slice::from_ref, Vec::from_iter(run.own_files().cloned()));
         for (role, files) in [
             ("train", &train[..]),
             ("nn-train", nn_train),
+            ("system-train", &own),
             ("dev", single(dev)),
             ("test", single(test)),
         ] {
@@ -63,12 +67,13 @@ impl Manifest {
             name: member.name.clone(),
             kind: member.config.name(),
             settings: member.config.to_table(),
+            train: member.train.iter().map(|file| file.path().display().to_string()).collect(),
         };
         Ok(Self {
             version: env!("CARGO_PKG_VERSION"),
             pair: pair.name().to_owned(),
             recipe: recipe.name.clone(),
-            combine: recipe.tuning.clone(),
+            combine: recipe.tuning_for(pair),
             threads: rayon::current_num_threads(),
             device: recipe.has_network().then(|| context.device_name()).transpose()?,
             outputs: Vec::new(),

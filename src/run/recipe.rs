@@ -1,12 +1,12 @@
 //! Recipes: which systems to train, with what settings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use pronomix_task::input;
+use pronomix_task::{Pair, TaskFile, input};
 use serde::{Deserialize, Deserializer};
 
 use super::names::COMBINED;
-use crate::combine::Tuning;
+use crate::combine::{Objective, Tuning};
 use crate::systems::{Config, Family};
 use crate::{Error, Result};
 
@@ -28,6 +28,17 @@ pub struct Member {
     pub label: String,
     /// Its kind and settings.
     pub config: Config,
+    /// What it learns from in place of the run's files, unless this is empty.
+    pub train: Vec<TaskFile>,
+}
+
+impl Member {
+    /// Its first seed and the number that it takes, if it has any.
+    pub(super) fn seed(&self) -> Option<(i64, i64)> {
+        let settings = self.config.to_table();
+        let number = |name| settings.get(name).and_then(toml::Value::as_integer);
+        Some((number("seed")?, number("seeds").unwrap_or(1)))
+    }
 }
 
 /// Some systems, and how to mix them.
@@ -38,10 +49,12 @@ pub struct Recipe {
     pub name: String,
     /// The systems, in order.
     pub members: Vec<Member>,
-    /// How their mix is tuned.
+    /// How their mix is tuned. The objective is the pair's official score, unless one was chosen.
     pub tuning: Tuning,
     /// Whether the networks learn from the talks alone where the official files are found by name.
     pub networks_learn_from_talks: bool,
+    /// Whether the objective was chosen, which its value does not tell if it is the default.
+    pub(crate) has_objective: bool,
 }
 
 #[derive(Deserialize)]
@@ -63,10 +76,16 @@ struct WrittenMember {
     label: Option<String>,
     #[serde(default)]
     settings: toml::Table,
+    #[serde(default)]
+    train: Vec<PathBuf>,
 }
 
 fn registered<'de, D: Deserializer<'de>>(name: D) -> std::result::Result<Config, D::Error> {
     Config::named(&String::deserialize(name)?).map_err(serde::de::Error::custom)
+}
+
+fn open_all(paths: impl Iterator<Item = PathBuf>) -> Result<Vec<TaskFile>> {
+    Ok(paths.map(TaskFile::open).collect::<pronomix_task::Result<_>>()?)
 }
 
 impl Recipe {
@@ -90,16 +109,22 @@ impl Recipe {
             return Err(Error::without_networks(path));
         }
         let written: Written = input::parse_toml(path, &text, "recipes")?;
-        let member = |WrittenMember { kind, name, label, settings }| {
+        let keys: toml::Table = input::parse_toml(path, &text, "recipes")?;
+        let folder = path.parent().unwrap_or(path);
+        let member = |WrittenMember { kind, name, label, settings, train }| {
             let name: String = name.unwrap_or_else(|| kind.name().to_owned());
             let config = kind
                 .with(&settings)
                 .map_err(|error| Error::Request(format!("{}: {error}", path.display())))?;
-            Ok(Member { label: label.unwrap_or_else(|| name.clone()), name, config })
+            let train = open_all(train.iter().map(|file| folder.join(file)))?;
+            Ok(Member { label: label.unwrap_or_else(|| name.clone()), name, config, train })
         };
         Ok(Self {
             name: path.display().to_string(),
             tuning: written.combine,
+            has_objective: keys
+                .get("combine")
+                .is_some_and(|table| table.get("objective").is_some()),
             networks_learn_from_talks: written.networks_learn_from_talks,
             members: written.system.into_iter().map(member).collect::<Result<_>>()?,
         })
@@ -107,9 +132,19 @@ impl Recipe {
 
     /// Changes a setting: that of the mix for `combine.setting`, that of one system for
     /// `system.setting`, and otherwise that of every system which has it. Returns whether any has.
+    /// `system.train` is a file, or a list of them, for that system to learn from.
     pub fn set(&mut self, key: &str, value: toml::Value) -> Result<bool> {
         let (system, setting) =
             key.split_once('.').map_or((None, key), |(system, setting)| (Some(system), setting));
+        let named = self.members.iter_mut().find(|member| Some(&*member.name) == system);
+        if let Some(member) = named.filter(|_| setting == "train") {
+            let files = if value.is_array() { value } else { vec![value].into() };
+            let files: Vec<PathBuf> = files.try_into().map_err(|_| {
+                Error::Request(format!("{key}: give a task file, or a list such as [\"a\", \"b\"]"))
+            })?;
+            member.train = open_all(files.into_iter())?;
+            return Ok(true);
+        }
         let changes = toml::Table::from_iter([(setting.to_owned(), value)]);
         if system == Some("combine") {
             let mut table = toml::Table::try_from(&self.tuning).unwrap_or_default();
@@ -117,6 +152,7 @@ impl Recipe {
             self.tuning = table
                 .try_into()
                 .map_err(|error| Error::Request(format!("{key}: {}", error.message())))?;
+            self.has_objective |= setting == "objective";
             return Ok(true);
         }
         let mut changed = false;
@@ -130,6 +166,24 @@ impl Recipe {
             }
         }
         Ok(changed)
+    }
+
+    /// Like [`Recipe::set`], and fails if no system has the setting.
+    pub(crate) fn require(&mut self, key: &str, value: toml::Value) -> Result<()> {
+        if self.set(key, value)? {
+            return Ok(());
+        }
+        let names: Vec<_> = self.members.iter().map(|member| member.name.as_str()).collect();
+        Err(Error::Request(format!(
+            "none of the systems ({}) has `{key}`; see `pronomix train <system> --help`",
+            names.join(", ")
+        )))
+    }
+
+    pub(super) fn tuning_for(&self, pair: &Pair) -> Tuning {
+        let is_chosen = self.has_objective || self.tuning.objective != Objective::default();
+        let objective = if is_chosen { self.tuning.objective } else { pair.measure().into() };
+        Tuning { objective, ..self.tuning.clone() }
     }
 
     pub(super) fn has_network(&self) -> bool {

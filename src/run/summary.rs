@@ -53,6 +53,10 @@ impl Summary<'_> {
                     recalls.into_iter().map(|recall| Cell::Number(recall, 3)),
                 );
             }
+            table.push(
+                "Accuracy",
+                scores.iter().map(|(_, scores)| Cell::Number(scores.accuracy, 3)),
+            );
             table.warn(warnings);
             table
         })

@@ -3,17 +3,19 @@
 //! A gap may hold any spelling of a pronoun, one of some frequent other words, or nothing at the
 //! price of the NONE penalty. The best sentence wins.
 
-use std::collections::BTreeMap;
+mod fillers;
 
 use pronomix_lm::LanguageModel;
 use pronomix_lm::lattice::{Choice, Posterior, Token};
-use pronomix_task::{Gaps, Pair, Scores, Sentence, TaskFile};
+use pronomix_task::{Editable, Gaps, Pair, Scores, Sentence, Setting, TaskFile};
 use serde::{Deserialize, Serialize};
+use toml::Value;
 
 use super::decoding::{self, Decoder};
 use super::{Family, Saved, Staging, System, Trainer, TrainingData};
 use crate::card::NGRAMS_FILE;
 use crate::{Context, Error, Result, ngram};
+use fillers::Fillers;
 
 pronomix_task::settings! {
     /// The settings of the baseline.
@@ -29,10 +31,64 @@ pronomix_task::settings! {
     }
 }
 
+/// The value of `fillers` that is no number.
+const OFFICIAL: &str = "official";
+
+/// [`BaselineSettings`], whose `fillers` may also be the official ones.
+#[derive(Clone)]
+pub(crate) struct Baseline {
+    pub settings: BaselineSettings,
+    pub is_official: bool,
+}
+
+impl Default for Baseline {
+    fn default() -> Self {
+        Self { settings: BaselineSettings::default(), is_official: true }
+    }
+}
+
+/// With a number of fillers, the fingerprint is that of the settings alone.
+impl std::fmt::Debug for Baseline {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{:?}{}", self.settings, if self.is_official { OFFICIAL } else { "" })
+    }
+}
+
+impl Editable for Baseline {
+    fn settings(&self) -> Vec<Setting> {
+        let mut settings = self.settings.settings();
+        for setting in settings.iter_mut().filter(|setting| setting.name == "fillers") {
+            setting.help = "The fillers for OTHER: official, or so many of the words most often \
+                            removed from OTHER gaps; 20 of those where there is no official list"
+                .to_owned();
+            if self.is_official {
+                setting.value = OFFICIAL.into();
+            }
+        }
+        settings
+    }
+
+    fn set(&mut self, name: &str, value: &Value) -> std::result::Result<(), toml::de::Error> {
+        if name != "fillers" {
+            return self.settings.set(name, value);
+        }
+        self.is_official = value.as_str() == Some(OFFICIAL);
+        let count = match value {
+            _ if self.is_official => Some(BaselineSettings::default().fillers),
+            Value::String(text) => text.parse().ok(),
+            _ => value.clone().try_into().ok(),
+        };
+        self.settings.fillers = count
+            .ok_or_else(|| serde::de::Error::custom("give `official` or a number of words"))?;
+        Ok(())
+    }
+}
+
 /// What the baseline learns besides its model.
 #[derive(Serialize, Deserialize)]
-struct Fillers {
-    other_fillers: Vec<String>,
+struct State {
+    #[serde(flatten)]
+    fillers: Fillers,
     none_penalty: f64,
 }
 
@@ -41,41 +97,14 @@ fn filled(sentence: &Sentence, pair: &Pair) -> String {
     let word = |token| match token {
         pronomix_task::Token::Word { lemma, .. } => Some(lemma),
         pronomix_task::Token::Gap(gap) => match gap.class {
-            Some(class) if class != pair.other() => Some(pair.class_name(class)),
+            Some(class) if pair.is_pronoun(class) => Some(pair.class_name(class)),
             _ => sentence.removed(gap),
         },
     };
     sentence.target().filter_map(word).collect::<Vec<_>>().join(" ")
 }
 
-/// The words most often removed from OTHER gaps; the pair's own list if there is no training data.
-fn other_fillers(data: TrainingData<'_>, count: usize) -> Result<Vec<String>> {
-    let pair = data.pair;
-    if data.train.is_empty() {
-        return Ok(pair.fillers().iter().take(count).cloned().collect());
-    }
-    let mut counts = BTreeMap::<String, usize>::new();
-    for file in data.train {
-        for sentence in file.sentences(pair)? {
-            let sentence = sentence?;
-            let removed = sentence
-                .gaps()
-                .iter()
-                .filter(|gap| gap.class == Some(pair.other()))
-                .filter_map(|gap| sentence.removed(gap));
-            for word in
-                removed.filter(|word| pair.class(word).is_none_or(|class| class == pair.other()))
-            {
-                *counts.entry(word.to_owned()).or_default() += 1;
-            }
-        }
-    }
-    let mut words: Vec<_> = counts.into_iter().collect();
-    words.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    Ok(words.into_iter().take(count).map(|(word, _)| word).collect())
-}
-
-impl Trainer for BaselineSettings {
+impl Trainer for Baseline {
     fn name(&self) -> &'static str {
         "baseline"
     }
@@ -97,14 +126,15 @@ impl Trainer for BaselineSettings {
     }
 
     fn check(&self) -> Result<()> {
-        if self.none_penalty.is_empty()
-            || !self.none_penalty.iter().all(|penalty| (-1000.0..=1000.0).contains(penalty))
+        let BaselineSettings { order, prune, none_penalty, .. } = &self.settings;
+        if none_penalty.is_empty()
+            || !none_penalty.iter().all(|penalty| (-1000.0..=1000.0).contains(penalty))
         {
             return Err(Error::Request(
                 "the setting `none_penalty` needs one or more numbers from -1000 to 1000".into(),
             ));
         }
-        Ok(decoding::estimator(self.order, &self.prune).check()?)
+        Ok(decoding::estimator(*order, prune).check()?)
     }
 
     fn train(
@@ -113,10 +143,13 @@ impl Trainer for BaselineSettings {
         folder: &mut Staging<'_>,
         context: &Context,
     ) -> Result<Box<dyn System>> {
-        let (pair, progress, none_penalty) = (data.pair, &context.progress, self.none_penalty[0]);
-        let mut fillers =
-            Fillers { other_fillers: other_fillers(data, self.fillers)?, none_penalty };
-        let estimator = decoding::estimator(self.order, &self.prune);
+        let BaselineSettings { order, prune, fillers: count, none_penalty: penalties } =
+            &self.settings;
+        let (pair, progress, none_penalty) = (data.pair, &context.progress, penalties[0]);
+        let official = Fillers::official(pair).filter(|_| self.is_official);
+        let fillers = official.map_or_else(|| Fillers::most_frequent(data, *count), Ok)?;
+        let mut state = State { fillers, none_penalty };
+        let estimator = decoding::estimator(*order, prune);
         let path = decoding::provide_model(
             estimator,
             data,
@@ -124,46 +157,49 @@ impl Trainer for BaselineSettings {
             folder,
             context,
         )?;
-        let mut decoder = fillers.decoder(ngram::load(&path, progress)?, pair);
+        let mut decoder = state.decoder(ngram::load(&path, progress)?, pair);
         for class in decoder.unknown_classes() {
             progress.warn(format!(
                 "the model does not know the word `{class}`, and will never predict it"
             ));
         }
-        progress.note(format!("OTHER fillers: {}", fillers.other_fillers.join(" ")));
+        progress.note(format!("OTHER fillers: {}", state.fillers.other.join(" ")));
         match data.dev {
-            _ if self.none_penalty.len() == 1 => {}
-            Some(dev) => {
-                fillers.none_penalty = tune(&mut decoder, &self.none_penalty, dev, context)?
-            }
+            _ if penalties.len() == 1 => {}
+            Some(dev) => state.none_penalty = tune(&mut decoder, penalties, dev, context)?,
             None => progress.warn(format!(
                 "without --dev the NONE penalty is not tuned, and stays {none_penalty}"
             )),
         }
-        folder.card.set_state(fillers);
+        folder.card.set_state(state);
         Ok(decoder.into_system())
     }
 
     fn load(&self, saved: &Saved<'_>, context: &Context) -> Result<Box<dyn System>> {
-        let fillers: Fillers = saved.card.state(saved.folder)?;
+        let state: State = saved.card.state(saved.folder)?;
         let model = ngram::load(&saved.folder.join(NGRAMS_FILE), &context.progress)?;
-        Ok(fillers.decoder(model, saved.pair()).into_system())
+        Ok(state.decoder(model, saved.pair()).into_system())
     }
 }
 
-impl Fillers {
+impl State {
     /// The first choices are words, and the last is the empty gap.
     fn decoder(&self, model: Box<dyn LanguageModel>, pair: &Pair) -> Decoder {
-        let other = pair.other();
+        let (other, Fillers { other: others, spellings }) = (pair.other(), &self.fillers);
+        let is_tried = |&(word, class): &(&str, _)| {
+            word == pair.class_name(class)
+                || spellings.as_ref().is_none_or(|tried| tried.iter().any(|tried| tried == word))
+        };
         let pronouns = pair
             .classes()
-            .filter(|&class| class != other)
-            .flat_map(|class| pair.spellings(class).map(move |word| (word, class)));
-        let words = pronouns.chain(self.other_fillers.iter().map(|word| (word.as_str(), other)));
+            .filter(|&class| pair.is_pronoun(class))
+            .flat_map(|class| pair.spellings(class).map(move |word| (word, class)))
+            .filter(is_tried);
+        let words = pronouns.chain(others.iter().map(|word| (word.as_str(), other)));
         let mut choices: Vec<_> = words
             .filter_map(|(word, class)| Some((decoding::known(&*model, word)?, class)))
             .collect();
-        choices.push((Choice { token: Token::Empty, weight: self.none_penalty }, other));
+        choices.push((Choice { token: Token::Empty, weight: self.none_penalty }, pair.unaligned()));
         Decoder {
             model,
             pair: pair.clone(),
@@ -174,7 +210,7 @@ impl Fillers {
     }
 }
 
-/// Takes the first penalty with the best dev macro-recall.
+/// Takes the first penalty with the best official score on dev.
 fn tune(
     decoder: &mut Decoder,
     penalties: &[f64],
@@ -185,13 +221,13 @@ fn tune(
     let mut best = (f64::NEG_INFINITY, penalties[0]);
     for &penalty in penalties {
         decoder.choices[empty].0.weight = penalty;
-        let recall =
-            Scores::new(&decoder.pair, gaps.gold()?, &decoder.predict(dev)?.decide()).macro_recall;
+        let (measure, decided) = (decoder.pair.measure(), decoder.predict(dev)?.decide());
+        let score = Scores::new(&decoder.pair, gaps.gold()?, &decided).by(measure);
         context
             .progress
-            .note(format!("NONE penalty {penalty:>5}: dev macro-R {:.2}", 100.0 * recall));
-        if recall > best.0 {
-            best = (recall, penalty);
+            .note(format!("NONE penalty {penalty:>5}: dev {measure} {:.2}", 100.0 * score));
+        if score > best.0 {
+            best = (score, penalty);
         }
     }
     decoder.choices[empty].0.weight = best.1;

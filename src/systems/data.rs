@@ -9,8 +9,8 @@ use pronomix_task::{Gaps, Pair, Tally, TaskFile};
 use crate::card::FILES;
 use crate::{Context, Error, Result};
 
-/// What the name of a test file starts with: the official one, and the usual one.
-pub(crate) const TEST_SETS: [&str; 2] = ["WMT2016", "test"];
+/// What the name of a test file starts with: the official ones, and the usual one.
+const TEST_SETS: [&str; 4] = ["WMT2016", "DiscoMT2015", "DiscoMT2017", "test"];
 
 /// The inputs of training.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pronomix_lm::estimate::{self, Corpus};
 use pronomix_lm::lattice::{Choice, Lattice, Posterior, Scoring, Token, TooLarge};
-use pronomix_lm::{LanguageModel, WordId};
+use pronomix_lm::{LanguageModel, State, WordId};
 use pronomix_task::{Class, Fault, Pair, Posteriors, Sentence, TaskFile, input};
 use rayon::prelude::*;
 
@@ -152,4 +152,11 @@ pub(super) fn known(model: &dyn LanguageModel, word: &str) -> Option<Choice> {
     Some(model.word(word.as_bytes()))
         .filter(|&id| id != WordId::UNKNOWN)
         .map(|id| Token::Word(id).into())
+}
+
+/// Whether the model lists these two words as an n-gram.
+pub(super) fn has_bigram(model: &dyn LanguageModel, words: [&str; 2]) -> bool {
+    let [first, second] = words.map(|word| model.word(word.as_bytes()));
+    let (_, state) = model.score(&State::default(), first);
+    ![first, second].contains(&WordId::UNKNOWN) && model.score(&state, second).0.order == 2
 }

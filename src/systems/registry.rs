@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
-use super::{BaselineSettings, Config, LmSettings, Saved, System, Trainer};
+use super::{Baseline, Config, Saved, SourceLm, System, Trainer};
 use crate::card::{self, Card};
 use crate::{Context, Error, Result};
 
 /// A built-in system is one line here; a network, one in `pronomix_models::networks`.
 fn builtin() -> Vec<Config> {
-    let systems = [LmSettings::default().into(), BaselineSettings::default().into()].into_iter();
+    let systems = [SourceLm::default().into(), Baseline::default().into()].into_iter();
     #[cfg(feature = "networks")]
     let systems = systems.chain(pronomix_models::NetworkConfig::all().map(Config::from));
     systems.collect()

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pronomix_lm::LanguageModel;
 use pronomix_lm::lattice::Posterior;
-use pronomix_task::{Pair, Sentence, TaskFile};
+use pronomix_task::{Editable, Pair, Sentence, Setting, TaskFile};
 
 use super::decoding::{self, Decoder};
 use super::{Family, Saved, Staging, System, Trainer, TrainingData};
@@ -24,7 +24,57 @@ pronomix_task::settings! {
     }
 }
 
-impl LmSettings {
+pronomix_task::settings! {
+    /// What the paper's model adds to an ordinary one.
+    pub(crate) struct Awareness {
+        /// Whether the source pronoun stands before each gap
+        source_pronoun: bool = true,
+    }
+}
+
+/// The n-gram model with all its settings.
+#[derive(Clone, Default)]
+pub(crate) struct SourceLm {
+    pub settings: LmSettings,
+    pub awareness: Awareness,
+}
+
+/// With the source pronoun, the fingerprint is that of [`LmSettings`] alone.
+impl std::fmt::Debug for SourceLm {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.settings.fmt(formatter)?;
+        if self.awareness.source_pronoun { Ok(()) } else { self.awareness.fmt(formatter) }
+    }
+}
+
+impl Editable for SourceLm {
+    fn settings(&self) -> Vec<Setting> {
+        self.settings.settings().into_iter().chain(self.awareness.settings()).collect()
+    }
+
+    fn set(&mut self, name: &str, value: &toml::Value) -> std::result::Result<(), toml::de::Error> {
+        self.settings.set(name, value).and_then(|()| self.awareness.set(name, value))
+    }
+}
+
+/// Whether a model has seen a source pronoun directly before a class. Its words alone do not tell,
+/// as a target may quote the source language.
+fn has_source_pronouns(decoder: &Decoder) -> bool {
+    let capitalised = |word: &String| {
+        let (first, rest) = word.split_at(word.chars().next().map_or(0, char::len_utf8));
+        [word.clone(), first.to_uppercase() + rest]
+    };
+    let (model, pronouns) = (&*decoder.model, decoder.pair.source_pronouns());
+    let classes =
+        decoder.pair.classes().map(|class| rewrite::class_token(decoder.pair.class_name(class)));
+    let classes: Vec<_> = classes.collect();
+    pronouns
+        .iter()
+        .flat_map(capitalised)
+        .any(|pronoun| classes.iter().any(|class| decoding::has_bigram(model, [&pronoun, class])))
+}
+
+impl SourceLm {
     /// As in the paper, a gap may hold only the classes that training has seen.
     fn decoder(&self, model: Box<dyn LanguageModel>, pair: &Pair, name: &Path) -> Result<Decoder> {
         let known = |class| {
@@ -44,13 +94,13 @@ impl LmSettings {
             model,
             pair: pair.clone(),
             choices,
-            with_pronouns: true,
-            posterior: self.posteriors,
+            with_pronouns: self.awareness.source_pronoun,
+            posterior: self.settings.posteriors,
         })
     }
 }
 
-impl Trainer for LmSettings {
+impl Trainer for SourceLm {
     fn name(&self) -> &'static str {
         "lm"
     }
@@ -68,7 +118,7 @@ impl Trainer for LmSettings {
     }
 
     fn check(&self) -> Result<()> {
-        Ok(decoding::estimator(self.order, &self.prune).check()?)
+        Ok(decoding::estimator(self.settings.order, &self.settings.prune).check()?)
     }
 
     fn train(
@@ -77,11 +127,22 @@ impl Trainer for LmSettings {
         folder: &mut Staging<'_>,
         context: &Context,
     ) -> Result<Box<dyn System>> {
-        let line = |sentence: &Sentence| rewrite::line(sentence, Some(data.pair), Form::Training);
-        let estimator = decoding::estimator(self.order, &self.prune);
+        let is_aware = self.awareness.source_pronoun;
+        let line = |sentence: &Sentence| {
+            rewrite::tokens(sentence, Some(data.pair), Form::Training, is_aware)
+        };
+        let estimator = decoding::estimator(self.settings.order, &self.settings.prune);
         let path = decoding::provide_model(estimator, data, line, folder, context)?;
         let name = data.model.or(data.train.first().map(TaskFile::path)).unwrap_or(&path);
         let decoder = self.decoder(ngram::load(&path, &context.progress)?, data.pair, name)?;
+        let can_tell = decoder.model.order() > 1 && !data.pair.source_pronouns().is_empty();
+        if data.model.is_some() && can_tell && has_source_pronouns(&decoder) != is_aware {
+            let (has, mend) = if is_aware { ("has no", "false") } else { ("has a", "true") };
+            context.progress.warn(format!(
+                "{} {has} source pronoun before its classes, so it does not fit what it will be asked; give --source-pronoun {mend}",
+                name.display()
+            ));
+        }
         for class in decoder.unknown_classes() {
             context.progress.warn(format!(
                 "the model has not seen the class `{class}`, and will never predict it"

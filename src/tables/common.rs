@@ -1,6 +1,6 @@
 //! The tables that several commands print.
 
-use pronomix_task::Scores;
+use pronomix_task::{Measure, Scores};
 
 use super::table::{Cell, Filter, Marked, Table};
 use crate::combine::{CrossValidated, Objective, Point, Tuned};
@@ -50,6 +50,11 @@ impl Table {
 
 /// All the official scorer's figures for one system, in percent.
 pub fn scores(scores: &Scores) -> [Table; 2] {
+    evaluation("", scores, Some(Measure::MacroRecall))
+}
+
+/// The confusions and each class's figures. The official score is on the last line, for `tail`.
+fn evaluation(title: &str, scores: &Scores, official: Option<Measure>) -> [Table; 2] {
     let mut table = Table::new("", ["Class", "P", "R", "F", "gaps"]);
     for class in &scores.classes {
         let figures = [class.precision, class.recall, class.f1].map(Cell::percent);
@@ -59,17 +64,29 @@ pub fn scores(scores: &Scores) -> [Table; 2] {
         "Macro",
         [scores.macro_precision, scores.macro_recall, scores.macro_f1].map(Cell::percent),
     );
-    let Scores { accuracy, correct, gaps, macro_recall, .. } = scores;
+    let Scores { accuracy, correct, gaps, .. } = scores;
     table.note(format!("Accuracy: {:.2}% ({correct}/{gaps})", 100.0 * accuracy));
-    table.note(format!("Macro-R (the official score): {:.2}%", 100.0 * macro_recall));
-    [confusion("", scores), table]
+    if let Some(measure) = official {
+        let mut name = measure.to_string();
+        name[..1].make_ascii_uppercase();
+        table.note(format!("{name} (the official score): {:.2}%", 100.0 * scores.by(measure)));
+    }
+    [confusion(title, scores), table]
 }
 
-/// [`scores`] with their signature. The official score stays on the last line, for `tail`.
-pub(crate) fn signed_scores(figures: &Scores, signature: &str) -> [Table; 2] {
-    let [confusion, mut table] = scores(figures);
-    table.notes.insert(0, format!("Signature: {signature}"));
-    [confusion, table]
+/// What `score` prints: any coarse evaluation, and then [`scores`] with their signature.
+pub(crate) fn official(
+    scores: &Scores,
+    coarse: Option<&Scores>,
+    measure: Measure,
+    signature: &str,
+) -> Vec<Table> {
+    let title = if coarse.is_some() { "Fine-grained evaluation" } else { "" };
+    let mut fine = evaluation(title, scores, Some(measure));
+    fine[1].notes.insert(0, format!("Signature: {signature}"));
+    let coarse =
+        coarse.into_iter().flat_map(|coarse| evaluation("Coarse evaluation", coarse, None));
+    coarse.chain(fine).collect()
 }
 
 /// Table 1 of Hardmeier (2016): each class's F-score, macro-F and macro-R, for each system.

@@ -60,10 +60,14 @@ impl Annotation {
             ));
         }
         let noun_tags = pair.map_or(&[][..], |pair| &pair.mentions().noun_tags);
+        if pair.is_some_and(|pair| pair.inflection().is_some()) {
+            return warnings;
+        }
         if 2 * self.untagged_words > self.target_words {
             warnings.push(format!(
-                "{name}: most target words have no tag, so no noun can be an antecedent; \
-                 `extract` takes the tags from the UPOS column"
+                "{name}: most target words have no tag, so no noun can be an antecedent in \
+                 `anaphora`, `linear` or `encoder`, and `recurrent` loses its tags; `extract` takes \
+                 them from the UPOS column, and a pair with [inflection], as en-fr-2015, needs none"
             ));
         } else if !self.has_noun && self.target_words >= WORDS_WITH_A_NOUN && !noun_tags.is_empty()
         {

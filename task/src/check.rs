@@ -61,8 +61,8 @@ impl Census {
             }
             _ => counts.into_iter().collect(),
         };
-        match fit.map_or(Ok(None), |fit| fit.judge(file.path())) {
-            Ok(warning) => census.warnings.extend(warning),
+        match fit.map_or(Ok(Vec::new()), |fit| fit.judge(file.path())) {
+            Ok(warnings) => census.warnings.extend(warnings),
             Err(error) => census.add_problem(error, most_problems),
         }
         census.warnings.extend(annotation.warnings(file.path().display(), pair));

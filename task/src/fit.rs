@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use crate::folding::Folding;
 use crate::{Fault, Pair, Result, Sentence, Token};
 
 /// So many sentences with gaps are enough to tell.
@@ -20,19 +21,23 @@ pub(crate) struct Fit {
     pairs: Vec<(Pair, Evidence)>,
     sentences: usize,
     gaps: usize,
+    folding: Folding,
 }
 
 impl Fit {
     pub fn new(pair: &Pair) -> Self {
-        let pairs = [pair.clone()].into_iter().chain(Pair::builtins());
+        let tagged = Pair::builtins().filter(|pair| pair.inflection().is_none());
+        let pairs = [pair.clone()].into_iter().chain(tagged);
         Self {
             pairs: pairs.map(|pair| (pair, Evidence::default())).collect(),
             sentences: 0,
             gaps: 0,
+            folding: Folding::default(),
         }
     }
 
     pub fn add(&mut self, sentence: &Sentence) {
+        self.folding.add(sentence);
         if sentence.gaps().is_empty() || self.sentences == SAMPLE {
             return;
         }
@@ -50,12 +55,13 @@ impl Fit {
         }
     }
 
-    /// Refuses the file at `path` if it is another pair's, and returns a warning if it may be.
-    pub fn judge(&self, path: &Path) -> Result<Option<String>> {
-        match self.fault() {
-            Some(fault) => Err(fault.in_file(path)),
-            None => Ok(self.doubt().map(|doubt| format!("{}: {doubt}", path.display()))),
+    /// Refuses the file at `path` if it is another pair's, and returns warnings if it may be.
+    pub fn judge(&self, path: &Path) -> Result<Vec<String>> {
+        if let Some(fault) = self.fault() {
+            return Err(fault.in_file(path));
         }
+        let doubt = self.doubt().map(|doubt| format!("{}: {doubt}", path.display()));
+        Ok(doubt.into_iter().chain(self.folding.warning(&self.pairs[0].0, path)).collect())
     }
 
     /// The built-in pair whose source pronouns most gaps have, and of those the one with most nouns.

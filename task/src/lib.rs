@@ -23,6 +23,7 @@ mod error;
 pub mod extract;
 mod file;
 mod fit;
+mod folding;
 mod gap_id;
 mod gaps;
 mod groups;
@@ -48,7 +49,7 @@ pub use error::{Error, Result};
 pub use file::TaskFile;
 pub use gap_id::GapId;
 pub use gaps::Gaps;
-pub use pair::{Class, Pair};
+pub use pair::{Class, Measure, Pair};
 pub use posteriors::Posteriors;
 pub use score::{ClassScore, Scores};
 pub use sentence::{Gap, Sentence, Token};
@@ -60,7 +61,7 @@ pub use {
     error::Fault,
     file::Sentences,
     groups::{Groups, Unit},
-    pair::{ExtractionRules, GenderTest, Head, MentionRules},
+    pair::{ExtractionRules, GenderTest, Head, Inflection, MentionRules, Noun},
     settings::{Editable, Setting, Settings},
     tally::Tally,
 };

@@ -1,6 +1,8 @@
 //! Language pairs: their classes, spellings and source pronouns.
 
 mod definition;
+mod inflection;
+mod measure;
 mod rules;
 
 use std::path::Path;
@@ -10,15 +12,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Fault, Result, input};
 use definition::{Definition, OTHER, fold};
-pub(crate) use rules::bare_form;
+pub use inflection::{Inflection, Noun};
+pub use measure::Measure;
 pub use rules::{ExtractionRules, GenderTest, Head, MentionRules};
+pub(crate) use rules::{Side, bare_form};
 
-const BUILTIN: [&str; 5] = [
+const BUILTIN: [&str; 6] = [
     include_str!("../pairs/en-fr.toml"),
     include_str!("../pairs/en-de.toml"),
     include_str!("../pairs/fr-en.toml"),
     include_str!("../pairs/de-en.toml"),
     include_str!("../pairs/es-en.toml"),
+    include_str!("../pairs/en-fr-2015.toml"),
 ];
 
 /// A pronoun class, as its position in its pair's list.
@@ -57,10 +62,10 @@ impl TryFrom<Definition> for Pair {
 }
 
 impl Pair {
-    /// The five pairs of the WMT16 and DiscoMT 2017 tasks.
+    /// The pairs of the WMT16 and DiscoMT 2017 tasks, and that of DiscoMT 2015.
     #[doc(hidden)]
     pub fn builtins() -> impl Iterator<Item = Self> {
-        static PAIRS: LazyLock<[Pair; 5]> = LazyLock::new(|| {
+        static PAIRS: LazyLock<[Pair; 6]> = LazyLock::new(|| {
             BUILTIN.map(|text| toml::from_str(text).expect("built-in pairs are valid"))
         });
         PAIRS.iter().cloned()
@@ -98,6 +103,35 @@ impl Pair {
         &self.0.name
     }
 
+    /// What stands for it in the names of files: `en-fr` for `en-fr-2015`, and otherwise its name.
+    #[doc(hidden)]
+    pub fn languages(&self) -> &str {
+        self.0.languages.as_ref().unwrap_or(&self.0.name)
+    }
+
+    /// The official score.
+    pub fn measure(&self) -> Measure {
+        self.0.measure
+    }
+
+    /// The pair of the coarse evaluation, if there is one. The classes that it merges into others
+    /// are spellings of those.
+    pub fn coarse(&self) -> Option<Self> {
+        if self.0.coarse.is_empty() {
+            return None;
+        }
+        let mut coarse = self.0.clone();
+        for (fine, merged) in std::mem::take(&mut coarse.coarse) {
+            coarse.classes.retain(|name| *name != fine);
+            coarse.unaligned.class.iter_mut().filter(|name| **name == fine).for_each(|name| {
+                name.clone_from(&merged);
+            });
+            let spellings = coarse.spellings.remove(&fine).into_iter().flatten().chain([fine]);
+            coarse.spellings.entry(merged).or_default().extend(spellings);
+        }
+        Some(Self(coarse))
+    }
+
     /// The number of classes.
     pub fn class_count(&self) -> usize {
         self.0.classes.len()
@@ -118,6 +152,30 @@ impl Pair {
         Class(self.0.classes.iter().position(|name| name == OTHER).expect("checked on loading"))
     }
 
+    /// The class of a pronoun without a translation: OTHER, unless the pair has one for that.
+    pub fn unaligned(&self) -> Class {
+        let own =
+            self.0.classes.iter().position(|name| self.0.unaligned.class.as_ref() == Some(name));
+        own.map_or_else(|| self.other(), Class)
+    }
+
+    pub(crate) fn unaligned_side(&self) -> Side {
+        self.0.unaligned.side
+    }
+
+    /// Whether a class is that of a target word, as OTHER and that of no translation are not.
+    #[doc(hidden)]
+    pub fn is_pronoun(&self, class: Class) -> bool {
+        class != self.other() && class != self.unaligned()
+    }
+
+    /// Whether a label is a class's own name, in any case.
+    pub(crate) fn is_class_name(&self, label: &str) -> bool {
+        let classes = &self.0.classes;
+        classes.iter().any(|name| name == label)
+            || classes.iter().any(|name| fold(name) == fold(label))
+    }
+
     /// A class's name, then its other spellings.
     #[doc(hidden)]
     pub fn spellings(&self, class: Class) -> impl Iterator<Item = &str> {
@@ -126,7 +184,7 @@ impl Pair {
         std::iter::once(name).chain(others.map(String::as_str))
     }
 
-    /// The class that `label` spells, in any case. `NONE` is OTHER.
+    /// The class that `label` spells, in any case. `NONE` is [`Pair::unaligned`].
     pub fn class(&self, label: &str) -> Option<Class> {
         if let Some(exact) = self.0.classes.iter().position(|name| name == label) {
             return Some(Class(exact));
@@ -134,7 +192,7 @@ impl Pair {
         let label = fold(label);
         self.classes()
             .find(|&class| self.spellings(class).any(|spelling| fold(spelling) == label))
-            .or_else(|| (label == "none").then(|| self.other()))
+            .or_else(|| (label == "none").then(|| self.unaligned()))
     }
 
     /// Like [`Pair::class`], with a fault that lists the classes.
@@ -172,6 +230,12 @@ impl Pair {
     #[doc(hidden)]
     pub fn mentions(&self) -> &MentionRules {
         &self.0.mentions
+    }
+
+    /// How to find target nouns, if the target is inflected and untagged.
+    #[doc(hidden)]
+    pub fn inflection(&self) -> Option<&Inflection> {
+        self.0.inflection.as_ref()
     }
 
     /// How to ask an encoder for a noun's gender; without words if the pair has no such test.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Class, Pair, Tally};
+use crate::{Class, Measure, Pair, Tally};
 
 /// The figures of one class, as fractions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -26,7 +26,7 @@ pub struct ClassScore {
 /// The figures of one system on one file, as fractions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Scores {
-    /// The official score: mean recall over all the pair's classes.
+    /// The mean recall over all the pair's classes.
     pub macro_recall: f64,
     /// The mean of the classes' precision.
     pub macro_precision: f64,
@@ -45,6 +45,24 @@ pub struct Scores {
 }
 
 impl Scores {
+    /// One of the figures, such as that of [`Pair::measure`].
+    pub fn by(&self, measure: Measure) -> f64 {
+        match measure {
+            Measure::MacroRecall => self.macro_recall,
+            Measure::MacroF => self.macro_f1,
+            Measure::Accuracy => self.accuracy,
+        }
+    }
+
+    /// Like [`Scores::new`] over the classes of [`Pair::coarse`], if the pair has those.
+    pub fn coarse(pair: &Pair, gold: &[Class], predicted: &[Class]) -> Option<Self> {
+        let coarse = pair.coarse()?;
+        let merge = |classes: &[Class]| -> Option<Vec<_>> {
+            classes.iter().map(|&class| coarse.class(pair.class_name(class))).collect()
+        };
+        Some(Self::new(&coarse, &merge(gold)?, &merge(predicted)?))
+    }
+
     /// Scores `predicted` against `gold`.
     ///
     /// # Panics

@@ -9,7 +9,7 @@ const DATA: &str = "--train train.en-fr.data --dev dev.en-fr.data";
 #[test]
 fn the_best_filled_sentence_wins() {
     let scratch = Scratch::with_sample();
-    scratch.ok(&format!("train baseline {DATA} --none-penalty -0.75 --out baseline"));
+    scratch.ok(&format!("train baseline {DATA} --fillers 20 --none-penalty -0.75 --out baseline"));
     let card: toml::Table = scratch.text("baseline/model.toml").parse().unwrap();
     assert_eq!(card["system"]["other_fillers"].to_string(), "[\"tout\"]");
 
@@ -60,6 +60,30 @@ fn the_best_filled_sentence_wins() {
             ways[0].0
         );
     }
+}
+
+#[test]
+fn by_default_only_the_official_fillers_are_tried() {
+    let scratch = Scratch::new();
+    scratch.put("text", "that works\nthose work\nthem too\nwe went\n".repeat(3));
+    scratch.put("task", "\t\til\tREPLACE_0 works REPLACE_0 work REPLACE_0 too REPLACE_0 went\t\n");
+    let predicted = |flags: &str| {
+        scratch.ok(&format!(
+            "train baseline --pair fr-en --text text --none-penalty -9 {flags} --out baseline"
+        ));
+        scratch
+            .ok("predict --model baseline task")
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    let (official, counted) = (predicted(""), predicted("--fillers 3"));
+    assert!(official[0] != "this" && official[1..3] == ["these", "OTHER"], "{official:?}");
+    assert!(counted[..2] == ["this", "these"] && counted[3] == "OTHER", "{counted:?}");
+    scratch.refuses(
+        "train baseline --pair fr-en --text text --fillers all --out baseline",
+        "`official` or a number",
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod chromium;
 mod compare;
 mod coverage;
 mod disambig;
+mod discomt;
 #[cfg(feature = "networks")]
 mod encoder;
 mod extract;
@@ -27,6 +28,7 @@ mod reruns;
 #[cfg(feature = "networks")]
 mod run;
 mod saved;
+mod study;
 #[cfg(feature = "networks")]
 mod train;
 mod tune;

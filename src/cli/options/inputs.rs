@@ -6,9 +6,11 @@ use anyhow::{Result, bail};
 use clap::Args;
 use pronomix_task::{Gaps, Pair, TaskFile};
 
+use crate::Progress;
+
 #[derive(Args)]
 pub struct PairOption {
-    /// en-fr, en-de, fr-en, de-en, es-en or a pair's TOML file [default: told by the file names]
+    /// en-fr, en-de, fr-en, de-en, es-en, en-fr-2015 or a pair's TOML file [default: told by the file names]
     #[arg(long, value_name = "PAIR")]
     pair: Option<PathBuf>,
 }
@@ -121,10 +123,16 @@ impl GoldOptions {
 
     pub fn read(&self, pair: &Pair) -> Result<(TaskFile, Gaps)> {
         let file = open_task_file(&self.gold, self.doc_ids.as_ref())?;
-        let gaps = Gaps::read(&file, pair)?;
-        gaps.gold()?;
-        Ok((file, gaps))
+        read_gold(&file, pair).map(|gaps| (file, gaps))
     }
+}
+
+/// The gaps of a file that must have gold classes. Warns if it may be another pair's.
+pub fn read_gold(file: &TaskFile, pair: &Pair) -> Result<Gaps> {
+    let gaps = Gaps::read(file, pair)?;
+    gaps.gold()?;
+    gaps.warnings().iter().for_each(|warning| Progress::standard_error(true).warn(warning));
+    Ok(gaps)
 }
 
 /// Opens a task file with the given ids, or else with those beside it.

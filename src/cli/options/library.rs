@@ -1,7 +1,9 @@
 //! The library's own types as flags and their values.
 
 use clap::builder::PossibleValue;
+use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum};
+use pronomix_task::Pair;
 use strum::{EnumMessage, VariantArray};
 
 use crate::combine::{Correction, Method, Objective, Tuning};
@@ -65,8 +67,8 @@ flags!(Tuning {
     /// How the weights are found [default: grid for two plain tables, otherwise linear]
     #[arg(long)]
     method: Option<Method>,
-    /// The figure to optimise
-    #[arg(long, value_enum, default_value_t)]
+    /// The figure to optimise [default: the pair's official score]
+    #[arg(long, value_enum, default_value_t, hide_default_value = true)]
     objective: Objective,
     /// The step of the grid
     #[arg(long, default_value_t = Tuning::default().step)]
@@ -87,6 +89,41 @@ flags!(Tuning {
     #[arg(long, allow_negative_numbers = true)]
     lambda: Option<f64>,
 });
+
+/// The flags of tuning, whose objective is the pair's unless one is given.
+pub struct TuningOptions {
+    tuning: Tuning,
+    has_objective: bool,
+}
+
+impl TuningOptions {
+    pub fn for_pair(&self, pair: &Pair) -> Tuning {
+        let objective =
+            if self.has_objective { self.tuning.objective } else { pair.measure().into() };
+        Tuning { objective, ..self.tuning.clone() }
+    }
+}
+
+impl Args for TuningOptions {
+    fn augment_args(command: Command) -> Command {
+        Tuning::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Tuning::augment_args_for_update(command)
+    }
+}
+
+impl FromArgMatches for TuningOptions {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let has_objective = matches.value_source("objective") == Some(ValueSource::CommandLine);
+        Ok(Self { tuning: Tuning::from_arg_matches(matches)?, has_objective })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|new| *self = new)
+    }
+}
 
 flags!(Resampling {
     /// What is resampled

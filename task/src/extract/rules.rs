@@ -5,14 +5,18 @@ use super::apostrophes;
 use super::conllu::Word;
 use crate::Pair;
 use crate::links::aligned;
-use crate::pair::bare_form;
+use crate::pair::{Side, bare_form};
 
 enum Slot<'a> {
     Word(&'a Word),
     Gap { source: usize, class: &'a str, removed: String },
 }
 
+/// The token of a word: `text` with its tag, or the word's own form if the target stays inflected.
 fn tagged(pair: &Pair, text: &str, word: &Word) -> String {
+    if pair.inflection().is_some() {
+        return word.form.clone();
+    }
     let rules = pair.extraction();
     let tag = rules.word_tags.get(&word.form).or(rules.tags.get(&word.upos));
     format!("{text}|{}", tag.unwrap_or(&word.upos))
@@ -62,7 +66,7 @@ fn replace<'a>(pair: &'a Pair, source: usize, slots: &mut [Slot<'a>], links: &Li
     let words: Vec<_> = aligned(links, source).filter_map(word).collect();
     let pronoun = words.iter().find_map(|&(at, word)| {
         let form = bare_form(&apostrophes::unescape(&word.form));
-        let class = pair.class(&form).filter(|&class| class != pair.other())?;
+        let class = pair.class(&form).filter(|&class| pair.is_pronoun(class))?;
         Some((at, class, tagged(pair, &form, word)))
     });
     let shortest = || {
@@ -74,8 +78,8 @@ fn replace<'a>(pair: &'a Pair, source: usize, slots: &mut [Slot<'a>], links: &Li
     true
 }
 
-/// Inserts an OTHER gap beside the translation of the nearest aligned source word: before that
-/// of one to the right, or else after that of one to the left.
+/// Inserts a gap beside the translation of the nearest aligned source word: before that of one to
+/// the right, or after that of one to the left. The pair says which side wins a tie.
 fn insert<'a>(
     pair: &'a Pair,
     source: usize,
@@ -84,13 +88,17 @@ fn insert<'a>(
     links: &mut Links,
 ) {
     let beside = |distance: usize| {
-        let after_left = || Some(aligned(links, source.checked_sub(distance)?).last()? + 1);
-        aligned(links, source + distance).next().or_else(after_left)
+        let left = source.checked_sub(distance).and_then(|left| aligned(links, left).last());
+        let (left, right) = (left.map(|at| at + 1), aligned(links, source + distance).next());
+        match pair.unaligned_side() {
+            Side::Left => left.or(right),
+            Side::Right => right.or(left),
+        }
     };
     let at = (1..sources).find_map(beside).unwrap_or(0);
     slots.insert(
         at,
-        Slot::Gap { source, class: pair.class_name(pair.other()), removed: "NONE".to_owned() },
+        Slot::Gap { source, class: pair.class_name(pair.unaligned()), removed: "NONE".to_owned() },
     );
     links.iter_mut().filter(|link| link.1 >= at).for_each(|link| link.1 += 1);
     links.insert(links.partition_point(|link| *link < (source, at)), (source, at));

@@ -1,15 +1,18 @@
 //! A pair as TOML holds it, and what makes that valid.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ExtractionRules, GenderTest, MentionRules};
+use super::inflection::Inflection;
+use super::measure::Measure;
+use super::rules::{ExtractionRules, GenderTest, MentionRules, Unaligned};
 use crate::{input, limits};
 
 pub(super) const OTHER: &str = "OTHER";
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Definition {
     pub name: String,
@@ -25,6 +28,43 @@ pub(super) struct Definition {
     pub extraction: ExtractionRules,
     #[serde(default)]
     pub gender_test: GenderTest,
+    // The keys from here on are stored only where a pair has them, so that the first release can
+    // read the models of its own pairs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub languages: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub measure: Measure,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub coarse: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unaligned: Unaligned,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inflection: Option<Inflection>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The fingerprints in run folders are hashes of this form. It has what training can depend on.
+impl fmt::Debug for Definition {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = formatter.debug_struct("Definition");
+        text.field("name", &self.name)
+            .field("source_pronouns", &self.source_pronouns)
+            .field("classes", &self.classes)
+            .field("fillers", &self.fillers)
+            .field("spellings", &self.spellings)
+            .field("mentions", &self.mentions)
+            .field("extraction", &self.extraction)
+            .field("gender_test", &self.gender_test);
+        if !is_default(&self.measure) || !is_default(&self.unaligned) || self.inflection.is_some() {
+            text.field("measure", &self.measure)
+                .field("unaligned", &self.unaligned)
+                .field("inflection", &self.inflection);
+        }
+        text.finish()
+    }
 }
 
 pub(super) fn fold(label: &str) -> String {
@@ -43,7 +83,23 @@ impl Definition {
         if let Some(name) = self.spellings.keys().find(|name| !classes.contains(name)) {
             return Err(format!("`spellings` names `{name}`, which is not in `classes`"));
         }
-        let mut seen = vec!["line".to_owned(), "gap".to_owned(), "none".to_owned()];
+        let dropped = self.unaligned.class.as_ref();
+        let named = self.coarse.iter().flat_map(|(fine, coarse)| [fine, coarse]);
+        if let Some(name) = named.chain(dropped).find(|name| !classes.contains(name)) {
+            return Err(format!(
+                "`coarse` or `unaligned` names `{name}`, which is not in `classes`"
+            ));
+        }
+        let is_kept = |name: &&String| *name == OTHER || self.coarse.values().any(|to| to == *name);
+        if let Some(name) = self.coarse.keys().find(is_kept) {
+            return Err(format!(
+                "`coarse` must keep the class `{name}`, and not merge it into another"
+            ));
+        }
+        let mut seen = vec!["line".to_owned(), "gap".to_owned()];
+        if dropped.is_none_or(|name| fold(name) != "none") {
+            seen.push("none".to_owned());
+        }
         for name in classes.iter().chain(self.spellings.values().flatten()) {
             // Class names head CSV columns, where a spreadsheet would run `=x` as a formula.
             if !name.starts_with(char::is_alphanumeric) || name.contains(char::is_whitespace) {
@@ -95,6 +151,9 @@ mod tests {
             ("classes = ['a', 'b']", "needs OTHER"),
             ("classes = ['a', 'A', 'OTHER']", "given twice"),
             ("classes = ['=a', 'OTHER']", "starts with a letter"),
+            ("classes = ['NONE', 'OTHER']", "reserved"),
+            ("classes = ['a', 'OTHER']\nunaligned.class = 'b'", "not in `classes`"),
+            ("classes = ['a', 'b', 'OTHER']\ncoarse = { a = 'b', b = 'a' }", "must keep"),
             ("classes = ['a', 'OTHER']\nspellings = { b = ['c'] }", "not in `classes`"),
         ] {
             let text = format!("name = 'x'\nsource_pronouns = []\n{body}");

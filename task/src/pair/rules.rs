@@ -36,6 +36,25 @@ impl ExtractionRules {
     }
 }
 
+/// Which neighbour is asked first for the place of a gap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Side {
+    Left,
+    #[default]
+    Right,
+}
+
+/// What becomes of a source pronoun that is aligned to nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Unaligned {
+    pub side: Side,
+    /// Its class, unless that is OTHER.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+}
+
 /// How to ask a pretrained encoder for the gender of a target noun.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

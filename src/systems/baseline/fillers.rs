@@ -1,0 +1,58 @@
+//! What the baseline tries in a gap.
+
+use std::collections::BTreeMap;
+
+use pronomix_task::Pair;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::systems::data::TrainingData;
+
+/// The words beside the classes' own names.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Fillers {
+    #[serde(rename = "other_fillers", alias = "other")]
+    pub other: Vec<String>,
+    /// The pronouns' other spellings that are tried; without this, all of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spellings: Option<Vec<String>>,
+}
+
+impl Fillers {
+    /// Those of the official baseline, if there is one for the pair's languages.
+    pub fn official(pair: &Pair) -> Option<Self> {
+        let mut all: BTreeMap<String, Self> =
+            toml::from_str(include_str!("official.toml")).expect("the built-in lists are valid");
+        let Self { mut other, spellings } = all.remove(pair.languages())?;
+        other.retain(|word| !is_pronoun(pair, word));
+        Some(Self { other, spellings: Some(spellings.unwrap_or_default()) })
+    }
+
+    /// The words most often removed from OTHER gaps; the pair's own list without training data.
+    pub fn most_frequent(data: TrainingData<'_>, count: usize) -> Result<Self> {
+        let pair = data.pair;
+        let mut counts = BTreeMap::<String, usize>::new();
+        for file in data.train {
+            for sentence in file.sentences(pair)? {
+                let sentence = sentence?;
+                let others = sentence.gaps().iter().filter(|gap| gap.class == Some(pair.other()));
+                let removed = others.filter_map(|gap| sentence.removed(gap));
+                for word in removed.filter(|word| !is_pronoun(pair, word)) {
+                    *counts.entry(word.to_owned()).or_default() += 1;
+                }
+            }
+        }
+        let mut words: Vec<_> = counts.into_iter().collect();
+        words.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        let mut other: Vec<_> = words.into_iter().map(|(word, _)| word).collect();
+        if data.train.is_empty() {
+            other = pair.fillers().to_vec();
+        }
+        other.truncate(count);
+        Ok(Self { other, spellings: None })
+    }
+}
+
+fn is_pronoun(pair: &Pair, word: &str) -> bool {
+    pair.class(word).is_some_and(|class| pair.is_pronoun(class))
+}
