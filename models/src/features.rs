@@ -2,6 +2,7 @@
 
 mod context;
 mod dataset;
+mod encoded;
 mod example;
 mod extract;
 mod lexicon;
@@ -11,8 +12,9 @@ mod tokens;
 
 pub(crate) use context::{GapContext, for_each_gap};
 pub use dataset::Dataset;
+pub(crate) use encoded::Encoded;
 pub use example::Example;
-pub(crate) use example::{Encoded, ExampleBuilder};
+pub(crate) use example::ExampleBuilder;
 pub(crate) use extract::Extractor;
 pub use lexicon::Lexicon;
 pub(crate) use lexicon::Limits;

@@ -74,7 +74,7 @@ impl Selection {
 pronomix_task::settings! {
     /// The settings of the training loop. Each network has its own defaults.
     pub struct Training {
-        /// adagrad or adam
+        /// adagrad, adam or adamw
         optimiser: Optimiser = Optimiser::Adam,
         /// The optimiser's step size
         learning_rate: f64 = 0.001,
@@ -84,7 +84,7 @@ pronomix_task::settings! {
         epochs: usize = 10,
         /// The factor of the sum of squared weights in the loss
         l2: f64 = 0.0,
-        /// The factor of each weight in its own gradient; the same as half as much l2
+        /// The factor of each weight in its own gradient, the same as half as much l2; adamw decouples it
         weight_decay: f64 = 0.0,
         /// How rare classes are made to count: none, loss or sampling
         balance: Balance = Balance::None,
@@ -131,5 +131,57 @@ impl Training {
             ],
             0.0..=100.0,
         )
+    }
+}
+
+pronomix_task::settings! {
+    /// How a step's gradient becomes an update. Format 1 has the defaults.
+    pub(crate) struct Updates {
+        /// Whether weight decay bypasses Adam's moments, which `--optimiser adamw` sets
+        decoupled: bool = false,
+        /// The share of the steps over which the learning rate rises from 0
+        warm_up: f64 = 0.0,
+        /// Whether the learning rate then falls linearly to 0
+        linear_decay: bool = false,
+        /// The factor of the classes' log prior in the logits while training; 1 balances the classes
+        logit_adjustment: f64 = 0.0,
+        /// The longest that the gradient may be; 0 never clips
+        clip: f64 = 0.0,
+        /// The batches whose gradients are accumulated for one step
+        accumulate: usize = 1,
+        /// The learning rate of the head above fine-tuned layers
+        head_learning_rate: f64 = 5e-4,
+    }
+}
+
+impl Updates {
+    /// The settings that only a network without embedding tables has.
+    pub const DENSE: [&str; 3] = ["clip", "accumulate", "head_learning_rate"];
+
+    pub fn fine_tuning() -> Self {
+        let (decoupled, linear_decay) = (true, true);
+        Self {
+            decoupled,
+            warm_up: 0.06,
+            linear_decay,
+            logit_adjustment: 1.0,
+            clip: 1.0,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn check(&self) -> Result<()> {
+        check(&[("warm_up", self.warm_up)], 0.0..=1.0)?;
+        check(&[("accumulate", self.accumulate)], 1..=1000)?;
+        check(&[("clip", self.clip)], 0.0..=1e9)?;
+        let factors = [
+            ("logit_adjustment", self.logit_adjustment),
+            ("head_learning_rate", self.head_learning_rate),
+        ];
+        check(&factors, 0.0..=100.0)
     }
 }

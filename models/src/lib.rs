@@ -48,7 +48,8 @@ pub mod networks;
 #[cfg(feature = "networks")]
 #[doc(hidden)]
 pub mod pretrained;
-#[cfg(feature = "networks")]
+#[cfg(feature = "simd")]
+#[cfg_attr(not(feature = "networks"), allow(dead_code, unused_imports))]
 mod simd;
 #[cfg(feature = "networks")]
 #[doc(hidden)]
@@ -60,4 +61,5 @@ pub use {
     device::Device,
     legacy::{Processor, encoder},
     model::{Model, NetworkConfig, TrainingJob},
+    simd::{Precision, instruction_set},
 };

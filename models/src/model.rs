@@ -10,4 +10,6 @@ pub use ensemble::Model;
 pub use job::{Trained, TrainingJob};
 
 #[cfg(test)]
+mod fine_tuning_tests;
+#[cfg(test)]
 mod tests;

@@ -15,6 +15,7 @@ mod recurrent;
 pub use anaphora::{Anaphora, LinkActivation};
 pub use attention::Attention;
 pub use encoder::Encoder;
+pub(crate) use encoder::EncoderKind;
 pub use kind::About;
 pub(crate) use kind::{Forward, Given, Inputs, Network, NetworkKind, Output, Source};
 pub use linear::Linear;
@@ -29,6 +30,6 @@ pub(crate) fn all() -> Vec<Box<dyn NetworkKind>> {
         Box::new(Attention::default()),
         Box::new(Recurrent::default()),
         Box::new(Linear::default()),
-        Box::new(Encoder::default()),
+        Box::new(EncoderKind::default()),
     ]
 }

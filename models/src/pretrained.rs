@@ -17,6 +17,8 @@ mod tokeniser;
 pub use cache_folder::CacheFolder;
 pub use encoder::Pretrained;
 pub(crate) use masked_lm::MaskedLm;
-pub(crate) use states::Identity;
+#[cfg(feature = "wgpu")]
+pub(crate) use resident::TokenIds;
 pub use states::{EncodeOptions, Input, States};
+pub(crate) use states::{Identity, Pass};
 pub(crate) use tokeniser::Tokeniser;

@@ -1,11 +1,29 @@
 //! SIMD code for the CPU. The instruction set is chosen at run time.
 
 #[cfg(target_arch = "x86_64")]
-pub(crate) mod avx2;
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod dispatch;
+mod hadamard;
+mod kernel;
 mod math;
 mod matrix;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod packed;
+mod portable;
+mod precision;
+mod quantise;
 
+pub use dispatch::instruction_set;
 pub(crate) use math::{
-    add_scaled, gelu, sigmoid, softmax_rows, sum_by, tanh, tanh_gelu, vectorised,
+    add_scaled, dot, gelu, gelu_slope, sigmoid, softmax_rows, sum_by, tanh, tanh_gelu,
+    tanh_gelu_slope, vectorised, vectorised_wide,
 };
 pub(crate) use matrix::{Matrix, View, add_product};
+pub(crate) use packed::{Packed, add_products};
+pub use precision::Precision;
+
+#[cfg(test)]
+mod tests;

@@ -5,14 +5,17 @@
 
 mod checkpoint;
 mod optimiser;
+mod pace;
+mod plan;
 mod schedule;
 mod session;
 mod step;
 
 pub use checkpoint::Checkpoints;
+pub(crate) use plan::Plan;
 pub use schedule::Schedule;
 pub(crate) use schedule::{Stream, generator};
-pub(crate) use session::Session;
+pub(crate) use session::{Outcome, Session};
 pub(crate) use step::{Collator, Trainer};
 
 pub use crate::hyperparameters::{Balance, Optimiser, Selection, Training};

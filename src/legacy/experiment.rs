@@ -63,7 +63,11 @@ impl Recipe {
         }
     }
 
+    /// A [`Spec`] cannot describe fine-tuning, so `best` is here what it was at that release.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
+        if name_or_path.as_ref() == Path::new("best") {
+            return Ok(Self { name: "best".to_owned(), ..Self::load("frozen")? });
+        }
         Self::of(run::Recipe::load(name_or_path)?)
     }
 

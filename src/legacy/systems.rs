@@ -84,7 +84,8 @@ impl Spec {
         });
         #[cfg(feature = "networks")]
         let spec = spec.or_else(|| {
-            let network: &NetworkConfig = settings.downcast_ref()?;
+            let network: &NetworkConfig =
+                settings.downcast_ref().filter(|one| NetworkConfig::fits_format_1(one))?;
             Some(Self::Network(Architecture::of(network)?, network.training.clone()))
         });
         spec.ok_or_else(|| {

@@ -10,11 +10,13 @@ use crate::combine::{Objective, Tuning};
 use crate::systems::{Config, Family};
 use crate::{Error, Result};
 
-const BUILTIN: [(&str, &str); 5] = [
+const BUILTIN: [(&str, &str); 7] = [
     ("hardmeier", include_str!("../../recipes/hardmeier.toml")),
     ("kyoto", include_str!("../../recipes/kyoto.toml")),
     ("fast", include_str!("../../recipes/fast.toml")),
     ("best", include_str!("../../recipes/best.toml")),
+    ("frozen", include_str!("../../recipes/frozen.toml")),
+    ("gpu", include_str!("../../recipes/gpu.toml")),
     ("ngrams", include_str!("../../recipes/ngrams.toml")),
 ];
 

@@ -1,7 +1,10 @@
 //! The gradients of one step.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+#[cfg(feature = "wgpu")]
+use super::adapter::{buffer, tensor};
 use crate::simd;
 
 /// The gradients of all of a network's matrices, on its device.
@@ -11,6 +14,58 @@ pub(crate) enum Gradients {
     /// For a table, the gradient is that of the sums of its bags.
     #[cfg(feature = "wgpu")]
     Gpu(Vec<(super::Id, super::adapter::Buffer, Option<super::Bags>)>, Box<super::adapter::Buffer>),
+}
+
+/// Only gradients of whole matrices are accumulated and clipped.
+impl Gradients {
+    pub fn add(&mut self, other: Self) {
+        match (self, other) {
+            (Self::Host(sums), Self::Host(other)) => {
+                sums.par_iter_mut().zip(other).for_each(|(sum, other)| sum.add_dense(other.values));
+            }
+            #[cfg(feature = "wgpu")]
+            (Self::Gpu(sums, _), Self::Gpu(other, _)) => {
+                for ((_, sum, _), (_, other, _)) in sums.iter_mut().zip(other) {
+                    *sum = buffer(tensor(other) + tensor(sum.clone()));
+                }
+            }
+            #[cfg(feature = "wgpu")]
+            _ => unreachable!("a step's batches are on one device"),
+        }
+    }
+
+    /// Shortens the gradient to `most`, as PyTorch's `clip_grad_norm_` does, unless that is 0.
+    /// It returns what the values are yet to be multiplied by, which saves the CPU a pass.
+    pub fn clip(&mut self, most: f32) -> f32 {
+        match self {
+            _ if most == 0.0 => 1.0,
+            Self::Host(all) => {
+                let squares = |gradient: &HostGradient| -> f64 {
+                    let part = |part| {
+                        simd::vectorised(
+                            #[inline(always)]
+                            || simd::dot(part, part),
+                        )
+                    };
+                    gradient.values.chunks(1 << 14).map(part).map(f64::from).sum()
+                };
+                let squares: Vec<_> = all.par_iter().with_max_len(1).map(squares).collect();
+                (most / (squares.iter().sum::<f64>().sqrt() as f32 + 1e-6)).min(1.0)
+            }
+            #[cfg(feature = "wgpu")]
+            Self::Gpu(all, _) => {
+                let squares = all.iter().map(|(_, values, _)| {
+                    (tensor(values.clone()) * tensor(values.clone())).sum_dim(1).sum_dim(0)
+                });
+                let length = burn::tensor::Tensor::cat(squares.collect(), 1).sum_dim(1).sqrt();
+                let scale = ((length + 1e-6).recip() * most).clamp_max(1.0);
+                for (_, values, _) in all {
+                    *values = buffer(tensor(values.clone()) * scale.clone());
+                }
+                1.0
+            }
+        }
+    }
 }
 
 /// Numbers the different rows that a batch uses, in the order in which they come.

@@ -22,7 +22,7 @@ pub(crate) struct Graph<'a> {
     /// The batch on a GPU.
     #[cfg(feature = "wgpu")]
     pub uploaded: Option<Buffer>,
-    is_training: bool,
+    pub is_training: bool,
     /// Each matrix in use: all of it, or the sums of some bags.
     leaves: Vec<(Id, Tensor<2>, Option<Bags>)>,
     host_layers: Vec<(Vec<Tensor<2>>, HostBackward<'a>)>,

@@ -1,11 +1,10 @@
 //! One gap as lists of numbered symbols.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use half::f16;
 use pronomix_task::{Class, GapId};
 
+use super::Encoded;
 use super::tokens::NO_WORD;
 use crate::Place;
 
@@ -73,24 +72,6 @@ impl Example {
         let places = Vec::into_iter(places).map(|(line, word)| Place { line, word }).collect();
         let (id, class) = (GapId { line, gap }, Option::map(class, Class));
         Self { id, class, length, places, encoded: None, symbols, inputs }
-    }
-}
-
-/// What a head reads of one gap.
-#[derive(Clone, Debug)]
-pub(crate) struct Encoded {
-    /// Its groups of features, one after another.
-    pub features: Vec<f16>,
-    /// The states of all tokens below the layers that are fine-tuned, if there are any.
-    pub below: Vec<f16>,
-    pub marks: Vec<usize>,
-}
-
-impl Hash for Encoded {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        [&self.features, &self.below]
-            .iter()
-            .for_each(|values| hasher.write(bytemuck::cast_slice(values)));
     }
 }
 

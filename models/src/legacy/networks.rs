@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::features::Example;
 use crate::hyperparameters::Training;
 use crate::model::Trained;
-use crate::networks::{Anaphora, Attention, Encoder, Linear, NetworkKind, Recurrent};
-use crate::train::{Checkpoints, Collator, Schedule, Trainer};
+use crate::networks::{Anaphora, Attention, Encoder, EncoderKind, Linear, NetworkKind, Recurrent};
+use crate::train::{Checkpoints, Collator, Plan, Schedule, Trainer};
 use crate::{Device, Model, NetworkConfig, Observer, Result, TrainingJob};
 
 /// The earlier name of [`crate::pretrained`].
@@ -34,7 +34,7 @@ impl Architecture {
             Self::Attention(settings) => Box::new(settings),
             Self::Recurrent(settings) => Box::new(settings),
             Self::Linear(settings) => Box::new(settings),
-            Self::Encoder(settings) => Box::new(settings),
+            Self::Encoder(settings) => Box::new(EncoderKind::format_1(settings)),
         }
     }
 
@@ -51,7 +51,7 @@ impl Architecture {
     }
 
     pub fn to_config(&self, training: &Training) -> NetworkConfig {
-        NetworkConfig { kind: self.kind(), training: training.clone() }
+        NetworkConfig::new(self.kind(), training.clone())
     }
 
     /// `None` for a later kind of network.
@@ -84,7 +84,7 @@ pub fn run(job: Job<'_>, observe: &mut Observer<'_>) -> Result<Trained> {
         Start::Fresh(architecture) => (architecture.kind(), None),
         Start::From(base) => (base.config().kind.clone(), Some(base)),
     };
-    let config = &NetworkConfig { kind, training: training.clone() };
+    let config = &NetworkConfig::new(kind, training.clone());
     TrainingJob { dev, init, checkpoints, ..TrainingJob::new(config, pair, train, device) }
         .run(observe)
 }
@@ -132,20 +132,19 @@ impl<'a> Schedule<'a> {
 }
 
 /// Takes steps on a copy of a model's first member, and waits for each.
-pub struct Stepper<'a>(Collator<'a>, Trainer, &'a Training);
+pub struct Stepper<'a>(Collator<'a>, Trainer, Plan<'a>);
 
 impl<'a> Stepper<'a> {
     pub fn new(model: &'a Model, processor: &'a Device, class_weights: Vec<f32>) -> Self {
         let (training, network) = (model.training(), &*model.network);
-        let collator =
-            Collator { network, device: processor.clone(), class_weights, seed: training.seed };
-        Self(collator, Trainer::new(model.members[0].clone(), processor), training)
+        let collator = Collator::new(network, processor.clone(), class_weights, training.seed);
+        Self(collator, Trainer::new(model.members[0].clone(), processor), Plan::constant(training))
     }
 
     pub fn step(&mut self, batch: &[&Example]) -> Result<f64> {
-        let Self(collator, trainer, training) = self;
+        let Self(collator, trainer, plan) = self;
         let examples: Vec<_> = batch.iter().map(|&example| example.clone()).collect();
-        trainer.step(collator.collate(&examples, trainer.state.steps), training);
+        trainer.step(collator.collate(&examples, trainer.state.steps), plan);
         Ok(trainer.losses()?[0])
     }
 }

@@ -1,6 +1,6 @@
 //! A network by name, with all its settings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use pronomix_task::{Editable, Setting};
@@ -8,7 +8,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Result;
-use crate::hyperparameters::Training;
+use crate::hyperparameters::{Optimiser, Training, Updates};
 use crate::networks::{self, About, NetworkKind};
 
 /// A kind of network with its sizes, and how to train it.
@@ -19,12 +19,32 @@ pub struct NetworkConfig {
     pub(crate) kind: Box<dyn NetworkKind>,
     /// The settings of the training loop.
     pub training: Training,
+    #[serde(default, skip_serializing_if = "Updates::is_default")]
+    pub(crate) updates: Updates,
+    /// The settings that were chosen, and so stay when their default changes with another setting.
+    #[serde(skip)]
+    chosen: BTreeSet<String>,
 }
 
 impl NetworkConfig {
     /// Every network, as its authors ran it.
     pub fn all() -> impl Iterator<Item = Self> {
-        networks::all().into_iter().map(|kind| Self { training: kind.default_training(), kind })
+        networks::all().into_iter().map(Self::defaults)
+    }
+
+    pub(crate) fn new(kind: Box<dyn NetworkKind>, training: Training) -> Self {
+        Self { updates: kind.default_updates(), kind, training, chosen: BTreeSet::new() }
+    }
+
+    fn defaults(kind: Box<dyn NetworkKind>) -> Self {
+        let training = kind.default_training();
+        Self::new(kind, training)
+    }
+
+    /// Whether the first release has all that these settings ask for.
+    #[doc(hidden)]
+    pub fn fits_format_1(&self) -> bool {
+        self.kind.fits_format_1() && self.updates.is_default()
     }
 
     /// Its name and its help.
@@ -34,7 +54,7 @@ impl NetworkConfig {
 
     /// Refuses impossible values.
     pub fn check(&self) -> Result<()> {
-        self.kind.check().and(self.training.check())
+        self.kind.check().and(self.training.check()).and(self.updates.check())
     }
 
     /// Whether it reads earlier sentences, and so needs to know where documents start.
@@ -43,20 +63,67 @@ impl NetworkConfig {
     }
 }
 
-impl Editable for NetworkConfig {
-    fn settings(&self) -> Vec<Setting> {
-        self.kind.settings().into_iter().chain(self.training.settings()).collect()
+/// The released [`Optimiser`] cannot gain a variant, so AdamW is Adam with decoupled decay.
+const ADAMW: &str = "adamw";
+
+impl NetworkConfig {
+    fn training_settings(&self) -> Vec<Setting> {
+        let mut settings = self.training.settings();
+        if self.updates.decoupled && self.training.optimiser == Optimiser::Adam {
+            let optimiser = settings.iter_mut().filter(|setting| setting.name == "optimiser");
+            optimiser.for_each(|setting| setting.value = ADAMW.into());
+        }
+        settings.extend(
+            self.updates.settings().into_iter().filter(|setting| self.offers(setting.name)),
+        );
+        settings
     }
 
+    fn offers(&self, name: &str) -> bool {
+        name != "decoupled" && (self.kind.is_dense() || !Updates::DENSE.contains(&name))
+    }
+
+    fn set_training(
+        &mut self,
+        name: &str,
+        value: &toml::Value,
+    ) -> std::result::Result<(), toml::de::Error> {
+        if name == "optimiser" {
+            self.updates.decoupled = value.as_str() == Some(ADAMW);
+            let value = if self.updates.decoupled { &"adam".into() } else { value };
+            let refusal = |_| toml::de::Error::custom("choose adagrad, adam or adamw");
+            return self.training.set(name, value).map_err(refusal);
+        }
+        self.training.set(name, value)?;
+        if self.offers(name) { self.updates.set(name, value) } else { Ok(()) }
+    }
+}
+
+impl Editable for NetworkConfig {
+    fn settings(&self) -> Vec<Setting> {
+        self.kind.settings().into_iter().chain(self.training_settings()).collect()
+    }
+
+    /// Fine-tuning has other defaults than a frozen encoder, whatever the order of the settings.
     fn set(&mut self, name: &str, value: &toml::Value) -> std::result::Result<(), toml::de::Error> {
-        self.kind.set(name, value).and_then(|()| self.training.set(name, value))
+        let defaults = |own: &Self| Self::defaults(own.kind.clone()).training_settings();
+        let before = defaults(self);
+        self.kind.set(name, value)?;
+        self.set_training(name, value)?;
+        self.chosen.insert(name.to_owned());
+        for (old, new) in before.into_iter().zip(defaults(self)) {
+            if old.value != new.value && !self.chosen.contains(new.name) {
+                self.set_training(new.name, &new.value)?;
+            }
+        }
+        Ok(())
     }
 }
 
 /// The fingerprints in checkpoints and run folders are hashes of this form.
 impl fmt::Debug for NetworkConfig {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Network({}, {:?})", self.architecture_text(), self.training)
+        write!(formatter, "Network({}, {})", self.architecture_text(), self.training_text())
     }
 }
 
@@ -64,6 +131,13 @@ impl NetworkConfig {
     pub(super) fn architecture_text(&self) -> String {
         let settings = format!("{:?}", self.kind);
         format!("{}({settings})", settings.split(' ').next().unwrap_or_default())
+    }
+
+    pub(super) fn training_text(&self) -> String {
+        match self.updates.is_default() {
+            true => format!("{:?}", self.training),
+            false => format!("{:?} {:?}", self.training, self.updates),
+        }
     }
 }
 

@@ -12,7 +12,8 @@ use crate::networks::inference::Inference;
 use crate::networks::{Inputs, Network, Source};
 use crate::{Device, Observer, Prediction, Result};
 
-pub(super) const FORMAT: u32 = 1;
+/// The latest format. A model is saved in the earliest that can describe it.
+pub(super) const FORMAT: u32 = 2;
 
 /// Everything about a model but its weights.
 #[derive(Clone, Serialize, Deserialize)]
@@ -23,6 +24,13 @@ pub(super) struct Description {
     pub config: NetworkConfig,
     #[serde(flatten)]
     pub inputs: Inputs,
+}
+
+impl Description {
+    pub fn new(pair: &Pair, config: NetworkConfig, inputs: Inputs) -> Self {
+        let format = if config.fits_format_1() { 1 } else { FORMAT };
+        Self { format, pair: pair.clone(), config, inputs }
+    }
 }
 
 /// One or more networks that differ only in their seed. Their probabilities are averaged.

@@ -29,9 +29,10 @@ impl Model {
         }
         let archive = Archive::open(path)?;
         let Versioned { format } = archive.description()?;
-        if format != FORMAT {
-            let cause =
-                format!("the network has format {format}, and this pronomix reads format {FORMAT}");
+        if !(1..=FORMAT).contains(&format) {
+            let cause = format!(
+                "the network has format {format}, and this pronomix reads up to format {FORMAT}"
+            );
             return Err(Fault::new(cause, "upgrade pronomix").in_file(path).into());
         }
         let description: Description = archive.description()?;
@@ -71,7 +72,7 @@ mod tests {
         };
         assert_eq!(refusal("/format", |_| {}), None);
         assert!(
-            refusal("/format", |format| *format = 2.into()).unwrap().contains("upgrade pronomix")
+            refusal("/format", |format| *format = 3.into()).unwrap().contains("upgrade pronomix")
         );
         let listed_twice = refusal("/lexicons/1/symbols", |symbols| {
             symbols.as_array_mut().unwrap().push("rains".into())

@@ -1,18 +1,18 @@
 //! From task files to a trained model.
 
-use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 use pronomix_task::{Fault, Pair, Scores, TaskFile};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::ensemble::{Description, FORMAT};
+use super::ensemble::Description;
 use super::{Model, NetworkConfig};
 use crate::curve::Check;
-use crate::device::{Parameters, Store};
+use crate::device::Parameters;
 use crate::features::Dataset;
+use crate::hyperparameters::Training;
 use crate::networks::{Given, Source};
-use crate::train::{Checkpoints, Schedule, Session, Stream, generator};
+use crate::train::{Checkpoints, Outcome, Plan, Schedule, Session, Stream, generator};
 use crate::{Device, Error, Observer, Result};
 
 /// What to train, on what, and where.
@@ -88,12 +88,15 @@ impl<'a> TrainingJob<'a> {
             let weights = self.first_weights(&model, &given, 0);
             model.network.load_buffers(&weights);
         }
+        let updates = &self.config.updates;
+        let per_step = Training { batch: training.batch * updates.accumulate, ..training.clone() };
+        let schedule = Schedule::over(&per_step, examples.keys());
         let mut session = Session {
             network: &*model.network,
             shapes: &model.shapes,
             pair: self.pair,
-            training,
-            schedule: Schedule::over(training, examples.keys()),
+            plan: Plan::new(training, updates, model.network.head(), &schedule),
+            schedule,
             examples: &examples,
             dev: dev.as_ref(),
             first_weights: &|member| self.first_weights(&model, &given, member),
@@ -103,12 +106,7 @@ impl<'a> TrainingJob<'a> {
                 .map(|to| (to, self.fingerprint(&model, (&examples, &dev)))),
             device: self.device.clone(),
         };
-        let (members, curve) = session.run(observe)?;
-        let score = |member| {
-            session.dev_scores(&Store::new(Cow::Borrowed(member), &session.device)).transpose()
-        };
-        let member_scores =
-            members.iter().filter(|_| dev.is_some()).filter_map(score).collect::<Result<_>>()?;
+        let Outcome { members, curve, member_scores } = session.run(observe)?;
         Ok(Trained { model: model.with_members(members), curve, member_scores })
     }
 
@@ -120,8 +118,7 @@ impl<'a> TrainingJob<'a> {
         let Some(base) = self.init else {
             let (inputs, examples) =
                 config.kind.fit(Source { pair, files, is_training: true, device }, observe)?;
-            let model =
-                Model::new(Description { format: FORMAT, pair: pair.clone(), config, inputs });
+            let model = Model::new(Description::new(pair, config, inputs));
             // The weights, two moments, the gradients and the best weights so far.
             let floats: usize =
                 model.shapes.0.iter().map(|shape| 5 * shape.rows * shape.columns).sum();
@@ -136,7 +133,7 @@ impl<'a> TrainingJob<'a> {
                 .given_weights(&model.description.inputs, &examples)
                 .map(|given| (model, examples, given));
         };
-        let refusal = if base.config().architecture_text() != config.architecture_text() {
+        let refusal = if base.config().kind.sizes() != config.kind.sizes() {
             "a network that is continued keeps its kind and sizes; change only how it is trained"
                 .to_owned()
         } else if base.pair() != pair {
@@ -146,12 +143,10 @@ impl<'a> TrainingJob<'a> {
                 pair.name()
             )
         } else {
-            let examples = base.read(files, true, device, observe)?;
-            return Ok((
-                Model::new(Description { config, ..base.description.clone() }),
-                examples,
-                Vec::new(),
-            ));
+            let model = Model::new(Description::new(pair, config, base.description.inputs.clone()));
+            return model
+                .read(files, true, device, observe)
+                .map(|examples| (model, examples, Vec::new()));
         };
         Err(Error::Settings(refusal))
     }
@@ -169,10 +164,10 @@ impl<'a> TrainingJob<'a> {
     fn fingerprint(self, model: &Model, examples: impl Hash) -> u64 {
         let (mut hasher, config) = (Xxh3Default::new(), model.config());
         let settings = format!(
-            "{} {} {:?}",
+            "{} {} {}",
             env!("CARGO_PKG_VERSION"),
             config.architecture_text(),
-            config.training
+            config.training_text()
         );
         (settings, examples).hash(&mut hasher);
         for matrix in self.init.iter().flat_map(|base| &base.members).flat_map(|member| &member.0) {

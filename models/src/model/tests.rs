@@ -12,7 +12,7 @@ use crate::hyperparameters::Training;
 use crate::layers::tests::{random_parameters, values, wgpu};
 use crate::networks::inference::Inference;
 use crate::networks::{Anaphora, Attention, Linear, LinkActivation, NetworkKind, Recurrent};
-use crate::train::{Collator, Trainer};
+use crate::train::{Collator, Plan, Trainer};
 
 /// Gaps at either end and side by side, with no candidate and with several.
 const DATA: &str = "il\t\tIt rains\tREPLACE_0 pleuvoir|VER\t0-0 1-1\n\
@@ -64,10 +64,8 @@ impl Case {
         let (pair, file) =
             (Pair::builtin("en-fr").unwrap(), tempfile::NamedTempFile::new().unwrap());
         std::fs::write(&file, DATA).unwrap();
-        let (config, files) = (
-            NetworkConfig { kind, training: Training::default() },
-            [TaskFile::open(&file).unwrap()],
-        );
+        let (config, files) =
+            (NetworkConfig::new(kind, Training::default()), [TaskFile::open(&file).unwrap()]);
         let (model, examples) = TrainingJob::new(&config, &pair, &files, &Device::cpu())
             .untrained(&mut |_| {})
             .unwrap();
@@ -81,14 +79,9 @@ impl Case {
     /// The loss of all examples and its gradient, of which Adam's first mean is a tenth.
     fn differentiate(&self, parameters: &Parameters, device: &Device) -> (f32, Parameters) {
         let class_weights = vec![1.0, 1.0, 2.0, 0.5, 1.0, 1.0, 1.0, 1.5];
-        let collator = Collator {
-            network: &*self.model.network,
-            device: device.clone(),
-            class_weights,
-            seed: 1,
-        };
+        let collator = Collator::new(&*self.model.network, device.clone(), class_weights, 1);
         let mut trainer = Trainer::new(parameters.clone(), device);
-        trainer.step(collator.collate(&self.examples, 0), &Training::default());
+        trainer.step(collator.collate(&self.examples, 0), &Plan::constant(&Training::default()));
         let mut gradients = trainer.state.stores[1].to_host().unwrap().into_owned();
         gradients
             .0

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::device::{Batch, Graph, Id, Parameters, Shapes};
 use crate::features::{Dataset, Example, Extractor, Lexicon};
-use crate::hyperparameters::Training;
+use crate::hyperparameters::{Training, Updates};
 use crate::pretrained::{Identity, Pretrained};
 use crate::simd::Matrix;
 use crate::{Device, Observer, Result};
@@ -48,6 +48,26 @@ pub(crate) trait NetworkKind:
     /// How its authors trained it, as far as they say.
     fn default_training(&self) -> Training;
 
+    /// The rest of that.
+    fn default_updates(&self) -> Updates {
+        Updates::default()
+    }
+
+    /// Whether a step has a gradient for every weight, rather than for the rows of tables in use.
+    fn is_dense(&self) -> bool {
+        false
+    }
+
+    /// The settings that a model which is continued must keep.
+    fn sizes(&self) -> String {
+        format!("{self:?}")
+    }
+
+    /// Whether format 1 can describe it.
+    fn fits_format_1(&self) -> bool {
+        true
+    }
+
     /// Adds its matrices to `shapes`.
     fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network>;
 }
@@ -78,7 +98,7 @@ pub(crate) struct Inputs {
     pub encoder: Option<Identity>,
     /// That encoder, once it has been needed.
     #[serde(skip)]
-    pub loaded: OnceLock<Arc<Pretrained>>,
+    pub loaded: Arc<OnceLock<Pretrained>>,
 }
 
 /// Some files to make examples of.
@@ -161,6 +181,11 @@ pub(crate) trait Network: Send + Sync {
 
     fn given_weights(&self, _: &Inputs, _: &Dataset) -> Result<Given> {
         Ok(Vec::new())
+    }
+
+    /// The weights above some pretrained ones, which may learn at a rate of their own.
+    fn head(&self) -> Vec<Id> {
+        Vec::new()
     }
 
     /// Copies out what is saved with the weights, is never trained, and is needed for collating.

@@ -14,7 +14,8 @@ use pronomix_task::output::{Draft, folder_of};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use super::{CacheFolder, EncodeOptions, Identity, Input, Pretrained, States};
+use super::{CacheFolder, Identity, Input, Pass, Pretrained, States};
+use crate::simd::Precision;
 use crate::{Device, Event, Observer, Result};
 
 /// The inputs on which `auto` times each device.
@@ -27,7 +28,7 @@ impl Pretrained {
         &self,
         what: &str,
         inputs: &[&Input],
-        options: EncodeOptions,
+        options: Pass,
         device: &Device,
         digest: impl Fn(usize, States) -> T + Sync,
         observe: &mut Observer<'_>,
@@ -48,7 +49,10 @@ impl Pretrained {
         let trial = |device: Device| {
             let sample = &sample;
             move |times| {
-                (0..times).try_for_each(|_| self.states(sample, options, &device).map(drop))
+                (0..times).try_for_each(|_| {
+                    self.states_in(options.precision, sample, options.whole_after, &device)
+                        .map(drop)
+                })
             }
         };
         let device = &device.choose(task, total.div_ceil(TRIAL), trial, observe)?;
@@ -72,7 +76,7 @@ impl Pretrained {
                     if can_cache && fits { cache.put(inputs[index], &states) } else { Ok(()) };
                 (index, digest(index, states), stored)
             };
-            let states = self.states(&batch, options, device)?;
+            let states = self.states_in(options.precision, &batch, options.whole_after, device)?;
             for (index, digested, stored) in
                 indices.par_iter().zip(states).map(finish).collect::<Vec<_>>()
             {
@@ -96,19 +100,23 @@ impl Pretrained {
 struct Cache<'a> {
     folder: PathBuf,
     encoder: &'a Identity,
-    options: EncodeOptions,
+    options: Pass,
 }
 
 impl<'a> Cache<'a> {
-    fn new(encoder: &'a Identity, options: EncodeOptions) -> Self {
+    fn new(encoder: &'a Identity, options: Pass) -> Self {
         let folder = CacheFolder::locate().path;
-        let exact = if options.rounded { "" } else { "-exact" };
-        Self { folder: folder.join(format!("{}{exact}", encoder.checksum)), encoder, options }
+        let ending = ["-exact", "-bf16", "", "-int8"][options.precision as usize];
+        Self { folder: folder.join(format!("{}{ending}", encoder.checksum)), encoder, options }
+    }
+
+    fn is_f16(&self) -> bool {
+        self.options.precision != Precision::F32
     }
 
     /// The states as they will come back from the cache.
     fn as_stored(&self, mut states: States) -> States {
-        if self.options.rounded {
+        if self.is_f16() {
             for values in [&mut states.marked, &mut states.attention, &mut states.whole] {
                 *values = Vec::<f16>::from_f32_slice(values).to_f32_vec();
             }
@@ -144,7 +152,7 @@ impl<'a> Cache<'a> {
     }
 
     fn file_bytes(&self, input: &Input) -> u64 {
-        let value = if self.options.rounded { size_of::<f16>() } else { size_of::<f32>() };
+        let value = if self.is_f16() { size_of::<f16>() } else { size_of::<f32>() };
         (self.counts(input).iter().sum::<usize>() * value + size_of::<u64>()) as u64
     }
 
@@ -156,7 +164,7 @@ impl<'a> Cache<'a> {
         let (values, _) = bytes
             .split_last_chunk()
             .filter(|(values, sum)| xxh3_64(values) == u64::from_le_bytes(**sum))?;
-        let values = match self.options.rounded {
+        let values = match self.is_f16() {
             true => bytemuck::pod_collect_to_vec::<u8, f16>(values).to_f32_vec(),
             false => bytemuck::pod_collect_to_vec(values),
         };
@@ -173,7 +181,7 @@ impl<'a> Cache<'a> {
 
     fn put(&self, input: &Input, states: &States) -> io::Result<()> {
         let values = [&states.marked[..], &states.attention, &states.whole].concat();
-        let halves = self.options.rounded.then(|| Vec::<f16>::from_f32_slice(&values));
+        let halves = self.is_f16().then(|| Vec::<f16>::from_f32_slice(&values));
         let bytes = halves.as_deref().map_or(bytemuck::cast_slice(&values), bytemuck::cast_slice);
         let path = self.path(input);
         fs::create_dir_all(folder_of(&path))?;

@@ -8,7 +8,10 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::hub::Repository;
 use super::tensors::Tensors;
 use super::{Identity, Tokeniser};
+use crate::device::Id;
+use crate::layers::transformer::tuned::Tuned;
 use crate::layers::transformer::{Affine, Config, Layer, cpu};
+use crate::simd::{Matrix, Precision};
 use crate::{Observer, Result};
 
 /// An encoder's tokenizer and weights.
@@ -16,8 +19,8 @@ pub struct Pretrained {
     pub(crate) identity: Identity,
     pub(crate) tokeniser: Tokeniser,
     pub(super) weights: Tensors,
-    /// The weights as each device takes them, in 32 and in 16 bits, made when first needed.
-    pub(super) on_cpu: [OnceLock<Vec<Layer<cpu::Dense, Affine>>>; 2],
+    /// The weights as each device takes them in each precision, made when first needed.
+    pub(super) on_cpu: [Vec<OnceLock<Layer<cpu::Dense, Affine>>>; 4],
     #[cfg(feature = "wgpu")]
     pub(super) on_gpu: [OnceLock<super::resident::Resident>; 2],
 }
@@ -61,10 +64,11 @@ impl Pretrained {
             .in_file(&tokenizer_path)
         })?;
         Ok(Self {
+            on_cpu: Precision::ALL
+                .map(|_| (0..config.num_hidden_layers).map(|_| OnceLock::new()).collect()),
             identity: Identity { checksum, config, revision: files.revision },
             tokeniser,
             weights,
-            on_cpu: Default::default(),
             #[cfg(feature = "wgpu")]
             on_gpu: Default::default(),
         })
@@ -85,7 +89,23 @@ impl Pretrained {
         self.tokeniser.tokenise(text)
     }
 
-    pub(crate) fn layer(&self, index: usize) -> Result<Layer<Affine>> {
+    /// The weights that some tuned layers start from.
+    pub(crate) fn top_layers(&self, tuned: &Tuned) -> Result<Vec<(Id, Matrix)>> {
+        let (mut ids, mut matrices) = (Vec::new(), Vec::new());
+        for (layer, index) in tuned.layers.iter().zip(tuned.frozen()..) {
+            layer.map(|part| part.map(|id| ids.push(id)));
+            self.layer(index)?.map(|part| part.map(|matrix| matrices.push(matrix)));
+        }
+        Ok(ids.into_iter().zip(matrices).collect())
+    }
+
+    /// Refuses files that lack a weight, so that a pass which cannot report errors meets none.
+    pub(crate) fn check_weights(&self) -> Result<()> {
+        self.weights.affine("embeddings.LayerNorm", 1, self.width())?;
+        (0..self.layers()).try_for_each(|index| self.layer(index).map(drop))
+    }
+
+    pub(super) fn layer(&self, index: usize) -> Result<Layer<Affine>> {
         self.weights.layer(index, &self.identity.config)
     }
 }

@@ -3,7 +3,7 @@
 use super::Pretrained;
 use crate::layers::transformer::Affine;
 use crate::layers::transformer::cpu::{self, Dense};
-use crate::simd::{self, Matrix};
+use crate::simd::{self, Matrix, Precision};
 
 /// The names of the head's dense layer, normalisation and output layer: RoBERTa's, and BERT's.
 const NAMES: [[&str; 3]; 2] = [
@@ -40,15 +40,13 @@ impl<'a> MaskedLm<'a> {
                 weights.table(&format!("{output}.weight"), tokens.iter().max()? + 1, width).ok()?;
             let bias =
                 weights.table(&format!("{output}.bias"), 1, table.rows()).ok()?.gather([0]).values;
-            let bias = Matrix {
-                columns: tokens.len(),
-                values: tokens.iter().map(|&token| bias[token]).collect(),
-            };
+            let bias: Vec<_> = tokens.iter().map(|&token| bias[token]).collect();
+            let transform = weights.affine(transform, width, width).ok()?;
             Some(Self {
                 encoder,
-                transform: Dense::f32(weights.affine(transform, width, width).ok()?),
+                transform: Dense::new(&transform.weights, &transform.bias.values, Precision::F32),
                 norm: weights.affine(norm, 1, width).ok()?,
-                words: Dense::f32(Affine { weights: table.gather(tokens.iter().copied()), bias }),
+                words: Dense::new(&table.gather(tokens.iter().copied()), &bias, Precision::F32),
             })
         })
     }
@@ -60,7 +58,7 @@ impl<'a> MaskedLm<'a> {
         // RoBERTa's head has the exact GELU, whatever its layers have.
         let config = &self.encoder.identity.config;
         cpu::gelu(&mut hidden, config.is_bert() && config.has_tanh_gelu());
-        cpu::normalise(&mut hidden, &self.norm, config);
+        cpu::normalise(&mut hidden, &self.norm, config, None);
         let mut scores = self.words.apply(&hidden);
         simd::softmax_rows(&mut scores.values, scores.columns, 1.0);
         scores.values.chunks(2).map(|forms| forms.iter().sum()).collect()

@@ -5,9 +5,9 @@ use std::panic::AssertUnwindSafe;
 use burn::tensor::{DType, Tensor};
 
 use super::tensors::Tensors;
-use super::{EncodeOptions, Input, States};
+use super::{Input, Pass, States};
 use crate::device::adapter::Adapter;
-use crate::device::{Graph, Id, PADDING, Store};
+use crate::device::{Bags, Batch, Graph, Id, PADDING, Store};
 use crate::layers::embedding::embed;
 use crate::layers::transformer::padded::{Masks, Padded};
 use crate::layers::transformer::{Affine, Config, Layer};
@@ -17,7 +17,32 @@ use crate::{Device, Result};
 /// The most inputs that a GPU takes at once.
 const BATCH: usize = 64;
 
-pub(super) struct Resident {
+/// Some inputs in a batch, padded to the longest.
+#[derive(Clone, Copy)]
+pub(crate) struct TokenIds {
+    /// In the tables of words, of token types and of positions.
+    ids: [Bags; 3],
+    masks: Masks,
+}
+
+impl TokenIds {
+    pub fn new(batch: &mut Batch, inputs: &[&Input], config: &Config) -> Self {
+        let marks: Vec<_> =
+            inputs.iter().map(|input| (input.tokens.len(), &input.marks[..])).collect();
+        let masks = Masks::new(batch, &marks);
+        let ids = [0, 1, 2].map(|table| {
+            let padded = |input: &&Input| {
+                let mut ids = std::mem::take(&mut input.embedding_ids(config)[table]);
+                ids.resize(masks.longest(), PADDING);
+                ids
+            };
+            batch.ids(inputs.iter().flat_map(padded))
+        });
+        Self { ids, masks }
+    }
+}
+
+pub(crate) struct Resident {
     /// The three embedding tables come first.
     store: AssertUnwindSafe<Store<'static>>,
     norm: Affine<Id>,
@@ -28,7 +53,7 @@ pub(super) struct Resident {
 
 impl Resident {
     /// Biases and normalisations stay in 32 bits.
-    pub fn new(
+    pub(super) fn new(
         adapter: &'static Adapter,
         tensors: &Tensors,
         config: &Config,
@@ -62,12 +87,7 @@ impl Resident {
     }
 
     /// All the batches are queued, and then read at once.
-    pub fn states(
-        &self,
-        inputs: &[&Input],
-        options: EncodeOptions,
-        device: &Device,
-    ) -> Result<Vec<States>> {
+    pub fn states(&self, inputs: &[&Input], options: Pass, device: &Device) -> Result<Vec<States>> {
         let Config { hidden_size, intermediate_size, num_attention_heads, .. } = self.config;
         let longest = inputs.iter().map(|input| input.tokens.len()).max().unwrap_or(1);
         let input_bytes =
@@ -94,30 +114,28 @@ impl Resident {
         Ok(all)
     }
 
+    fn embed(&self, graph: &mut Graph<'_>, TokenIds { ids, masks }: TokenIds) -> Padded {
+        let [words, types, positions] = [0, 1, 2].map(|table| embed(graph, Id(table), ids[table]));
+        let norm = self.norm.map(|id| graph.matrix(id));
+        Padded::new(graph, norm.normalise(words + types + positions, &self.config), masks)
+    }
+
+    /// The states after so many layers, which stay on the GPU.
+    pub fn below(&self, batch: &Batch, ids: TokenIds, layers: usize) -> Padded {
+        let graph = &mut Graph::new(&self.store, batch, false);
+        let mut padded = self.embed(graph, ids);
+        for layer in &self.layers[..layers] {
+            padded.advance(&layer.map(|part| part.map(|id| graph.matrix(id))), &self.config);
+        }
+        padded
+    }
+
     /// The marks' states, their attention, and perhaps all the states after one layer.
-    fn forward(
-        &self,
-        inputs: &[&Input],
-        options: EncodeOptions,
-        device: &Device,
-    ) -> Vec<Tensor<2>> {
+    fn forward(&self, inputs: &[&Input], options: Pass, device: &Device) -> Vec<Tensor<2>> {
         let mut batch = device.batch(false);
-        let marks: Vec<_> =
-            inputs.iter().map(|input| (input.tokens.len(), &input.marks[..])).collect();
-        let masks = Masks::new(&mut batch, &marks);
-        let ids = [0, 1, 2].map(|table| {
-            let padded = |input: &&Input| {
-                let mut ids = std::mem::take(&mut input.embedding_ids(&self.config)[table]);
-                ids.resize(masks.longest(), PADDING);
-                ids
-            };
-            (Id(table), batch.ids(inputs.iter().flat_map(padded)))
-        });
+        let ids = TokenIds::new(&mut batch, inputs, &self.config);
         let graph = &mut Graph::new(&self.store, &batch, false);
-        let [words, types, positions] = ids.map(|(table, ids)| embed(graph, table, ids));
-        let embedded =
-            self.norm.map(|id| graph.matrix(id)).normalise(words + types + positions, &self.config);
-        let mut padded = Padded::new(graph, embedded, masks);
+        let mut padded = self.embed(graph, ids);
         let (mut marked, mut attention, mut whole) = (Vec::new(), Vec::new(), None);
         for (index, layer) in self.layers.iter().enumerate() {
             whole = whole.or((options.whole_after == Some(index)).then(|| padded.states.clone()));

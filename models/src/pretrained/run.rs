@@ -1,16 +1,18 @@
-//! Passing inputs through all of an encoder's layers, on the CPU or on a GPU.
+//! Passing inputs through an encoder's frozen layers, on the CPU or on a GPU.
 
 use rayon::prelude::*;
 
+use super::states::Pass;
 use super::{EncodeOptions, Input, Pretrained, States};
-use crate::layers::transformer::cpu::{self, Span};
-use crate::simd::{self, Matrix};
+use crate::layers::transformer::Span;
+use crate::layers::transformer::cpu::{self, Dense};
+use crate::layers::transformer::tuned::Group;
+use crate::simd::{self, Matrix, Precision};
 use crate::{Device, Error, Result};
 
 /// A thread takes inputs together up to so many tokens: enough to repay fetching the weights from
-/// memory, and few enough to stay in its cache. The f32 product needs more than the int16 one,
-/// as it lays the weights out anew each time.
-const THREAD_TOKENS: [usize; 2] = [600, 160];
+/// memory, and few enough to stay in its cache.
+const THREAD_TOKENS: usize = 240;
 
 impl Pretrained {
     /// Encodes inputs that have equally many marks. None depends on the others, beyond rounding.
@@ -20,95 +22,130 @@ impl Pretrained {
         options: EncodeOptions,
         device: &Device,
     ) -> Result<Vec<States>> {
-        let most = self.identity.config.most_tokens();
-        let fits = |input: &&Input| {
-            input.tokens.len() <= most
-                && input.marks.len() == inputs[0].marks.len().max(1)
-                && input.marks.iter().all(|&mark| mark < input.tokens.len())
-        };
-        if !inputs.iter().all(fits) || options.whole_after >= Some(self.layers()) {
-            return Err(Error::Settings(format!(
-                "the encoder takes inputs of up to {most} tokens, with equally many marks"
-            )));
+        let precision = if options.rounded { Precision::Int16 } else { Precision::F32 };
+        self.states_in(precision, inputs, options.whole_after, device)
+    }
+
+    /// The same in any precision. On a GPU, all but f32 mean f16 where it has that.
+    pub fn states_in(
+        &self,
+        precision: Precision,
+        inputs: &[&Input],
+        whole_after: Option<usize>,
+        device: &Device,
+    ) -> Result<Vec<States>> {
+        self.check_inputs(inputs)?;
+        if whole_after >= Some(self.layers()) {
+            return Err(Error::Settings(format!("the encoder has {} layers", self.layers())));
         }
+        let pass = Pass { precision, whole_after };
         #[cfg(feature = "wgpu")]
         if let Some(adapter) = device.adapter {
-            let is_f16 = options.rounded && device.has_f16();
-            let (resident, config) = (&self.on_gpu[usize::from(is_f16)], &self.identity.config);
-            // An id outside its table would read as zeros.
-            for (index, ids) in
-                inputs.iter().flat_map(|input| input.embedding_ids(config).into_iter().enumerate())
-            {
-                self.weights.embeddings(index, &ids, config)?;
-            }
-            if resident.get().is_none() {
-                _ = resident.set(super::resident::Resident::new(
-                    adapter,
-                    &self.weights,
-                    config,
-                    is_f16,
-                )?);
-            }
-            return resident.wait().states(inputs, options, device);
+            return self.resident(adapter, precision)?.states(inputs, pass, device);
         }
         debug_assert!(device.is_cpu());
-        let layers_for_cpu = &self.on_cpu[usize::from(options.rounded)];
-        if layers_for_cpu.get().is_none() && !inputs.is_empty() {
-            let dense = if options.rounded { cpu::Dense::int16 } else { cpu::Dense::f32 };
-            let layer = |index| Ok(self.layer(index)?.map_dense(dense));
-            let layers = (0..self.layers()).into_par_iter().map(layer).collect::<Result<_>>()?;
-            layers_for_cpu.get_or_init(|| layers);
-        }
-        let mean = inputs
-            .iter()
-            .map(|input| input.tokens.len())
-            .sum::<usize>()
-            .div_ceil(inputs.len().max(1));
-        let groups = inputs
-            .par_chunks((THREAD_TOKENS[usize::from(options.rounded)] / mean.max(1)).max(1))
-            .with_max_len(1);
-        let states =
-            groups.map(|inputs| self.on_host(inputs, options)).collect::<Result<Vec<_>>>()?;
+        self.pack(if inputs.is_empty() { 0 } else { self.layers() }, precision)?;
+        let tokens: usize = inputs.iter().map(|input| input.tokens.len()).sum();
+        let size = (THREAD_TOKENS * inputs.len() / tokens.max(1))
+            .clamp(1, inputs.len().div_ceil(rayon::current_num_threads()).max(1));
+        let groups = inputs.par_chunks(size).with_max_len(1);
+        let states = groups.map(|inputs| self.on_host(inputs, pass)).collect::<Result<Vec<_>>>()?;
         Ok(states.into_iter().flatten().collect())
     }
 
-    /// The states before the first layer.
-    fn embed(&self, input: &Input) -> Result<Matrix> {
+    /// Refuses what the encoder cannot read. On a GPU, an id outside its table would read as zeros.
+    pub(crate) fn check_inputs(&self, inputs: &[&Input]) -> Result<()> {
         let config = &self.identity.config;
-        let mut states = Matrix::zeros(input.tokens.len(), self.width());
-        for (index, ids) in input.embedding_ids(config).into_iter().enumerate() {
-            let rows = self
-                .weights
-                .embeddings(index, &ids, config)?
-                .gather(ids.iter().map(|&id| id as usize));
-            simd::add_scaled(&mut states.values, &rows.values, 1.0);
+        let (most, mut highest) = (config.most_tokens(), [0; 3]);
+        for input in inputs {
+            if input.tokens.len() > most
+                || input.marks.len() != inputs[0].marks.len().max(1)
+                || input.marks.iter().any(|&mark| mark >= input.tokens.len())
+            {
+                return Err(Error::Settings(format!(
+                    "the encoder takes inputs of up to {most} tokens, with equally many marks"
+                )));
+            }
+            for (highest, ids) in highest.iter_mut().zip(input.embedding_ids(config)) {
+                *highest = ids.into_iter().fold(*highest, u32::max);
+            }
         }
-        cpu::normalise(
-            &mut states,
-            &self.weights.affine("embeddings.LayerNorm", 1, self.width())?,
-            config,
-        );
-        Ok(states)
+        (0..3).try_for_each(|table| {
+            self.weights.embeddings(table, &[highest[table]], config).map(drop)
+        })
     }
 
-    fn on_host(&self, inputs: &[&Input], options: EncodeOptions) -> Result<Vec<States>> {
+    #[cfg(feature = "wgpu")]
+    pub(crate) fn resident(
+        &self,
+        adapter: &'static crate::device::adapter::Adapter,
+        precision: Precision,
+    ) -> Result<&super::resident::Resident> {
+        let is_f16 = precision != Precision::F32 && adapter.has_f16;
+        let (resident, config) = (&self.on_gpu[usize::from(is_f16)], &self.identity.config);
+        if resident.get().is_none() {
+            _ = resident.set(super::resident::Resident::new(
+                adapter,
+                &self.weights,
+                config,
+                is_f16,
+            )?);
+        }
+        Ok(resident.wait())
+    }
+
+    /// Lays out the weights of the lowest layers for the CPU, unless that has been done.
+    pub(crate) fn pack(&self, layers: usize, precision: Precision) -> Result<()> {
+        let places = self.on_cpu[precision as usize][..layers].par_iter().enumerate();
+        places.filter(|(_, place)| place.get().is_none()).try_for_each(|(index, place)| {
+            let dense = |part: crate::layers::transformer::Affine| {
+                Dense::new(&part.weights, &part.bias.values, precision)
+            };
+            _ = place.set(self.layer(index)?.map_parts(dense, |norm| norm));
+            Ok(())
+        })
+    }
+
+    /// The states of all tokens after so many layers, which have been packed.
+    pub(crate) fn below(
+        &self,
+        inputs: &[&Input],
+        layers: usize,
+        precision: Precision,
+    ) -> Result<Group> {
+        let config = &self.identity.config;
         let (mut states, mut spans) = (Matrix::zeros(0, self.width()), Vec::new());
         for input in inputs {
             let rows = states.rows()..states.rows() + input.tokens.len();
-            spans.push(Span { rows, marks: &input.marks, attention: Vec::new() });
-            states.values.extend(self.embed(input)?.values);
+            states.values.resize(rows.end * self.width(), 0.0);
+            for (index, ids) in input.embedding_ids(config).into_iter().enumerate() {
+                let table = self.weights.embeddings(index, &ids, config)?;
+                let own = table.gather(ids.iter().map(|&id| id as usize));
+                simd::add_scaled(&mut states.values[rows.start * own.columns..], &own.values, 1.0);
+            }
+            spans.push(Span { rows, marks: input.marks.clone(), attention: Vec::new() });
         }
+        let norm = self.weights.affine("embeddings.LayerNorm", 1, self.width())?;
+        cpu::normalise(&mut states, &norm, config, None);
+        for layer in &self.on_cpu[precision as usize][..layers] {
+            states = layer.wait().apply(&states, &mut spans, false, config, None);
+        }
+        spans.iter_mut().for_each(|span| span.attention.clear());
+        Ok(Group { states, spans })
+    }
+
+    fn on_host(&self, inputs: &[&Input], pass: Pass) -> Result<Vec<States>> {
+        let Group { mut states, mut spans } = self.below(inputs, 0, pass.precision)?;
         let mut all = vec![States::default(); inputs.len()];
-        let layers = self.on_cpu[usize::from(options.rounded)].get().into_iter().flatten();
-        for (index, layer) in layers.enumerate() {
+        for (index, layer) in self.on_cpu[pass.precision as usize].iter().enumerate() {
             for (own, span) in
-                all.iter_mut().zip(&spans).filter(|_| options.whole_after == Some(index))
+                all.iter_mut().zip(&spans).filter(|_| pass.whole_after == Some(index))
             {
                 own.whole = Matrix::gather(&states, span.rows.clone()).values;
             }
             // Nothing reads the last states of the tokens that are not marked.
             let is_last = index + 1 == self.layers();
-            states = layer.apply(&states, &mut spans, is_last, &self.identity.config);
+            states = layer.wait().apply(&states, &mut spans, is_last, &self.identity.config, None);
             for (at, (own, span)) in all.iter_mut().zip(&spans).enumerate() {
                 own.marked.extend(match is_last {
                     true => {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::layers::transformer::Config;
+use crate::simd::Precision;
 
 /// One or two sentences as the encoder's token ids, special ones included.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,8 +35,15 @@ impl Input {
 pub struct EncodeOptions {
     /// Also keep the states of all tokens after so many layers, which must be fewer than all.
     pub whole_after: Option<usize>,
-    /// Whether 16 bits will do, as int16 on a CPU with AVX2, and as f16 on a GPU that has it.
+    /// Whether 16 bits will do, as int16 on a CPU, and as f16 on a GPU that has it.
     pub rounded: bool,
+}
+
+/// The same in any precision.
+#[derive(Clone, Copy)]
+pub(crate) struct Pass {
+    pub precision: Precision,
+    pub whole_after: Option<usize>,
 }
 
 /// What an encoder makes of one input.

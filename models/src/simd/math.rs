@@ -11,6 +11,22 @@ pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// Like [`vectorised`], with AVX-512 where the processor has it. That pays on long rows only.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn vectorised_wide<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx512f") {
+        #[target_feature(enable = "avx512f")]
+        fn run<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: the feature has just been detected.
+        return unsafe { run(work) };
+    }
+    vectorised(work)
+}
+
 /// `sum += scale · values`
 #[inline(always)]
 pub(crate) fn add_scaled(sum: &mut [f32], values: &[f32], scale: f32) {
@@ -30,6 +46,19 @@ pub(crate) fn sum_by(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
         }
     }
     sums.into_iter().chain(rest.iter().map(|&value| term(value))).sum()
+}
+
+/// The inner product, in enough lanes for a long row to keep the processor busy.
+#[inline(always)]
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut sums = [0.0; 16];
+    for (a, b) in a.iter().zip(b) {
+        for at in 0..16 {
+            sums[at] += a[at] * b[at];
+        }
+    }
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
 /// Adding 1.5 · 2²³ rounds to an integer, and leaves that integer in the low bits.
@@ -59,20 +88,37 @@ pub(crate) fn tanh(x: f32) -> f32 {
     2.0 * sigmoid(2.0 * x) - 1.0
 }
 
-/// `x · Φ(x)`, with the error function of Abramowitz and Stegun, 7.1.26.
+/// `Φ(−|x|)` by Abramowitz and Stegun, 7.1.26, and `exp(−x²/2)`.
+#[inline(always)]
+fn normal_tail(x: f32) -> (f32, f32) {
+    let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
+    let (t, bell) = (1.0 / (1.0 + 0.327_591_1 * z), exp(-z * z));
+    let series = 1.421_413_8 + t * (-1.453_152_1 + t * 1.061_405_4);
+    (0.5 * t * (0.254_829_6 + t * (-0.284_496_72 + t * series)) * bell, bell)
+}
+
+/// `x · Φ(x)`
 #[inline(always)]
 pub(crate) fn gelu(x: f32) -> f32 {
-    let z = x.abs() * std::f32::consts::FRAC_1_SQRT_2;
-    let t = 1.0 / (1.0 + 0.327_591_1 * z);
-    let series = 1.421_413_8 + t * (-1.453_152_1 + t * 1.061_405_4);
-    let tail = 0.5 * t * (0.254_829_6 + t * (-0.284_496_72 + t * series)) * exp(-z * z);
-    x.max(0.0) - x.abs() * tail
+    x.max(0.0) - x.abs() * normal_tail(x).0
+}
+
+#[inline(always)]
+pub(crate) fn gelu_slope(x: f32) -> f32 {
+    let (tail, bell) = normal_tail(x);
+    (if x < 0.0 { tail } else { 1.0 - tail }) + 0.398_942_3 * x * bell
 }
 
 /// The approximation of Hendrycks and Gimpel (2016), with `(1 + tanh y) / 2 = σ(2y)`.
 #[inline(always)]
 pub(crate) fn tanh_gelu(x: f32) -> f32 {
     x * sigmoid(1.595_769_2 * (x + 0.044_715 * x * x * x))
+}
+
+#[inline(always)]
+pub(crate) fn tanh_gelu_slope(x: f32) -> f32 {
+    let gate = sigmoid(1.595_769_2 * (x + 0.044_715 * x * x * x));
+    gate + x * gate * (1.0 - gate) * 1.595_769_2 * (1.0 + 3.0 * 0.044_715 * x * x)
 }
 
 /// Turns each row into the softmax of `scale` times its values.
@@ -104,6 +150,15 @@ mod tests {
                 "{x}"
             );
             assert!((f64::from(tanh(x)) - f64::from(x).tanh()).abs() < 4e-7, "{x}");
+        }
+    }
+
+    #[test]
+    fn slopes_match_finite_differences() {
+        for x in (-60..60).map(|step| step as f32 / 11.0) {
+            let measured = |of: fn(f32) -> f32| (of(x + 0.01) - of(x - 0.01)) / 0.02;
+            assert!((gelu_slope(x) - measured(gelu)).abs() < 1e-4, "{x}");
+            assert!((tanh_gelu_slope(x) - measured(tanh_gelu)).abs() < 1e-4, "{x}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Matrices of `f32`, and their product.
 
 /// A row-major matrix.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Matrix {
     pub columns: usize,
     pub values: Vec<f32>,
@@ -42,9 +42,9 @@ impl Matrix {
 /// A row-major matrix, some of its columns, or the transpose of either.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
-    values: &'a [f32],
-    size: (usize, usize),
-    strides: (isize, isize),
+    pub(super) values: &'a [f32],
+    pub(super) size: (usize, usize),
+    pub(super) strides: (isize, isize),
 }
 
 impl<'a> View<'a> {

@@ -1,4 +1,4 @@
-//! AdaGrad and Adam.
+//! AdaGrad, Adam and AdamW.
 //!
 //! Rows of a table that a batch does not use are left alone, with their moments and without decay,
 //! as in PyTorch's sparse optimisers. So a step costs the same whatever the vocabulary.
@@ -12,8 +12,8 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use rule::Rule;
 
-use crate::device::{Device, Gradients, Parameters, Store};
-use crate::hyperparameters::Training;
+use super::Plan;
+use crate::device::{Device, Gradients, Id, Parameters, Store};
 
 /// With fewer values than this, waking another thread costs more than it saves.
 const PARALLEL_VALUES: usize = 1 << 18;
@@ -40,9 +40,10 @@ impl State {
         &self.stores[0]
     }
 
-    pub fn update(&mut self, training: &Training, gradients: Gradients) {
+    pub fn update(&mut self, plan: &Plan<'_>, mut gradients: Gradients) {
         self.steps += 1;
-        let rule = Rule::new(training, self.steps);
+        let (steps, scale) = (self.steps, gradients.clip(plan.updates.clip as f32));
+        let rule = |id, rows| Rule { scale, ..Rule::new(plan, steps, id, rows) };
         match (&mut self.stores, gradients) {
             (
                 [Store::Host(weights), Store::Host(means), Store::Host(squares)],
@@ -59,12 +60,14 @@ impl State {
                 )
                     .into_par_iter()
                     .with_min_len(if is_small { gradients.len() } else { 1 })
-                    .for_each(|(weights, means, squares, gradient)| {
-                        rule.apply(weights, means, squares, gradient)
+                    .with_max_len(1)
+                    .enumerate()
+                    .for_each(|(index, (weights, means, squares, gradient))| {
+                        rule(Id(index), weights.rows()).apply(weights, means, squares, gradient)
                     });
             }
             #[cfg(feature = "wgpu")]
-            (stores, gradients) => gpu::update(&rule, stores, gradients),
+            (stores, gradients) => gpu::update(rule, stores, gradients),
         }
     }
 }
@@ -73,7 +76,7 @@ impl State {
 mod tests {
     use super::*;
     use crate::device::HostGradient;
-    use crate::hyperparameters::Optimiser;
+    use crate::hyperparameters::{Optimiser, Training};
     use crate::simd::Matrix;
 
     /// The weights of a three-row table after its last row has had the gradients 3 and then 4.
@@ -86,7 +89,7 @@ mod tests {
             let mut gradient = HostGradient::default();
             gradient.add_row(2, &[value], 1.0);
             state.update(
-                &Training { learning_rate: 0.1, ..training.clone() },
+                &Plan::constant(&Training { learning_rate: 0.1, ..training.clone() }),
                 Gradients::Host(vec![gradient]),
             );
         }

@@ -70,6 +70,19 @@ impl<'a> Schedule<'a> {
         weights
     }
 
+    /// The natural log of each class's share of the loss.
+    pub(super) fn log_prior(&self, classes: usize) -> Vec<f32> {
+        let (mut draws, all) = (vec![0; classes], self.lengths.len());
+        for (class, members) in &self.by_class {
+            let is_even = self.training.balance != Balance::None;
+            draws[class.0] = if is_even { all / self.by_class.len() } else { members.len() };
+        }
+        // A class without examples keeps its logit, which training then lowers.
+        let log_share =
+            |draws: usize| if draws == 0 { 0.0 } else { (draws as f32 / all as f32).ln() };
+        draws.into_iter().map(log_share).collect()
+    }
+
     /// One epoch's batches, as indices of examples.
     pub fn epoch(&self, seed: u64, epoch: usize) -> Vec<Vec<usize>> {
         let mut rng = generator(seed, Stream::Epoch(epoch));

@@ -1,17 +1,17 @@
 //! The loop over seeds, epochs and steps, with its checks and checkpoints.
 
+use std::borrow::Cow;
 use std::sync::mpsc;
-use std::time::Instant;
 
 use pronomix_task::{Pair, Scores};
 
-use super::Schedule;
 use super::checkpoint::{Checkpoints, Kept, Position};
+use super::pace::Pace;
 use super::step::{Collated, Collator, Trainer};
+use super::{Plan, Schedule};
 use crate::curve::{Check, DevScore};
 use crate::device::{Parameters, Shapes, Store};
 use crate::features::Dataset;
-use crate::hyperparameters::Training;
 use crate::networks::Network;
 use crate::networks::inference::Inference;
 use crate::{Device, Event, Observer, Result};
@@ -25,7 +25,7 @@ pub(crate) struct Session<'a> {
     pub network: &'a dyn Network,
     pub shapes: &'a Shapes,
     pub pair: &'a Pair,
-    pub training: &'a Training,
+    pub plan: Plan<'a>,
     pub schedule: Schedule<'a>,
     pub examples: &'a Dataset,
     pub dev: Option<&'a Dataset>,
@@ -37,24 +37,33 @@ pub(crate) struct Session<'a> {
     pub device: Device,
 }
 
+pub(crate) struct Outcome {
+    /// The weights kept for each seed.
+    pub members: Vec<Parameters>,
+    pub curve: Vec<Check>,
+    pub member_scores: Vec<Scores>,
+}
+
 /// What changes as a session runs.
 struct Progress<'a> {
     position: Position,
     kept: Kept,
     /// The mean loss as last reported.
     loss: f64,
-    last_checkpoint: Instant,
+    /// The dev scores of the weights that would be kept now, if this process has checked them.
+    scores: Option<Scores>,
+    pace: Pace,
     observe: &'a mut Observer<'a>,
 }
 
 impl<'a> Session<'a> {
-    /// Returns the weights kept for each seed, and the learning curve.
-    pub fn run(&mut self, observe: &mut Observer<'_>) -> Result<(Vec<Parameters>, Vec<Check>)> {
+    pub fn run(&mut self, observe: &mut Observer<'_>) -> Result<Outcome> {
         self.device = self.choose_device(observe)?;
         let (position, mut resumed, kept) = self.resume(observe);
-        let (last_checkpoint, observe) = (Instant::now(), &mut |event: Event<'_>| observe(event));
-        let mut progress = Progress { position, kept, loss: 0.0, last_checkpoint, observe };
-        for member in progress.kept.finished.len()..self.training.seeds {
+        let (pace, observe) = (Pace::new(self.shapes), &mut |event: Event<'_>| observe(event));
+        let mut scores = vec![None; kept.finished.len()];
+        let mut progress = Progress { position, kept, loss: 0.0, scores: None, pace, observe };
+        for member in progress.kept.finished.len()..self.plan.training.seeds {
             let mut trainer = resumed
                 .take()
                 .unwrap_or_else(|| Trainer::new((self.first_weights)(member), &self.device));
@@ -63,14 +72,26 @@ impl<'a> Session<'a> {
             let last = || trainer.state.weights().to_host().map(|weights| weights.into_owned());
             progress.kept.finished.push(progress.kept.best.take().map_or_else(last, Ok)?);
             (progress.position.best_metric, progress.position.stale_checks) = (None, 0);
+            scores.push(progress.scores.take());
         }
-        Ok((progress.kept.finished, progress.position.curve))
+        let (members, mut member_scores) = (progress.kept.finished, Vec::new());
+        for (member, known) in members.iter().zip(scores).filter(|_| self.dev.is_some()) {
+            let measure = || self.dev_scores(&Store::new(Cow::Borrowed(member), &self.device));
+            member_scores.extend(if known.is_some() { known } else { measure()? });
+        }
+        Ok(Outcome { members, curve: progress.position.curve, member_scores })
     }
 
     fn collator(&self, member: usize, device: Device) -> Collator<'a> {
         let class_weights = self.schedule.class_weights(self.pair.class_count());
-        let seed = self.training.seed.wrapping_add(member as u64);
-        Collator { network: self.network, device, class_weights, seed }
+        let seed = self.plan.training.seed.wrapping_add(member as u64);
+        let mut collator = Collator::new(self.network, device, class_weights, seed);
+        let factor = self.plan.updates.logit_adjustment as f32;
+        let offsets =
+            self.schedule.log_prior(self.pair.class_count()).into_iter().map(|log| factor * log);
+        (collator.batch, collator.offsets) =
+            (self.plan.training.batch, (factor > 0.0).then(|| offsets.collect()));
+        collator
     }
 
     fn collate(&self, collator: &Collator<'a>, batch: &[usize], step: usize) -> Collated<'a> {
@@ -78,23 +99,19 @@ impl<'a> Session<'a> {
             .collate(&batch.iter().map(|&index| self.examples.get(index)).collect::<Vec<_>>(), step)
     }
 
-    fn steps(&self) -> usize {
-        self.schedule.steps_per_epoch() * self.training.epochs
-    }
-
     /// The trial takes the first batch again and again, on weights that are then dropped.
     fn choose_device(&self, observe: &mut Observer<'_>) -> Result<Device> {
         let trial = |device: Device| {
-            let batch = self.schedule.epoch(self.training.seed, 0).swap_remove(0);
+            let batch = self.schedule.epoch(self.plan.training.seed, 0).swap_remove(0);
             let (mut trainer, collator) =
                 (Trainer::new((self.first_weights)(0), &device), self.collator(0, device));
             move |steps| {
                 (0..steps)
-                    .for_each(|_| trainer.step(self.collate(&collator, &batch, 0), self.training));
+                    .for_each(|_| trainer.step(self.collate(&collator, &batch, 0), &self.plan));
                 trainer.losses().map(drop)
             }
         };
-        self.device.choose("training", self.steps() * self.training.seeds, trial, observe)
+        self.device.choose("training", self.plan.steps * self.plan.training.seeds, trial, observe)
     }
 
     fn resume(&self, observe: &mut Observer<'_>) -> (Position, Option<Trainer>, Kept) {
@@ -125,7 +142,7 @@ impl<'a> Session<'a> {
         if first == 0 && self.is_continued {
             self.check(collator.seed, trainer, progress)?;
         }
-        let mut batches = (first / per_epoch..self.training.epochs)
+        let mut batches = (first / per_epoch..self.plan.training.epochs)
             .flat_map(|epoch| self.schedule.epoch(collator.seed, epoch))
             .skip(first % per_epoch)
             .zip(first..)
@@ -147,7 +164,8 @@ impl<'a> Session<'a> {
         trainer: &mut Trainer,
         progress: &mut Progress<'_>,
     ) -> Result<()> {
-        let (training, steps, first) = (self.training, self.steps(), trainer.state.steps + 1);
+        let (training, steps, first) =
+            (self.plan.training, self.plan.steps, trainer.state.steps + 1);
         let between_checks = match training.check_every {
             0 => self.schedule.steps_per_epoch(),
             steps => steps,
@@ -160,10 +178,9 @@ impl<'a> Session<'a> {
                 (progress.observe)(Event::Note(&note));
                 break;
             }
-            trainer.step(batch, training);
+            trainer.step(batch, &self.plan);
             let checks = step.is_multiple_of(between_checks) || step == steps;
-            let waited = progress.last_checkpoint.elapsed();
-            let saves = self.checkpoints.filter(|(to, _)| waited >= to.interval);
+            let saves = self.checkpoints.filter(|(to, _)| progress.pace.is_due(to.interval));
             let reports = self.device.is_cpu() || step == first || step % REPORT_STEPS == 0;
             // A failure comes out here, before it can reach a checkpoint.
             if reports || checks || saves.is_some() {
@@ -172,14 +189,17 @@ impl<'a> Session<'a> {
                     (*sum, *count) = (*sum + loss, *count + 1);
                 }
                 progress.loss = *sum / *count as f64;
+                if let Some(forecast) = progress.pace.forecast(behind + step, total) {
+                    (progress.observe)(Event::Note(&forecast));
+                }
             }
             (progress.observe)(Event::Step { done: behind + step, total, loss: progress.loss });
             if checks {
                 self.check(seed, trainer, progress)?;
             }
             if let Some((to, _)) = saves {
-                to.save(self.shapes, &progress.position, &trainer.state, &progress.kept)?;
-                progress.last_checkpoint = Instant::now();
+                let Progress { position, kept, pace, .. } = progress;
+                pace.time_checkpoint(|| to.save(self.shapes, position, &trainer.state, kept))?;
             }
         }
         Ok(())
@@ -188,11 +208,15 @@ impl<'a> Session<'a> {
     fn check(&self, seed: u64, trainer: &Trainer, progress: &mut Progress<'_>) -> Result<()> {
         let (weights, step, position) =
             (trainer.state.weights(), trainer.state.steps, &mut progress.position);
-        let dev = self
-            .dev_scores(weights)?
-            .map(|Scores { macro_recall, accuracy, .. }| DevScore { macro_recall, accuracy });
-        let metric = dev.and_then(|dev| self.training.select.metric(dev));
+        let scores = self.dev_scores(weights)?;
+        let dev = scores
+            .as_ref()
+            .map(|&Scores { macro_recall, accuracy, .. }| DevScore { macro_recall, accuracy });
+        let metric = dev.and_then(|dev| self.plan.training.select.metric(dev));
         let is_best = metric > position.best_metric;
+        if is_best || metric.is_none() {
+            progress.scores = scores;
+        }
         if is_best {
             (position.best_metric, position.stale_checks) = (metric, 0);
             progress.kept.best = Some(weights.to_host()?.into_owned());
@@ -208,7 +232,7 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    pub fn dev_scores(&self, weights: &Store<'_>) -> Result<Option<Scores>> {
+    fn dev_scores(&self, weights: &Store<'_>) -> Result<Option<Scores>> {
         let Some(dev) = self.dev else { return Ok(None) };
         let inference = Inference::new(self.network, dev, self.pair.class_count());
         let predicted = inference.predict([weights].into_iter(), &self.device)?.posteriors.decide();

@@ -2,44 +2,66 @@
 
 use burn::tensor::Tensor;
 
+use super::Plan;
 use super::optimiser::State;
 use super::schedule::{Stream, generator};
-use crate::device::{Batch, Floats, Graph, Parameters};
+use crate::device::{Batch, Floats, Gradients, Graph, Parameters};
 use crate::features::Example;
-use crate::hyperparameters::Training;
 use crate::layers::cross_entropy;
 use crate::networks::{Forward, Network};
 use crate::{Device, Error, Result};
 
-/// A step that needs nothing more from the host.
-pub(crate) struct Collated<'a> {
+/// A step that needs nothing more from the host: one batch, or several to accumulate.
+pub(crate) struct Collated<'a>(Vec<Part<'a>>);
+
+struct Part<'a> {
     batch: Batch,
     forward: Forward<'a>,
     /// At each example's class, its weight in the loss.
     targets: Floats,
+    offsets: Option<Floats>,
 }
 
 pub(crate) struct Collator<'a> {
-    pub network: &'a dyn Network,
-    pub device: Device,
-    pub class_weights: Vec<f32>,
+    network: &'a dyn Network,
+    device: Device,
+    class_weights: Vec<f32>,
     pub seed: u64,
+    /// The most examples in one forward pass.
+    pub batch: usize,
+    /// What is added to each class's logit (Menon et al. 2021).
+    pub offsets: Option<Vec<f32>>,
 }
 
 impl<'a> Collator<'a> {
+    pub fn new(
+        network: &'a dyn Network,
+        device: Device,
+        class_weights: Vec<f32>,
+        seed: u64,
+    ) -> Self {
+        Self { network, device, class_weights, seed, batch: usize::MAX, offsets: None }
+    }
+
     /// The loss is the examples' mean cross-entropy, each weighted by its class.
     pub fn collate(&self, examples: &[Example], step: usize) -> Collated<'a> {
-        let (mut batch, mut noise) =
-            (self.device.batch(true), generator(self.seed, Stream::Noise(step)));
-        let forward = self.network.collate(examples, &mut batch, Some(&mut noise));
-        let targets = examples.iter().flat_map(|example| {
-            let target = |(class, weight): (usize, &f32)| match example.class {
-                Some(gold) if gold.0 == class => weight / examples.len() as f32,
-                _ => 0.0,
-            };
-            self.class_weights.iter().enumerate().map(target)
-        });
-        Collated { targets: batch.floats(targets, self.class_weights.len()), batch, forward }
+        let (classes, mut noise) =
+            (self.class_weights.len(), generator(self.seed, Stream::Noise(step)));
+        let part = |part: &[Example]| {
+            let mut batch = self.device.batch(true);
+            let forward = self.network.collate(part, &mut batch, Some(&mut noise));
+            let targets = part.iter().flat_map(|example| {
+                let target = |(class, weight): (usize, &f32)| match example.class {
+                    Some(gold) if gold.0 == class => weight / examples.len() as f32,
+                    _ => 0.0,
+                };
+                self.class_weights.iter().enumerate().map(target)
+            });
+            let targets = batch.floats(targets, classes);
+            let offsets = self.offsets.clone().map(|offsets| batch.floats(offsets, classes));
+            Part { batch, forward, targets, offsets }
+        };
+        Collated(examples.chunks(self.batch).map(part).collect())
     }
 }
 
@@ -60,17 +82,23 @@ impl Trainer {
         Self { state, device: device.clone(), losses: Vec::new() }
     }
 
-    pub fn step(
-        &mut self,
-        Collated { batch, forward, targets }: Collated<'_>,
-        training: &Training,
-    ) {
-        let mut graph = Graph::new(self.state.weights(), &batch, true);
-        let logits = forward(&mut graph).logits;
-        let loss = cross_entropy(&graph, logits, graph.constant(targets));
-        let gradients = graph.backward(&loss);
-        self.state.update(training, gradients);
-        self.losses.push(loss.without_autodiff());
+    pub fn step(&mut self, Collated(parts): Collated<'_>, plan: &Plan<'_>) {
+        let (mut sum, mut losses) = (None::<Gradients>, Vec::new());
+        for Part { batch, forward, targets, offsets } in parts {
+            let mut graph = Graph::new(self.state.weights(), &batch, true);
+            let mut logits = forward(&mut graph).logits;
+            if let Some(offsets) = offsets {
+                logits = logits + graph.constant(offsets);
+            }
+            let loss = cross_entropy(&graph, logits, graph.constant(targets));
+            match (graph.backward(&loss), &mut sum) {
+                (gradients, Some(sum)) => sum.add(gradients),
+                (gradients, None) => sum = Some(gradients),
+            }
+            losses.push(loss.without_autodiff());
+        }
+        self.state.update(plan, sum.expect("a step has examples"));
+        self.losses.extend(losses.into_iter().reduce(|all, more| Tensor::cat(vec![all, more], 0)));
     }
 
     /// Waits for the steps since the last call, and gives the loss before each.

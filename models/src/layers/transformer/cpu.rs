@@ -1,63 +1,68 @@
-//! A transformer block as SIMD code for the CPU: a few inputs on each thread, without padding.
+//! A transformer block's forward pass on the CPU: a few inputs on each thread, without padding.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-use super::{Affine, Config, Layer};
-use crate::simd::{self, Matrix, View};
+use super::attend::Projections;
+use super::{Affine, Config, Layer, Span};
+use crate::simd::{self, Matrix, Packed, Precision};
 
 /// `input · weightsᵀ + bias`
 pub(crate) struct Dense {
-    weights: Storage,
+    weights: Packed,
     bias: Vec<f32>,
 }
 
-enum Storage {
-    F32(Matrix),
-    #[cfg(target_arch = "x86_64")]
-    Int16(simd::avx2::Packed),
-}
-
 impl Dense {
-    pub fn f32(Affine { weights, bias }: Affine) -> Self {
-        Self { weights: Storage::F32(weights), bias: bias.values }
+    pub fn new(weights: &Matrix, bias: &[f32], precision: Precision) -> Self {
+        Self { weights: Packed::right(weights.view(), precision), bias: bias.to_vec() }
     }
 
-    /// In 16-bit integers, if the processor is faster with those.
-    pub fn int16(layer: Affine) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(packed) = simd::avx2::Packed::new(&layer.weights) {
-            return Self { weights: Storage::Int16(packed), bias: layer.bias.values };
-        }
-        Self::f32(layer)
+    fn pack(&self, input: &Matrix) -> Packed {
+        Packed::left(input.view(), self.weights.precision())
     }
 
     pub fn apply(&self, input: &Matrix) -> Matrix {
+        self.apply_packed(&self.pack(input))
+    }
+
+    fn apply_packed(&self, input: &Packed) -> Matrix {
         let mut sums = Matrix { columns: self.bias.len(), values: self.bias.repeat(input.rows()) };
-        match &self.weights {
-            Storage::F32(weights) => {
-                simd::add_product(&mut sums.values, input.view(), weights.view().transposed())
-            }
-            #[cfg(target_arch = "x86_64")]
-            Storage::Int16(packed) => packed.add_product(&mut sums, input),
-        }
+        simd::add_products(&mut sums, &[(input, &self.weights)]);
         sums
     }
 }
 
+/// Rows with a mean of 0 and a deviation of 1, and what each was multiplied by for that.
+#[derive(Default)]
+pub(crate) struct Standardised {
+    pub(super) rows: Vec<f32>,
+    pub(super) scales: Vec<f32>,
+}
+
 /// Layer normalisation of each row (Ba et al. 2016).
-pub(crate) fn normalise(states: &mut Matrix, norm: &Affine, config: &Config) {
+pub(crate) fn normalise(
+    states: &mut Matrix,
+    norm: &Affine,
+    config: &Config,
+    mut keep: Option<&mut Standardised>,
+) {
     let width = states.columns as f32;
-    simd::vectorised(
+    keep.iter_mut().for_each(|kept| kept.rows.reserve(states.values.len()));
+    simd::vectorised_wide(
         #[inline(always)]
         || {
             for row in states.values.chunks_exact_mut(states.columns) {
                 let mean = simd::sum_by(row, |value| value) / width;
-                let variance = simd::sum_by(row, |value| (value - mean) * (value - mean)) / width;
-                let scale = (variance + config.layer_norm_eps).sqrt().recip();
+                row.iter_mut().for_each(|value| *value -= mean);
+                let scale = (simd::dot(row, row) / width + config.layer_norm_eps).sqrt().recip();
+                if let Some(kept) = &mut keep {
+                    kept.rows.extend(row.iter().map(|value| value * scale));
+                    kept.scales.push(scale);
+                }
                 for ((value, gain), bias) in
                     row.iter_mut().zip(&norm.weights.values).zip(&norm.bias.values)
                 {
-                    *value = (*value - mean) * scale * gain + bias;
+                    *value = *value * scale * gain + bias;
                 }
             }
         },
@@ -65,7 +70,7 @@ pub(crate) fn normalise(states: &mut Matrix, norm: &Affine, config: &Config) {
 }
 
 pub(crate) fn gelu(states: &mut Matrix, is_tanh: bool) {
-    simd::vectorised(
+    simd::vectorised_wide(
         #[inline(always)]
         || {
             for value in &mut states.values {
@@ -75,18 +80,35 @@ pub(crate) fn gelu(states: &mut Matrix, is_tanh: bool) {
     );
 }
 
-/// Where one input lies among the rows of several, and its attention so far.
-pub(crate) struct Span<'a> {
-    pub rows: Range<usize>,
-    /// Counted from the input's first row.
-    pub marks: &'a [usize],
-    pub attention: Vec<f32>,
+/// The same, which also gives the slope at each value.
+fn gelu_with_slopes(states: &mut Matrix, is_tanh: bool) -> Vec<f32> {
+    let mut slopes = Vec::with_capacity(states.values.len());
+    simd::vectorised_wide(
+        #[inline(always)]
+        || {
+            for row in states.values.chunks_exact_mut(states.columns) {
+                let start = slopes.len();
+                slopes.resize(start + row.len(), 0.0);
+                for (value, slope) in row.iter_mut().zip(&mut slopes[start..]) {
+                    (*value, *slope) = match is_tanh {
+                        true => (simd::tanh_gelu(*value), simd::tanh_gelu_slope(*value)),
+                        false => (simd::gelu(*value), simd::gelu_slope(*value)),
+                    };
+                }
+            }
+        },
+    );
+    slopes
 }
 
-impl Span<'_> {
-    pub fn marked_rows(&self) -> impl ExactSizeIterator<Item = usize> {
-        self.marks.iter().map(|mark| self.rows.start + mark)
-    }
+/// What a layer's backward pass needs of its forward pass.
+#[derive(Default)]
+pub(crate) struct Tape {
+    /// Each dense part's input, as the right factor of its weights' gradient.
+    pub(super) inputs: Layer<Arc<Packed>, Standardised>,
+    pub(super) projections: Projections,
+    pub(super) attention: Vec<Matrix>,
+    pub(super) slopes: Vec<f32>,
 }
 
 impl Layer<Dense, Affine> {
@@ -95,61 +117,58 @@ impl Layer<Dense, Affine> {
     pub(crate) fn apply(
         &self,
         states: &Matrix,
-        spans: &mut [Span<'_>],
+        spans: &mut [Span],
         only_marks: bool,
         config: &Config,
+        mut tape: Option<&mut Tape>,
     ) -> Matrix {
         let marks: Vec<_> = spans.iter().flat_map(Span::marked_rows).collect();
         let asking = if only_marks { &Matrix::gather(states, marks.into_iter()) } else { states };
-        let mut queries = self.query.apply(asking);
-        let keys_and_values = [&self.key, &self.value].map(|part| part.apply(states));
-        let mut rest = &mut queries.values[..];
-        for span in spans {
-            let rows = if only_marks { span.marks.len() } else { span.rows.len() };
-            let own;
-            (own, rest) = rest.split_at_mut(rows * config.hidden_size);
-            attend(own, &keys_and_values, span, only_marks, config);
+        let packed = self.key.pack(states);
+        let projections = Projections {
+            queries: match only_marks {
+                true => self.query.apply(asking),
+                false => self.query.apply_packed(&packed),
+            },
+            keys: self.key.apply_packed(&packed),
+            values: self.value.apply_packed(&packed),
+            only_marks,
+        };
+        let sums = projections.attend(spans, config, |weights| {
+            if let Some(tape) = &mut tape {
+                tape.attention.push(weights);
+            }
+        });
+        let turned =
+            |input: &Matrix| Arc::new(Packed::right(input.view().transposed(), packed.precision()));
+        if let Some(tape) = &mut tape {
+            let Layer { query, key, value, attention_output, .. } = &mut tape.inputs;
+            (*key, *attention_output) = (turned(states), turned(&sums));
+            (*query, *value) = (if only_marks { turned(asking) } else { key.clone() }, key.clone());
+            tape.projections = projections;
         }
-        let mut attended = self.attention_output.apply(&queries);
+        let mut attended = self.attention_output.apply(&sums);
         simd::add_scaled(&mut attended.values, &asking.values, 1.0);
-        normalise(&mut attended, &self.attention_norm, config);
+        let kept = tape.as_mut().map(|tape| &mut tape.inputs.attention_norm);
+        normalise(&mut attended, &self.attention_norm, config, kept);
+
         let mut inner = self.intermediate.apply(&attended);
-        gelu(&mut inner, config.has_tanh_gelu());
+        match &mut tape {
+            None => gelu(&mut inner, config.has_tanh_gelu()),
+            Some(tape) => {
+                tape.slopes = gelu_with_slopes(&mut inner, config.has_tanh_gelu());
+                (tape.inputs.intermediate, tape.inputs.output) =
+                    (turned(&attended), turned(&inner));
+            }
+        }
         let mut next = self.output.apply(&inner);
         simd::add_scaled(&mut next.values, &attended.values, 1.0);
-        normalise(&mut next, &self.output_norm, config);
-        next
-    }
-}
-
-/// Replaces one input's queries by what they attend to, head by head.
-fn attend(
-    queries: &mut [f32],
-    keys_and_values: &[Matrix; 2],
-    span: &mut Span<'_>,
-    only_marks: bool,
-    config: &Config,
-) {
-    let (all, width, tokens) = (config.hidden_size, config.head_width(), span.rows.len());
-    let [keys, values] = keys_and_values
-        .each_ref()
-        .map(|part| View::new(&part.values[span.rows.start * all..span.rows.end * all], all));
-    let rows = queries.len() / all;
-    for start in (0..all).step_by(width) {
-        let (mut weights, mut sums) = (vec![0.0; rows * tokens], vec![0.0; rows * width]);
-        simd::add_product(
-            &mut weights,
-            View::new(queries, all).columns(start, width),
-            keys.columns(start, width).transposed(),
+        normalise(
+            &mut next,
+            &self.output_norm,
+            config,
+            tape.map(|tape| &mut tape.inputs.output_norm),
         );
-        simd::softmax_rows(&mut weights, tokens, (width as f32).sqrt().recip());
-        simd::add_product(&mut sums, View::new(&weights, tokens), values.columns(start, width));
-        for (query, sum) in queries.chunks_exact_mut(all).zip(sums.chunks_exact(width)) {
-            query[start..][..width].copy_from_slice(sum);
-        }
-        for (index, &mark) in span.marks.iter().enumerate() {
-            span.attention
-                .extend(&weights[tokens * if only_marks { index } else { mark }..][..tokens]);
-        }
+        next
     }
 }

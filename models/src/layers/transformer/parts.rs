@@ -17,7 +17,7 @@ impl<M> Affine<M> {
 }
 
 /// The parts of one transformer layer (Vaswani et al. 2017), in whatever form a device needs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Layer<D, N = D> {
     pub query: D,
     pub key: D,
@@ -63,17 +63,17 @@ impl<T> Layer<T> {
         }
     }
 
-    /// Makes something of each dense part.
-    pub fn map_dense<D>(self, make: impl Fn(T) -> D) -> Layer<D, T> {
+    /// Makes one thing of each dense part, and another of each normalisation.
+    pub fn map_parts<D, N>(self, dense: impl Fn(T) -> D, norm: impl Fn(T) -> N) -> Layer<D, N> {
         Layer {
-            query: make(self.query),
-            key: make(self.key),
-            value: make(self.value),
-            attention_output: make(self.attention_output),
-            attention_norm: self.attention_norm,
-            intermediate: make(self.intermediate),
-            output: make(self.output),
-            output_norm: self.output_norm,
+            query: dense(self.query),
+            key: dense(self.key),
+            value: dense(self.value),
+            attention_output: dense(self.attention_output),
+            attention_norm: norm(self.attention_norm),
+            intermediate: dense(self.intermediate),
+            output: dense(self.output),
+            output_norm: norm(self.output_norm),
         }
     }
 }

@@ -1,4 +1,6 @@
-//! The head's weights, and its forward pass.
+//! The head on a frozen encoder: its weights, and its forward pass.
+//!
+//! Format 1 fine-tuned a copy of the top layers beside the frozen ones. Its models still run here.
 
 use burn::tensor::Tensor;
 use half::slice::HalfFloatSliceExt;
@@ -10,14 +12,15 @@ use crate::Result;
 use crate::device::{Batch, Graph, Id, Parameters, Shapes};
 use crate::features::{Dataset, Encoded, Example};
 use crate::layers::transformer::padded::{Masks, Padded};
-use crate::layers::transformer::{Affine, Config, Layer};
+use crate::layers::transformer::tuned::Tuned;
+use crate::layers::transformer::{Affine, Config};
 use crate::networks::{Forward, Given, Inputs, Network, Output};
 use crate::simd::Matrix;
 
 /// How much each group of features is scaled, once each feature has a deviation of 1. Under one
 /// L2 penalty, that is how far the head trusts the group.
 const GROUP_SCALES: [f32; 3] = [0.15, 1.5, 0.2];
-/// Fine-tuned weights are stored divided by this, so that they learn at this share of the rate.
+/// Format 1's tuned weights are stored divided by this, so that they learn at this share of the rate.
 const TUNING_RATE: f32 = 1.0 / 32.0;
 
 pub(super) struct Head {
@@ -26,7 +29,7 @@ pub(super) struct Head {
     /// The features' means and scales, which are saved with the weights, but not trained.
     buffer_ids: [Id; 2],
     buffers: [Vec<f32>; 2],
-    tuned: Vec<Layer<Affine<Id>>>,
+    tuned: Tuned,
     output: Affine<Id>,
 }
 
@@ -37,27 +40,15 @@ fn encoded(example: &Example) -> &Encoded {
 impl Head {
     pub fn new(settings: &Encoder, pair: &Pair, config: &Config, shapes: &mut Shapes) -> Self {
         let counts = settings.feature_counts(pair, config);
-        let mut add = |name: String, rows, columns| shapes.add(name, rows, columns, 0.0);
-        let buffer_ids =
-            ["means", "scales"].map(|name| add(name.to_owned(), 1, counts.iter().sum()));
-        let tuned_layer = |index: usize| {
-            Layer::parts(config).map(|(part, rows, columns)| Affine {
-                weights: add(format!("layer.{index}.{part}.weight"), rows, columns),
-                bias: add(
-                    format!("layer.{index}.{part}.bias"),
-                    1,
-                    if rows == 1 { columns } else { rows },
-                ),
-            })
-        };
-        let layers = config.num_hidden_layers;
-        let tuned: Vec<_> = (layers - settings.tuned_layers..layers).map(tuned_layer).collect();
+        let buffer_ids = ["means", "scales"]
+            .map(|name| shapes.add(name.to_owned(), 1, counts.iter().sum(), 0.0));
+        let tuned = Tuned::new(settings.tuned_layers, config, shapes);
         let inputs = counts.iter().sum::<usize>()
-            + if tuned.is_empty() { 0 } else { 2 * config.hidden_size };
+            + if tuned.layers.is_empty() { 0 } else { 2 * config.hidden_size };
         let classes = pair.class_count();
         let output = Affine {
-            weights: add("output.weight".to_owned(), inputs, classes),
-            bias: add("output.bias".to_owned(), 1, classes),
+            weights: shapes.add("output.weight".to_owned(), inputs, classes, 0.0),
+            bias: shapes.add("output.bias".to_owned(), 1, classes, 0.0),
         };
         Self {
             config: config.clone(),
@@ -78,7 +69,7 @@ impl Head {
     ) -> impl FnOnce(&mut Graph<'_>) -> Tensor<2> + use<'a> {
         let (width, inputs) = (self.config.hidden_size, || examples.iter().map(encoded));
         let marks: Vec<_> =
-            inputs().map(|input| (input.below.len() / width, &input.marks[..])).collect();
+            inputs().map(|one| (one.below.len() / width, &one.input.marks[..])).collect();
         let masks = Masks::new(batch, &marks);
         let padded = |input: &Encoded| {
             input
@@ -96,7 +87,7 @@ impl Head {
             .map(|values| batch.floats(values[last.clone()].to_vec(), 2 * width));
         move |graph| {
             let mut states = Padded::new(graph, graph.constant(states), masks);
-            for layer in &self.tuned {
+            for layer in &self.tuned.layers {
                 states.advance(
                     &layer.map(|part| part.map(|id| graph.matrix(id) * TUNING_RATE)),
                     &self.config,
@@ -120,7 +111,7 @@ impl Network for Head {
             features.zip(means).zip(scales).map(|((value, mean), scale)| (value - mean) * scale)
         };
         let features = batch.floats(examples.iter().flat_map(standardised), means.len());
-        let tuned = (!self.tuned.is_empty()).then(|| self.collate_tuned(examples, batch));
+        let tuned = (!self.tuned.layers.is_empty()).then(|| self.collate_tuned(examples, batch));
         Box::new(move |graph| {
             let mut input = graph.constant(features);
             if let Some(tuned) = tuned {
@@ -152,21 +143,13 @@ impl Network for Head {
             moments.iter().map(|[mean, _]| *mean as f32).collect(),
             moments.iter().zip(groups).map(scale).collect(),
         ];
-        let (mut ids, mut matrices) = (
-            self.buffer_ids.to_vec(),
-            buffers.map(|values| Matrix { columns: moments.len(), values }).to_vec(),
-        );
-        for (layer, index) in
-            self.tuned.iter().zip(self.config.num_hidden_layers - self.tuned.len()..)
-        {
-            layer.map(|part| part.map(|id| ids.push(id)));
-            inputs.loaded.wait().layer(index)?.map(|part| part.map(|matrix| matrices.push(matrix)));
+        let buffers = buffers.map(|values| Matrix { columns: moments.len(), values });
+        let mut given = inputs.loaded.wait().top_layers(&self.tuned)?;
+        for (_, matrix) in &mut given {
+            matrix.values.iter_mut().for_each(|value| *value /= TUNING_RATE);
         }
-        matrices[2..]
-            .iter_mut()
-            .flat_map(|matrix| &mut matrix.values)
-            .for_each(|value| *value /= TUNING_RATE);
-        Ok(ids.into_iter().zip(matrices).collect())
+        given.extend(self.buffer_ids.into_iter().zip(buffers));
+        Ok(given)
     }
 
     fn load_buffers(&mut self, weights: &Parameters) {
@@ -189,7 +172,7 @@ mod tests {
     use crate::pretrained::{EncodeOptions, Input, Pretrained};
 
     #[test]
-    fn fine_tuning_starts_from_the_pretrained_layers() {
+    fn format_1_fine_tuning_starts_from_the_pretrained_layers() {
         let (encoder, pair) =
             (Pretrained::load(TINY, &mut |_| {}).unwrap(), Pair::builtin("en-de").unwrap());
         let settings =
@@ -205,11 +188,8 @@ mod tests {
             let halves = |values: &[f32]| values.iter().copied().map(f16::from_f32).collect();
             let features = halves(&[&states.marked[48..], &[0.0; 4]].concat());
             let mut example = Example::new(GapId { line: 1, gap: 1 }, None);
-            example.encoded = Some(Arc::new(Encoded {
-                features,
-                below: halves(&states.whole),
-                marks: input.marks,
-            }));
+            example.encoded =
+                Some(Arc::new(Encoded { features, below: halves(&states.whole), input }));
             example
         };
         let (examples, mut shapes) = ([3, 9, 5].map(example), Shapes::default());
@@ -219,7 +199,7 @@ mod tests {
         );
         examples.iter().for_each(|example| dataset.push(example.clone()));
         let (inputs, mut weights) = (
-            Inputs { loaded: Arc::new(encoder).into(), ..Inputs::default() },
+            Inputs { loaded: Arc::new(encoder.into()), ..Inputs::default() },
             random_parameters(&shapes),
         );
         for (id, matrix) in head.given_weights(&inputs, &dataset).unwrap() {

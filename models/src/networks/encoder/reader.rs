@@ -10,11 +10,14 @@ use super::subset;
 use super::votes::Genders;
 use super::window::Window;
 use crate::features::{Dataset, Encoded, Example, for_each_gap};
-use crate::pretrained::{EncodeOptions, MaskedLm, Pretrained, States};
+use crate::pretrained::{MaskedLm, Pass, Pretrained, States};
+use crate::simd::Precision;
 use crate::{Device, Event, Observer, Result};
 
 pub(super) struct Encoding<'a> {
     pub settings: &'a Encoder,
+    pub precision: Precision,
+    pub is_fine_tuned: bool,
     pub encoder: &'a Pretrained,
     pub pair: &'a Pair,
     pub device: &'a Device,
@@ -29,15 +32,49 @@ impl Encoding<'_> {
         observe: &mut Observer<'_>,
     ) -> Result<Dataset> {
         let (examples, windows) = self.windows(files, budget, observe)?;
-        let (genders, width) = (self.genders(&windows, observe)?, self.encoder.width());
-        let (layers, tuned) = (self.encoder.layers(), self.settings.tuned_layers);
-        let words = pronouns(self.pair);
-        let head = MaskedLm::new(self.encoder, &words);
+        let genders = self.genders(&windows, observe)?;
+        let head = MaskedLm::new(self.encoder, &pronouns(self.pair));
         if head.is_none() && !files.is_empty() {
             observe(Event::Note(
                 "the encoder has no masked-word head, so it gives neither pronoun scores nor genders",
             ));
+        } else if self.settings.antecedents && windows.len() > 20 && genders.of_noun.is_empty() {
+            observe(Event::Note(
+                "no target word is tagged as a noun, so the encoder has no votes for genders; it reads them from inflected words",
+            ));
         }
+        let encoded = match self.is_fine_tuned {
+            true => self.for_fine_tuning(&windows, &genders)?,
+            false => self.for_frozen_head(&windows, &genders, head, observe)?,
+        };
+        let mut dataset = Dataset::default();
+        for (mut example, encoded) in examples.into_iter().zip(encoded) {
+            (example.length, example.encoded) = (encoded.input.tokens.len(), Some(encoded.into()));
+            dataset.push(example);
+        }
+        Ok(dataset)
+    }
+
+    fn for_fine_tuning(&self, windows: &[Window], genders: &Genders) -> Result<Vec<Encoded>> {
+        self.encoder
+            .check_inputs(&windows.iter().map(|window| &window.input).collect::<Vec<_>>())?;
+        let encoded = |window: &Window| Encoded {
+            input: window.input.clone(),
+            features: genders.ballots(window).into_iter().map(f16::from_f32).collect(),
+            below: Vec::new(),
+        };
+        Ok(windows.iter().map(encoded).collect())
+    }
+
+    fn for_frozen_head(
+        &self,
+        windows: &[Window],
+        genders: &Genders,
+        head: Option<MaskedLm<'_>>,
+        observe: &mut Observer<'_>,
+    ) -> Result<Vec<Encoded>> {
+        let (layers, tuned) = (self.encoder.layers(), self.settings.tuned_layers);
+        let (width, words) = (self.encoder.width(), pronouns(self.pair));
         let encode = |index: usize, states: States| {
             let (window, last) = (&windows[index], states.marked.len() - 2 * width);
             let shares = head.as_ref().map_or(vec![1.0; words.len()], |head| {
@@ -54,22 +91,13 @@ impl Encoding<'_> {
             Encoded {
                 features: features.map(f16::from_f32).collect(),
                 below,
-                marks: window.input.marks.clone(),
+                input: window.input.clone(),
             }
         };
         let inputs: Vec<_> = windows.iter().map(|window| &window.input).collect();
-        let options = EncodeOptions {
-            whole_after: (tuned > 0).then(|| layers - tuned),
-            rounded: self.settings.rounded,
-        };
-        let encoded =
-            self.encoder.encode("gaps", &inputs, options, self.device, encode, observe)?;
-        let mut dataset = Dataset::default();
-        for ((mut example, encoded), input) in examples.into_iter().zip(encoded).zip(inputs) {
-            (example.length, example.encoded) = (input.tokens.len(), Some(encoded.into()));
-            dataset.push(example);
-        }
-        Ok(dataset)
+        let pass =
+            Pass { whole_after: (tuned > 0).then(|| layers - tuned), precision: self.precision };
+        self.encoder.encode("gaps", &inputs, pass, self.device, encode, observe)
     }
 
     fn windows(
@@ -90,7 +118,7 @@ impl Encoding<'_> {
                     "learning from a class-balanced {budget} of {all} gaps; --gaps changes that"
                 )));
             }
-            chosen = subset::choose(&gaps, budget);
+            chosen = if self.is_fine_tuned { subset::draw } else { subset::choose }(&gaps, budget);
         }
         let (mut chosen, mut found) = (chosen.into_iter(), (Vec::new(), Vec::new()));
         for file in files {
@@ -118,7 +146,7 @@ impl Encoding<'_> {
                 nouns.iter().map(|noun| self.encoder.tokeniser.framed(&test.frame, noun)).collect();
             let ask =
                 |_, states: States| head.shares(&states.marked[states.marked.len() - width..]);
-            let options = EncodeOptions { whole_after: None, rounded: self.settings.rounded };
+            let options = Pass { whole_after: None, precision: self.precision };
             let shares = self.encoder.encode(
                 "nouns",
                 &inputs.iter().collect::<Vec<_>>(),

@@ -4,6 +4,7 @@ use pronomix_task::Pair;
 
 use crate::hyperparameters::check;
 use crate::layers::transformer::Config;
+use crate::simd::Precision;
 use crate::{Error, Result};
 
 /// The most special tokens in an input, and the pronoun's and the gap's own.
@@ -17,7 +18,7 @@ pronomix_task::settings! {
         encoder: String = "FacebookAI/xlm-roberta-base".to_owned(),
         /// The most training gaps to encode, shared evenly among the classes; 0 takes all
         gaps: usize = 4000,
-        /// Whether states are computed and cached in 16 bits, which is faster and half the size
+        /// The same as --precision int16
         rounded: bool = false,
         /// The most source tokens read before the pronoun
         source_before: usize = 34,
@@ -27,12 +28,21 @@ pronomix_task::settings! {
         after: usize = 9,
         /// How many earlier sentences of the document those tokens may come from
         window: usize = 4,
-        /// How many of the top layers' states the head reads
+        /// How many of the top layers' states the head of a frozen encoder reads
         layers: usize = 4,
         /// Whether the head reads the genders of the nouns that the encoder attends to
         antecedents: bool = true,
-        /// How many of the top layers are fine-tuned, which wants a GPU
+        /// How many of the top layers are fine-tuned. Above 0, the defaults become one epoch of AdamW
+        /// at 5e-5 on batches of 16, with warm-up, linear decay, clipping and logit adjustment
         tuned_layers: usize = 0,
+    }
+}
+
+pronomix_task::settings! {
+    /// The settings that format 1 lacks.
+    pub(super) struct Arithmetic {
+        /// What the factors of the encoder's products are rounded to: f32, bf16, int16 or int8
+        precision: Precision = Precision::F32,
     }
 }
 

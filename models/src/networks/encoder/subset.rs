@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use pronomix_task::Class;
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// One item of each list in turn, until all have run out.
@@ -35,6 +35,25 @@ pub(super) fn choose(gaps: &[(Option<Class>, usize)], budget: usize) -> Vec<bool
     chosen
 }
 
+/// The same for fine-tuning, which also needs the common classes' variety. A gap is drawn in
+/// proportion to `(its class's gaps · its file's gaps)^−0.7`, by the keys of Efraimidis and
+/// Spirakis (2006).
+pub(super) fn draw(gaps: &[(Option<Class>, usize)], budget: usize) -> Vec<bool> {
+    let (mut classes, mut files) = (BTreeMap::<_, f64>::new(), BTreeMap::<_, f64>::new());
+    for (class, file) in gaps {
+        *classes.entry(class).or_default() += 1.0;
+        *files.entry(file).or_default() += 1.0;
+    }
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let key =
+        |(class, file): &_| -rng.random::<f64>().ln() * (classes[class] * files[file]).powf(0.7);
+    let mut order: Vec<_> = gaps.iter().map(key).enumerate().collect();
+    order.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let mut chosen = vec![false; gaps.len()];
+    order.into_iter().take(budget).for_each(|(index, _)| chosen[index] = true);
+    chosen
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -57,5 +76,14 @@ mod tests {
         };
         assert_eq!((counts(&small), counts(&large)), ([10, 10, 20, 4], [110, 90, 50, 4]));
         assert!(small.iter().zip(&large).all(|(small, large)| small <= large));
+    }
+
+    #[test]
+    fn a_class_32_times_as_common_is_drawn_under_three_times_as_often() {
+        let gaps = [vec![(Some(Class(0)), 0); 96_000], vec![(Some(Class(1)), 0); 3000]].concat();
+        let chosen = draw(&gaps, 600);
+        let [common, rare] = [&chosen[..96_000], &chosen[96_000..]]
+            .map(|part| part.iter().filter(|&&chosen| chosen).count());
+        assert!(common + rare == 600 && rare.abs_diff(157) < 30, "{rare}");
     }
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::window::Window;
 
 /// Keeps a head that hardly looks at any noun from having a firm opinion.
-const SMOOTHING: f32 = 0.02;
+pub(super) const SMOOTHING: f32 = 0.02;
 
 /// Each target noun's share of each gender.
 #[derive(Default)]
@@ -20,21 +20,34 @@ pub(super) struct Genders {
 }
 
 impl Genders {
+    /// For each token: whether it is a noun's, and how far each gender is above an even share.
+    pub fn ballots(&self, window: &Window) -> Vec<f32> {
+        let mut ballots = vec![0.0; window.input.tokens.len() * (1 + self.count)];
+        for (at, noun) in &window.nouns {
+            let own = &mut ballots[at * (1 + self.count)..];
+            own[0] = 1.0;
+            for (lead, share) in
+                own[1..].iter_mut().zip(self.of_noun.get(noun).into_iter().flatten())
+            {
+                *lead = share - 1.0 / self.count as f32;
+            }
+        }
+        ballots
+    }
+
     /// For each row of attention over a window's tokens: its weight on nouns, and how far each
     /// gender is above an even share among them.
     pub fn votes(&self, window: &Window, attention: &[f32]) -> Vec<f32> {
-        let genders: Vec<_> =
-            window.nouns.iter().map(|(at, noun)| (*at, self.of_noun.get(noun))).collect();
-        let mut votes = Vec::new();
+        let (ballots, mut votes) = (self.ballots(window), Vec::new());
         for row in attention.chunks_exact(window.input.tokens.len()) {
-            let weight: f32 = genders.iter().map(|&(at, _)| row[at]).sum();
-            let vote = |gender: usize| {
-                let lead = |&(at, shares): &(usize, Option<&Vec<f32>>)| {
-                    Some(row[at] * (shares?[gender] - 1.0 / self.count as f32))
-                };
-                genders.iter().filter_map(lead).sum::<f32>() / (weight + SMOOTHING)
+            let sum = |column: usize| -> f32 {
+                let term =
+                    |(at, _): &(usize, _)| row[*at] * ballots[at * (1 + self.count) + column];
+                window.nouns.iter().map(term).sum()
             };
-            votes.extend([weight].into_iter().chain((0..self.count).map(vote)));
+            let weight = sum(0);
+            votes.push(weight);
+            votes.extend((1..=self.count).map(|gender| sum(gender) / (weight + SMOOTHING)));
         }
         votes
     }

@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use super::rule::{BETAS, EPSILON, Rule};
 use crate::device::adapter::Buffer;
-use crate::device::{Gradients, Store};
+use crate::device::{Gradients, Id, Store};
 use crate::hyperparameters::Optimiser;
 use crate::layers::embedding::gpu::{DeviceBags, bags_arg, words};
 use crate::layers::gpu::{arg, cubes, shape, units};
@@ -20,6 +20,7 @@ struct Shard {
     means: Box<[f32]>,
     squares: Box<[f32]>,
     decay: f32,
+    shrink: f32,
     rate: f32,
     unbias_mean: f32,
     unbias_square: f32,
@@ -37,8 +38,9 @@ impl Shard {
                 + comptime!(1.0 - BETAS.1) * gradient * gradient;
             self.means[at] = mean;
             self.squares[at] = square;
-            self.weights[at] -= self.rate * self.unbias_mean * mean
-                / ((self.unbias_square * square).sqrt() + EPSILON);
+            self.weights[at] = self.shrink * self.weights[at]
+                - self.rate * self.unbias_mean * mean
+                    / ((self.unbias_square * square).sqrt() + EPSILON);
         } else {
             let square = self.squares[at] + gradient * gradient;
             self.squares[at] = square;
@@ -101,7 +103,11 @@ fn update_rows(
     }
 }
 
-pub(super) fn update(rule: &Rule, stores: &[Store<'_>; 3], gradients: Gradients) {
+pub(super) fn update(
+    rule: impl Fn(Id, usize) -> Rule,
+    stores: &[Store<'_>; 3],
+    gradients: Gradients,
+) {
     let (
         [Store::Gpu(adapter, weights), Store::Gpu(_, means), Store::Gpu(_, squares)],
         Gradients::Gpu(gradients, batch),
@@ -110,7 +116,7 @@ pub(super) fn update(rule: &Rule, stores: &[Store<'_>; 3], gradients: Gradients)
         unreachable!("weights, moments and gradients are on one device")
     };
     for (id, gradient, bags) in gradients {
-        let mut first_row = 0;
+        let (mut first_row, rule) = (0, rule(id, shape(&weights[id.0][0])[0]));
         for (index, [rows, width]) in weights[id.0].iter().map(shape).enumerate() {
             let [weights, means, squares] =
                 [weights, means, squares].map(|all: &Vec<Vec<Buffer>>| arg(&all[id.0][index]));
@@ -118,7 +124,15 @@ pub(super) fn update(rule: &Rule, stores: &[Store<'_>; 3], gradients: Gradients)
             // AdaGrad's arguments stay the same from step to step, so CubeCL uploads them once.
             let (mean, square) = if is_adam { unbias } else { (1.0, 1.0) };
             let shard = ShardLaunch::new(
-                weights, means, squares, rule.decay, rule.rate, mean, square, is_adam,
+                weights,
+                means,
+                squares,
+                rule.decay,
+                rule.shrink,
+                rule.rate,
+                mean,
+                square,
+                is_adam,
             );
             match bags {
                 None => {

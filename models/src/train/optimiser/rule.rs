@@ -1,7 +1,8 @@
 //! One step's rule for a weight, and its kernel for the CPU.
 
-use crate::device::HostGradient;
-use crate::hyperparameters::{Optimiser, Training};
+use super::super::Plan;
+use crate::device::{HostGradient, Id};
+use crate::hyperparameters::Optimiser;
 use crate::simd::{self, Matrix};
 
 pub(super) const EPSILON: f32 = 1e-8;
@@ -9,20 +10,34 @@ pub(super) const BETAS: (f32, f32) = (0.9, 0.999);
 
 pub(super) struct Rule {
     pub optimiser: Optimiser,
+    /// The factor of a weight in its own gradient.
     pub decay: f32,
+    /// What AdamW multiplies a weight by.
+    pub shrink: f32,
     pub rate: f32,
     /// Adam's bias corrections.
     pub unbias: (f32, f32),
+    /// What clipping multiplies the gradient by on the CPU.
+    pub scale: f32,
 }
 
 impl Rule {
-    pub fn new(training: &Training, step: usize) -> Self {
+    /// AdamW spares the matrices of one row, which are biases and the gains of normalisations.
+    pub fn new(plan: &Plan<'_>, step: usize, id: Id, rows: usize) -> Self {
         let unbias = |beta: f32| 1.0 / (1.0 - beta.powf(step as f32));
+        let (training, rate) = (plan.training, plan.rate(id, step - 1));
+        let (coupled, decoupled) =
+            match plan.updates.decoupled && training.optimiser == Optimiser::Adam {
+                true => (0.0, if rows > 1 { training.weight_decay } else { 0.0 }),
+                false => (training.weight_decay, 0.0),
+            };
         Self {
             optimiser: training.optimiser,
-            decay: (2.0 * training.l2 + training.weight_decay) as f32,
-            rate: training.learning_rate as f32,
+            decay: (2.0 * training.l2 + coupled) as f32,
+            shrink: (1.0 - rate * decoupled) as f32,
+            rate: rate as f32,
             unbias: (unbias(BETAS.0), unbias(BETAS.1)),
+            scale: 1.0,
         }
     }
 
@@ -54,7 +69,7 @@ impl Rule {
     #[inline(always)]
     fn adagrad(&self, weights: &mut [f32], squares: &mut [f32], values: &[f32]) {
         for ((weight, square), value) in weights.iter_mut().zip(squares).zip(values) {
-            let gradient = value + self.decay * *weight;
+            let gradient = self.scale * value + self.decay * *weight;
             *square += gradient * gradient;
             *weight -= self.rate * gradient / (square.sqrt() + EPSILON);
         }
@@ -65,11 +80,11 @@ impl Rule {
         for (((weight, mean), square), value) in
             weights.iter_mut().zip(means).zip(squares).zip(values)
         {
-            let gradient = value + self.decay * *weight;
+            let gradient = self.scale * value + self.decay * *weight;
             *mean = BETAS.0 * *mean + (1.0 - BETAS.0) * gradient;
             *square = BETAS.1 * *square + (1.0 - BETAS.1) * gradient * gradient;
-            *weight -=
-                self.rate * self.unbias.0 * *mean / ((self.unbias.1 * *square).sqrt() + EPSILON);
+            *weight = self.shrink * *weight
+                - self.rate * self.unbias.0 * *mean / ((self.unbias.1 * *square).sqrt() + EPSILON);
         }
     }
 }

@@ -1,0 +1,136 @@
+//! A transformer block's backward pass on the CPU.
+
+use std::sync::Arc;
+
+use super::cpu::{Standardised, Tape};
+use super::{Affine, Config, Layer, Span};
+use crate::simd::{self, Matrix, Packed};
+
+/// What some inputs add to the gradient of a part. A dense part's product is left for later, so
+/// that all inputs' products are added while they are in registers.
+pub(super) struct Share {
+    factors: Option<(Packed, Arc<Packed>)>,
+    gains: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+impl Share {
+    /// From the gradient of a dense part's outputs.
+    fn dense(outputs: &Matrix, inputs: Arc<Packed>) -> Self {
+        let mut bias = vec![0.0; outputs.columns];
+        simd::vectorised_wide(
+            #[inline(always)]
+            || {
+                (0..outputs.rows())
+                    .for_each(|row| simd::add_scaled(&mut bias, outputs.row(row), 1.0))
+            },
+        );
+        let outputs = Packed::left(outputs.view().transposed(), inputs.precision());
+        Self { factors: Some((outputs, inputs)), gains: Vec::new(), bias }
+    }
+
+    /// Also turns the gradient of a normalisation's outputs into that of its inputs.
+    fn norm(gradient: &mut Matrix, kept: &Standardised, norm: &Affine) -> Self {
+        let width = gradient.columns;
+        let (mut gains, mut bias) = (vec![0.0; width], vec![0.0; width]);
+        simd::vectorised_wide(
+            #[inline(always)]
+            || {
+                let rows =
+                    gradient.values.chunks_exact_mut(width).zip(kept.rows.chunks_exact(width));
+                for ((row, standard), scale) in rows.zip(&kept.scales) {
+                    simd::add_scaled(&mut bias, row, 1.0);
+                    let columns = row.iter_mut().zip(standard).zip(&mut gains);
+                    for (((value, standard), sum), gain) in columns.zip(&norm.weights.values) {
+                        *sum += *value * standard;
+                        *value *= gain;
+                    }
+                    let mean = simd::sum_by(row, |value| value) / width as f32;
+                    let along = simd::dot(row, standard) / width as f32;
+                    for (value, standard) in row.iter_mut().zip(standard) {
+                        *value = (*value - mean - along * standard) * scale;
+                    }
+                }
+            },
+        );
+        Self { factors: None, gains, bias }
+    }
+
+    /// The gradient of one part.
+    pub fn sum(shares: &[&Self]) -> Affine<Vec<f32>> {
+        let total = |of: fn(&Self) -> &Vec<f32>| {
+            let mut sum = of(shares[0]).clone();
+            shares[1..].iter().for_each(|share| simd::add_scaled(&mut sum, of(share), 1.0));
+            sum
+        };
+        let factors = shares.iter().flat_map(|share| &share.factors);
+        let factors: Vec<_> = factors.map(|(outputs, inputs)| (outputs, &**inputs)).collect();
+        let weights = match factors.first() {
+            None => total(|share| &share.gains),
+            Some((outputs, inputs)) => {
+                let mut sums = Matrix::zeros(outputs.rows(), inputs.rows());
+                simd::add_products(&mut sums, &factors);
+                sums.values
+            }
+        };
+        Affine { weights, bias: total(|share| &share.bias) }
+    }
+}
+
+/// `sums += gradient · weights`
+fn add_through(sums: &mut Matrix, gradient: &Matrix, weights: &Packed) {
+    simd::add_products(sums, &[(&Packed::left(gradient.view(), weights.precision()), weights)]);
+}
+
+/// A layer whose dense parts' weights are packed transposed.
+impl Layer<Packed, Affine> {
+    /// Turns the gradient of the layer's outputs into that of its inputs, unless the layer is the
+    /// lowest to learn. `of_attention` is the gradient of each span's attention in this layer.
+    pub(super) fn backward(
+        &self,
+        gradient: &mut Matrix,
+        of_attention: &[&[f32]],
+        (spans, tape): (&[Span], Tape),
+        is_lowest: bool,
+        config: &Config,
+    ) -> Layer<Share> {
+        let Tape { inputs, projections, attention, slopes } = tape;
+        let output_norm = Share::norm(gradient, &inputs.output_norm, &self.output_norm);
+        let output = Share::dense(gradient, inputs.output);
+        let mut inner = Matrix::zeros(gradient.rows(), config.intermediate_size);
+        add_through(&mut inner, gradient, &self.output);
+        inner.values.iter_mut().zip(slopes).for_each(|(value, slope)| *value *= slope);
+        let intermediate = Share::dense(&inner, inputs.intermediate);
+        add_through(gradient, &inner, &self.intermediate);
+
+        let attention_norm = Share::norm(gradient, &inputs.attention_norm, &self.attention_norm);
+        let attention_output = Share::dense(gradient, inputs.attention_output);
+        let mut of_sums = Matrix::zeros(gradient.rows(), config.hidden_size);
+        add_through(&mut of_sums, gradient, &self.attention_output);
+        let found = projections.backward(&attention, &of_sums, of_attention, spans, config);
+        if !is_lowest {
+            add_through(gradient, &found.queries, &self.query);
+            if found.only_marks {
+                let marked = std::mem::replace(
+                    gradient,
+                    Matrix::zeros(found.keys.rows(), config.hidden_size),
+                );
+                for (index, row) in spans.iter().flat_map(Span::marked_rows).enumerate() {
+                    simd::add_scaled(gradient.row_mut(row), marked.row(index), 1.0);
+                }
+            }
+            add_through(gradient, &found.keys, &self.key);
+            add_through(gradient, &found.values, &self.value);
+        }
+        Layer {
+            query: Share::dense(&found.queries, inputs.query),
+            key: Share::dense(&found.keys, inputs.key),
+            value: Share::dense(&found.values, inputs.value),
+            attention_output,
+            attention_norm,
+            intermediate,
+            output,
+            output_norm,
+        }
+    }
+}

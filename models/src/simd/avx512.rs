@@ -1,0 +1,117 @@
+//! AVX-512, with VNNI and bf16 where the processor has them.
+
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::kernel::{Block, InstructionSet, PANEL, Product, kernel};
+use super::{Precision, avx2};
+
+pub(super) struct Avx512 {
+    has_vnni: bool,
+    has_bf16: bool,
+}
+
+impl Avx512 {
+    pub fn detect(has_vnni: bool, has_bf16: bool) -> Option<Self> {
+        (is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && (!has_vnni || is_x86_feature_detected!("avx512vnni"))
+            && (!has_bf16 || is_x86_feature_detected!("avx512bf16")))
+        .then_some(Self { has_vnni, has_bf16 })
+    }
+}
+
+impl InstructionSet for Avx512 {
+    fn name(&self) -> &'static str {
+        match (self.has_vnni, self.has_bf16) {
+            (_, true) => "AVX-512 with VNNI and bf16",
+            (true, _) => "AVX-512 with VNNI",
+            _ => "AVX-512",
+        }
+    }
+
+    fn storage(&self, precision: Precision) -> Precision {
+        match precision {
+            Precision::Int8 if !self.has_vnni => Precision::Int16,
+            Precision::Bf16 if !self.has_bf16 => Precision::F32,
+            _ => precision,
+        }
+    }
+
+    fn is_unsigned(&self) -> bool {
+        true
+    }
+
+    fn multiply(&self, storage: Precision, product: Product<'_>) {
+        // SAFETY: `detect` has found the features of each function that is called.
+        unsafe {
+            match storage {
+                Precision::Int8 if self.has_vnni => int8(product),
+                Precision::Int16 if self.has_vnni => int16_vnni(product),
+                Precision::Int16 => int16(product),
+                Precision::Bf16 if self.has_bf16 => bf16(product),
+                _ => floats(product),
+            }
+        }
+    }
+
+    fn transpose(&self, rows: [&[f32]; PANEL], block: &mut Block) {
+        // SAFETY: AVX-512 includes AVX2.
+        unsafe { avx2::transpose(rows, block) }
+    }
+}
+
+kernel!(
+    floats,
+    "avx512f",
+    [[__m512; 2]; 8],
+    |word| _mm512_set1_ps(f32::from_bits(word)),
+    |sums, left, right| _mm512_fmadd_ps(left, right, sums),
+    |totals, sums, _, _| _mm512_add_ps(sums, totals),
+);
+
+kernel!(
+    bf16,
+    "avx512f,avx512bf16",
+    [[__m512; 2]; 8],
+    |word| _mm512_set1_ps(f32::from_bits(word)),
+    |sums, left, right| _mm512_dpbf16_ps(sums, cast(left), cast(right)),
+    |totals, sums, _, _| _mm512_add_ps(sums, totals),
+);
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn add_integers(totals: __m512i, sums: __m512i, left: __m512i, right: __m512i) -> __m512i {
+    let scales = _mm512_mul_ps(cast(left), cast(right));
+    cast(_mm512_fmadd_ps(_mm512_cvtepi32_ps(sums), scales, cast(totals)))
+}
+
+kernel!(
+    int16,
+    "avx512f,avx512bw",
+    [[__m512i; 2]; 8],
+    |word| _mm512_set1_epi32(word as i32),
+    |sums, left, right| _mm512_add_epi32(sums, _mm512_madd_epi16(left, right)),
+    |totals, sums, left, right| add_integers(totals, sums, left, right),
+);
+
+kernel!(
+    int16_vnni,
+    "avx512f,avx512vnni",
+    [[__m512i; 2]; 8],
+    |word| _mm512_set1_epi32(word as i32),
+    |sums, left, right| _mm512_dpwssd_epi32(sums, left, right),
+    |totals, sums, left, right| add_integers(totals, sums, left, right),
+);
+
+kernel!(
+    int8,
+    "avx512f,avx512vnni",
+    [[__m512i; 2]; 8],
+    |word| _mm512_set1_epi32(word as i32),
+    |sums, left, right| _mm512_dpbusd_epi32(sums, right, left),
+    |totals, sums, left, right| add_integers(totals, sums, left, right),
+);

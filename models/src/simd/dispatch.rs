@@ -1,0 +1,38 @@
+//! Choosing the instruction set.
+
+use std::sync::LazyLock;
+
+use super::kernel::InstructionSet;
+use super::portable::Portable;
+
+type Detected = Option<Box<dyn InstructionSet + Send>>;
+
+/// The instruction sets of this architecture, the fastest first; `None` if the processor lacks one.
+pub(super) fn candidates() -> Vec<Detected> {
+    fn boxed(set: Option<impl InstructionSet + Send + 'static>) -> Detected {
+        Some(Box::new(set?))
+    }
+    let mut sets = Vec::new();
+    #[cfg(target_arch = "x86_64")]
+    {
+        let extensions = [(true, true), (true, false), (false, false)];
+        sets.extend(
+            extensions.map(|(vnni, bf16)| boxed(super::avx512::Avx512::detect(vnni, bf16))),
+        );
+        sets.extend([true, false].map(|vnni| boxed(super::avx2::Avx2::detect(vnni))));
+    }
+    #[cfg(target_arch = "aarch64")]
+    sets.extend([true, false].map(|dot| boxed(super::neon::Neon::detect(dot))));
+    sets.extend([boxed(Some(Portable))]);
+    sets
+}
+
+pub(super) fn chosen() -> &'static dyn InstructionSet {
+    static CHOSEN: LazyLock<Detected> = LazyLock::new(|| candidates().into_iter().flatten().next());
+    CHOSEN.as_deref().expect("portable code runs anywhere")
+}
+
+/// The instructions that an encoder's products use on this processor.
+pub fn instruction_set() -> &'static str {
+    chosen().name()
+}

@@ -1,0 +1,131 @@
+//! The factors of a product, rounded to a precision and laid out for the processor.
+
+use std::array::from_fn;
+
+use bytemuck::Zeroable;
+
+use super::kernel::{BLOCK, Block, HEADER, InstructionSet, Line, PANEL, Product, Term, prefetch};
+use super::hadamard::HADAMARD;
+use super::quantise::Format;
+use super::{Matrix, Precision, View, dispatch, vectorised_wide};
+
+/// The rows of a matrix, as the left or the right factor of `left · rightᵀ`.
+#[derive(Default)]
+pub(crate) struct Packed {
+    lines: Vec<Line>,
+    size: (usize, usize),
+    panel_lines: usize,
+    precision: Precision,
+    is_right: bool,
+}
+
+impl Packed {
+    pub fn left(rows: View<'_>, precision: Precision) -> Self {
+        Self::new(dispatch::chosen(), rows, precision, false)
+    }
+
+    pub fn right(rows: View<'_>, precision: Precision) -> Self {
+        Self::new(dispatch::chosen(), rows, precision, true)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.size.0
+    }
+
+    pub fn precision(&self) -> Precision {
+        self.precision
+    }
+
+    pub(super) fn new(
+        set: &dyn InstructionSet,
+        rows: View<'_>,
+        precision: Precision,
+        is_right: bool,
+    ) -> Self {
+        let format =
+            Format { precision, storage: set.storage(precision), is_unsigned: set.is_unsigned() };
+        let ((count, depth), per_word) = (rows.size, format.storage.per_word());
+        let (blocks, panels) = (depth.div_ceil(BLOCK), count.div_ceil(PANEL));
+        let panel_lines = blocks * HEADER + depth.next_multiple_of(HADAMARD) / per_word;
+        let mut lines = vec![Line::zeroed(); panels.next_multiple_of(2) * panel_lines + 1];
+        let mut values = Block([[0.0; PANEL]; BLOCK]);
+        for index in 0..panels * blocks {
+            // In the order in which the values lie in memory.
+            let (panel, block) = match rows.strides.1 {
+                1 => (index / blocks, index % blocks),
+                _ => (index % panels, index / panels),
+            };
+            let length = (depth - block * BLOCK).min(BLOCK).next_multiple_of(HADAMARD);
+            let start = panel * panel_lines + block * (HEADER + BLOCK / per_word);
+            let lines = &mut lines[start..][..HEADER + length / per_word];
+            vectorised_wide(
+                #[inline(always)]
+                || {
+                    load(set, rows, (panel * PANEL, block * BLOCK), &mut values);
+                    format.write(&mut values.0[..length], is_right, lines);
+                },
+            );
+        }
+        Self { lines, size: rows.size, panel_lines, precision, is_right }
+    }
+}
+
+/// Copies the block from a row and a column on, with zeros beyond the matrix.
+#[inline(always)]
+fn load(
+    set: &dyn InstructionSet,
+    from: View<'_>,
+    (row, column): (usize, usize),
+    block: &mut Block,
+) {
+    let (rows, columns) = ((from.size.0 - row).min(PANEL), (from.size.1 - column).min(BLOCK));
+    let (down, across) = (from.strides.0 as usize, from.strides.1 as usize);
+    let values = &from.values[row * down + column * across..];
+    block.0[columns..columns.next_multiple_of(HADAMARD)].fill([0.0; PANEL]);
+    if across == 1 && columns.is_multiple_of(8) {
+        let row =
+            |at| if at < rows { &values[at * down..][..columns] } else { &[0.0; BLOCK][..columns] };
+        return set.transpose(from_fn(row), block);
+    }
+    if down == 1 && across >= PANEL && rows == PANEL {
+        for (line, values) in block.0[..columns].iter_mut().zip(values.chunks(across)) {
+            line.copy_from_slice(&values[..PANEL]);
+            // These are too many streams for the processor to foresee.
+            prefetch(values, 2 * PANEL..2 * PANEL + 1);
+        }
+        return;
+    }
+    for (at, line) in block.0[..columns].iter_mut().enumerate() {
+        *line = from_fn(|lane| if lane < rows { values[at * across + lane * down] } else { 0.0 });
+    }
+}
+
+/// `sums += Σ left · rightᵀ`, on this thread.
+pub(crate) fn add_products(sums: &mut Matrix, factors: &[(&Packed, &Packed)]) {
+    add_products_with(dispatch::chosen(), sums, factors);
+}
+
+pub(super) fn add_products_with(
+    set: &dyn InstructionSet,
+    sums: &mut Matrix,
+    factors: &[(&Packed, &Packed)],
+) {
+    let precision = factors[0].0.precision;
+    let term = |&(left, right): &(&'_ Packed, &'_ Packed)| {
+        assert!(
+            (left.size.0, right.size.0, left.size.1) == (sums.rows(), sums.columns, right.size.1)
+                && [left.precision, right.precision] == [precision; 2]
+                && !left.is_right
+                && right.is_right,
+            "the factors of a product must agree"
+        );
+        left.panel_lines
+    };
+    let terms: Vec<_> = factors
+        .iter()
+        .map(|pair| Term { left: &pair.0.lines, right: &pair.1.lines, panel_lines: term(pair) })
+        .collect();
+    let storage = set.storage(precision);
+    let (columns, block_lines) = (sums.columns, HEADER + BLOCK / storage.per_word());
+    set.multiply(storage, Product { sums: &mut sums.values, columns, terms: &terms, block_lines });
+}

@@ -1,0 +1,92 @@
+"""Writes models/tests/encoder/tiny-fine-tuning.json: 20 steps of AdamW on the tiny encoder.
+
+One case tunes all layers, with votes for genders, clipping and gradient accumulation. The other
+tunes the top layer with none of them.
+"""
+
+import json
+from typing import Any
+
+import torch
+from record_encoder import FOLDER
+from transformers import AutoModel, get_linear_schedule_with_warmup
+
+CLASSES, STEPS, EXAMPLES = 8, 20, 12
+SMOOTHING, VOTE_SCALES = 0.02, (2.0, 10.0)
+COMMON = {"epochs": 10, "learning_rate": 2e-3, "head_learning_rate": 0.01, "weight_decay": 0.5}
+CASES: list[dict[str, Any]] = [
+    {"tuned_layers": 3, "antecedents": True, "batch": 3, "accumulate": 2, "clip": 2.0},
+    {"tuned_layers": 1, "antecedents": False, "batch": 6, "accumulate": 1, "clip": 0.0},
+]
+WARM_UP = 0.15
+KEPT = ("attention.self.query.weight", "intermediate.dense.bias", "output.LayerNorm.weight")
+
+Example = tuple[dict[str, Any], list[float], int]
+
+
+def make_example(vocabulary: int) -> Example:
+    """Random tokens, of which some are nouns with a lead in one of two genders."""
+    length = int(torch.randint(5, 12, ()))
+    tokens = torch.randint(5, vocabulary, (length,)).tolist()
+    is_noun, lead = (torch.rand(length) < 0.4).float(), torch.randint(-4, 5, (length,)) / 8
+    ballots = torch.stack([is_noun, is_noun * lead, -is_noun * lead], 1).flatten().tolist()
+    input_ = {"tokens": tokens, "first_part": length, "marks": [length - 2, 1]}
+    return input_, ballots, int(torch.randint(CLASSES, ()))
+
+
+def features(model: torch.nn.Module, example: Example, case: dict[str, Any]) -> torch.Tensor:
+    input_, ballots, _ = example
+    output = model(torch.tensor([input_["tokens"]]), output_attentions=True)
+    parts = [output.last_hidden_state[0, input_["marks"]]]
+    if case["antecedents"]:
+        attention = torch.cat(output.attentions[-case["tuned_layers"] :])[:, :, input_["marks"]]
+        sums = attention @ torch.tensor(ballots).view(-1, 3)
+        weight = sums[..., :1]
+        parts += [VOTE_SCALES[0] * weight, VOTE_SCALES[1] * sums[..., 1:] / (weight + SMOOTHING)]
+    return torch.cat([part.flatten() for part in parts])
+
+
+def record(case: dict[str, Any]) -> dict[str, Any]:
+    model = AutoModel.from_pretrained(FOLDER / "tiny", attn_implementation="eager").eval()
+    torch.manual_seed(1)
+    examples = [make_example(model.config.vocab_size) for _ in range(EXAMPLES)]
+    offsets = torch.rand(CLASSES).log().round(decimals=2)
+    head = torch.nn.Linear(len(features(model, examples[0], case)), CLASSES)
+    for parameter in head.parameters():
+        torch.nn.init.zeros_(parameter)
+    tuned = model.encoder.layer[-case["tuned_layers"] :]
+    groups = [
+        {"params": [one], "lr": COMMON[rate], "weight_decay": COMMON["weight_decay"] * (one.ndim > 1)}
+        for module, rate in ((tuned, "learning_rate"), (head, "head_learning_rate"))
+        for one in module.parameters()
+    ]
+    optimiser, losses = torch.optim.AdamW(groups), []
+    schedule = get_linear_schedule_with_warmup(optimiser, round(WARM_UP * STEPS), STEPS)
+    for step in range(STEPS):
+        batch = examples[step % 2 * 6 :][:6]
+        logits = head(torch.stack([features(model, example, case) for example in batch])) + offsets
+        loss = torch.nn.functional.cross_entropy(logits, torch.tensor([one[2] for one in batch]))
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        if case["clip"]:
+            torch.nn.utils.clip_grad_norm_([*tuned.parameters(), *head.parameters()], case["clip"])
+        optimiser.step()
+        schedule.step()
+        losses.append(round(loss.item(), 6))
+    lowest = len(model.encoder.layer) - case["tuned_layers"]
+    weights = {f"layer.{lowest}.{name}": tuned[0].get_parameter(name) for name in KEPT}
+    weights["output.bias"] = head.bias
+    return {
+        "settings": COMMON | case | {"warm_up": WARM_UP},
+        "examples": examples,
+        "offsets": [round(x, 2) for x in offsets.tolist()],
+        "losses": losses,
+        "weights": {
+            name: [round(x, 6) for x in one.flatten().tolist()] for name, one in weights.items()
+        },
+    }
+
+
+if __name__ == "__main__":
+    recorded = json.dumps([record(case) for case in CASES])
+    (FOLDER / "tiny-fine-tuning.json").write_text(recorded + "\n")
