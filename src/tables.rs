@@ -8,7 +8,7 @@ mod render;
 mod table;
 mod text;
 
-pub(crate) use common::{Scale, curves_in, official, validation};
+pub(crate) use common::{Scale, curves_in, official, resolution, validation};
 #[doc(hidden)]
 pub use common::{confusion, curves, f_scores, scores, trials};
 pub(crate) use csv::{csv_of, to_csv};

@@ -1,13 +1,16 @@
 //! From task files to examples: for each gap, lists of numbered symbols.
 
+pub(crate) mod agreement;
 mod context;
 mod dataset;
 mod encoded;
 mod example;
 mod extract;
+mod genders;
 mod lexicon;
 pub(crate) mod links;
 mod mentions;
+pub(crate) mod salience;
 mod tokens;
 
 pub(crate) use context::{GapContext, for_each_gap};
@@ -15,8 +18,8 @@ pub use dataset::Dataset;
 pub(crate) use encoded::Encoded;
 pub use example::Example;
 pub(crate) use example::ExampleBuilder;
-pub(crate) use extract::Extractor;
+pub(crate) use extract::{Extractor, Resources};
 pub use lexicon::Lexicon;
 pub(crate) use lexicon::Limits;
 pub(crate) use mentions::Analysed;
-pub(crate) use tokens::lemma_and_tag;
+pub(crate) use tokens::{endings, lemma_and_tag, word_and_tag};

@@ -5,7 +5,9 @@ mod library;
 mod outputs;
 mod resources;
 
-pub use inputs::{DocumentOption, GoldOptions, PairOption, SkipOption, open_task_file, read_gold};
+pub use inputs::{
+    DocumentOption, GoldOptions, PairOption, SkipOption, open_task_file, read_gold, with_parses,
+};
 pub use library::TuningOptions;
 pub use outputs::PredictionOutputs;
 pub use resources::{DeviceOption, MemoryOptions, NetworkOptions, parse_size, temporary_folder};

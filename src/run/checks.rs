@@ -38,6 +38,9 @@ impl Run {
         if self.recipe.members.iter().any(|member| member.config.uses_documents()) {
             checked.note_missing_documents();
         }
+        for member in self.recipe.members.iter().filter(|member| member.config.reads_parses()) {
+            checked.parses(self.training_data(member).train, [&self.dev, &self.test])?;
+        }
         let first = self.training_data(&self.recipe.members[0]).train;
         let prior_from = if self.train.is_empty() { first } else { &self.train };
         Ok(([dev, test], checked.class_counts(prior_from)))
@@ -46,7 +49,11 @@ impl Run {
     /// Refuses to replace an input, or anything but a system among the run's models.
     pub(super) fn check_outputs(&self, out: &Path) -> Result<()> {
         let files = || self.training_files().chain([&self.dev, &self.test]);
-        let inputs = || files().flat_map(|file| file.ids_path().into_iter().chain([file.path()]));
+        let inputs = || {
+            files().flat_map(|file| {
+                [file.ids_path(), file.parses_path(), Some(file.path())].into_iter().flatten()
+            })
+        };
         let members = || self.recipe.members.iter().map(|member| member.name.as_str());
         for name in names::all(members()) {
             output::check_exactly(&out.join(name), inputs().chain([Path::new(&self.recipe.name)]))?;

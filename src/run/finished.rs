@@ -133,7 +133,13 @@ impl FinishedRun {
         let file = found.first().ok_or_else(|| {
             Error::in_file(&self.folder, format!("the manifest names no {set} file"), "give --gold")
         })?;
-        Ok(TaskFile::with_ids(file, found.get(1).map(PathBuf::as_path))?)
+        let file = TaskFile::with_ids(file, found.get(1).map(PathBuf::as_path))?;
+        // Only a network's candidates need the parses, so it is no error yet if they are gone.
+        let parses = self.manifest.input.iter().find(|input| input.role == format!("{set}-parses"));
+        match parses.and_then(|input| self.find(input, data).ok()) {
+            Some(parses) => Ok(file.with_parses(&parses)?),
+            None => Ok(file),
+        }
     }
 
     /// The manifest has the path as it was typed, which may start from any folder above the run's.

@@ -12,9 +12,15 @@ use crate::{Context, Result, card};
 
 #[derive(Serialize)]
 struct Input {
-    role: &'static str,
+    role: String,
     path: String,
     sha256: String,
+}
+
+impl Input {
+    fn new(role: String, path: &Path, bytes: impl std::io::Read) -> Result<Self> {
+        Ok(Self { role, path: path.display().to_string(), sha256: card::sha256(bytes, path)? })
+    }
 }
 
 #[derive(Serialize)]
@@ -47,6 +53,7 @@ impl Manifest {
     pub fn new(run: &Run, context: &Context) -> Result<Self> {
         let Run { pair, recipe, train, nn_train, dev, test } = run;
         let mut input = Vec::new();
+        let reads_parses = recipe.members.iter().any(|member| member.config.reads_parses());
         let (single, own) = (std::slice::from_ref, Vec::from_iter(run.own_files().cloned()));
         for (role, files) in [
             ("train", &train[..]),
@@ -56,11 +63,12 @@ impl Manifest {
             ("test", single(test)),
         ] {
             for (path, bytes) in files.iter().flat_map(TaskFile::raw_parts) {
-                input.push(Input {
-                    role,
-                    path: path.display().to_string(),
-                    sha256: card::sha256(bytes?, path)?,
-                });
+                input.push(Input::new(role.to_owned(), path, bytes?)?);
+            }
+            for (path, bytes) in
+                files.iter().filter_map(TaskFile::raw_parses).filter(|_| reads_parses)
+            {
+                input.push(Input::new(format!("{role}-parses"), path, bytes?)?);
             }
         }
         let describe = |member: &super::Member| Member {
@@ -99,6 +107,9 @@ impl Manifest {
                 file.ids_path().map(checksum),
                 input::fallback()
             ));
+            if let Some(parses) = file.parses_path().filter(|_| config.reads_parses()) {
+                hasher.update(format!("{:?}", checksum(parses)));
+            }
         }
         format!("{:x}", hasher.finalize())
     }

@@ -72,9 +72,13 @@ impl System for Combined {
     }
 
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {
-        let tables =
-            self.members.iter().map(|member| Ok(member.predict(file, context)?.posteriors));
-        let posteriors = self.weights.apply(&tables.collect::<Result<Vec<_>>>()?)?;
-        Ok(posteriors.into())
+        let (mut tables, mut first_focus) = (Vec::new(), None);
+        for member in &self.members {
+            let Prediction { posteriors, focus } = member.predict(file, context)?;
+            tables.push(posteriors);
+            first_focus = first_focus.or(focus.iter().any(|gap| !gap.is_empty()).then_some(focus));
+        }
+        let mixed = Prediction::from(self.weights.apply(&tables)?);
+        Ok(Prediction { focus: first_focus.unwrap_or(mixed.focus), ..mixed })
     }
 }

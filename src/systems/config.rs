@@ -96,6 +96,9 @@ impl Config {
         if self.uses_documents() {
             checked.note_missing_documents();
         }
+        if self.reads_parses() && data.model.is_none() {
+            checked.parses(data.train, data.dev)?;
+        }
         self.train_checked(out, data, "", context)
     }
 

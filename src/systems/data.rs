@@ -143,6 +143,40 @@ impl<'a> Checked<'a> {
         Tally::support_of(self.pair.class_count(), gold.flatten())
     }
 
+    /// Says whether a system that can read parses gets to. If so, they must fit all its files, and
+    /// those that it will be `judged` on.
+    pub fn parses<'f>(
+        &self,
+        train: &'f [TaskFile],
+        judged: impl IntoIterator<Item = &'f TaskFile>,
+    ) -> Result<()> {
+        let progress = self.context.progress;
+        if let Some(bare) = train.iter().find(|file| file.parses_path().is_none()) {
+            let said = format!(
+                "{} has no parses, so antecedents are found through the alignment",
+                bare.path().display()
+            );
+            match train.iter().any(|file| file.parses_path().is_some()) {
+                true => progress.warn(format!("{said}, and the other files' parses are not used")),
+                false => progress.note(said),
+            }
+            return Ok(());
+        }
+        for file in judged.into_iter().chain(train) {
+            let parses = file.parses_path().ok_or_else(|| {
+                let mend = "put its source side's CoNLL-U beside it too, or give --parses";
+                Error::in_file(
+                    file.path(),
+                    "the training files have parses, and this has none",
+                    mend,
+                )
+            })?;
+            file.check_parses(Some(self.pair))?;
+            progress.note(format!("antecedents are found in {}", parses.display()));
+        }
+        Ok(())
+    }
+
     /// Says which of the files so far lack document ids.
     pub fn note_missing_documents(&self) {
         self.files.values().for_each(|gaps| self.context.progress.note_missing_documents(gaps));

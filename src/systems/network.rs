@@ -7,7 +7,7 @@ use std::path::Path;
 use pronomix_models::curve::{self, Check};
 use pronomix_models::train::{Checkpoints, Selection};
 use pronomix_models::{Model, NetworkConfig, TrainingJob};
-use pronomix_task::{Pair, TaskFile, output};
+use pronomix_task::{Editable, Pair, Setting, TaskFile, output};
 
 use super::{
     Config, Destination, Family, Prediction, Saved, Staging, System, Trainer, TrainingData,
@@ -82,6 +82,11 @@ impl Trainer for NetworkConfig {
 
     fn uses_documents(&self) -> bool {
         Self::uses_documents(self)
+    }
+
+    fn reads_parses(&self) -> bool {
+        let is_on = |one: &Setting| one.name == "antecedents" && one.value.as_bool() == Some(true);
+        self.name() == "anaphora" && self.settings().iter().any(is_on)
     }
 
     fn check(&self) -> Result<()> {

@@ -85,6 +85,12 @@ pub trait Trainer: Editable + DynClone + Any + Debug + Send + Sync {
         false
     }
 
+    /// Whether it reads the parses beside its training files, if all of them have those.
+    #[doc(hidden)]
+    fn reads_parses(&self) -> bool {
+        false
+    }
+
     #[doc(hidden)]
     fn family(&self) -> Family {
         Family::Other

@@ -1,6 +1,6 @@
 //! The tables that several commands print.
 
-use pronomix_task::{Measure, Scores};
+use pronomix_task::{Measure, Resolution, Scores};
 
 use super::table::{Cell, Filter, Marked, Table};
 use crate::combine::{CrossValidated, Objective, Point, Tuned};
@@ -87,6 +87,22 @@ pub(crate) fn official(
     let coarse =
         coarse.into_iter().flat_map(|coarse| evaluation("Coarse evaluation", coarse, None));
     coarse.chain(fine).collect()
+}
+
+/// How often the true antecedent is found.
+pub(crate) fn resolution(found: &Resolution) -> Table {
+    let mut table = Table::new("", ["The antecedent is", "gaps", "%"]);
+    for (name, count) in [
+        ("among the candidates", found.among_candidates),
+        ("the first candidate", found.first),
+        ("the nearest noun", found.nearest_noun),
+    ] {
+        table.push(name, [Cell::count(count), Cell::percent(count as f64 / found.gaps as f64)]);
+    }
+    let Resolution { gaps, most_candidates: most, .. } = found;
+    table
+        .note(format!("Of {gaps} anaphoric gaps with at most {most} candidates, matched by head."));
+    table
 }
 
 /// Table 1 of Hardmeier (2016): each class's F-score, macro-F and macro-R, for each system.

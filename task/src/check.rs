@@ -65,6 +65,11 @@ impl Census {
             Ok(warnings) => census.warnings.extend(warnings),
             Err(error) => census.add_problem(error, most_problems),
         }
+        if census.problem_count == 0
+            && let Err(error) = file.check_parses(pair)
+        {
+            census.add_problem(error, most_problems);
+        }
         census.warnings.extend(annotation.warnings(file.path().display(), pair));
         if census.gaps == 0 && census.problem_count == 0 {
             census.warnings.push(format!("{} has no gaps", file.path().display()));

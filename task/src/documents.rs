@@ -48,6 +48,11 @@ pub(crate) fn find_ids(task_file: &Path) -> Option<PathBuf> {
     find(task_file, &id_stems(task_file)?, "doc-ids")
 }
 
+/// The parses of the source side. Unlike ids, they serve one direction only.
+pub(crate) fn find_parses(task_file: &Path) -> Option<PathBuf> {
+    find(task_file, &stems(task_file)?, "conllu").filter(|found| found != task_file)
+}
+
 /// Where to write the ids of `task_file`, so that they are found beside it.
 pub fn ids_beside(task_file: &Path) -> Option<PathBuf> {
     let [whole, stem] =

@@ -2,17 +2,16 @@
 
 mod alignment;
 mod apostrophes;
-mod conllu;
 mod documents;
 mod rules;
 
 use std::io::Write;
 
 use crate::annotation::Annotation;
+use crate::conllu::{self, Parsed};
 use crate::input::Lines;
 use crate::output::{Output, is_closed_pipe, is_stream};
 use crate::{Error, Fault, Pair, Result, Sentence};
-use conllu::Parsed;
 use documents::Documents;
 
 /// The three files of a parallel text.

@@ -1,4 +1,4 @@
-//! A task file together with its document ids.
+//! A task file together with its document ids and parses.
 
 mod parser;
 mod rereadable;
@@ -9,6 +9,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use crate::parses::Parses;
 use crate::{Pair, Result, documents};
 use parser::Parser;
 use rereadable::Rereadable;
@@ -20,13 +21,14 @@ use sentences::{Parsed, Source};
 pub struct TaskFile {
     data: Rereadable,
     ids: Option<Rereadable>,
+    parses: Option<Rereadable>,
     dialect: OnceLock<saved::Dialect>,
     skips_bad_lines: bool,
     parsed: Option<Arc<Parsed>>,
 }
 
 impl TaskFile {
-    /// Opens a file or `-`, and looks for its document ids beside it.
+    /// Opens a file or `-`, and looks for its document ids and parses beside it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::with_ids(path, documents::find_ids(path).as_deref())
@@ -35,7 +37,48 @@ impl TaskFile {
     /// Opens a file or `-` with the given document ids, or with no id file.
     pub fn with_ids(path: &Path, ids: Option<&Path>) -> Result<Self> {
         let (data, ids) = (Rereadable::new(path)?, ids.map(Rereadable::new).transpose()?);
-        Ok(Self { dialect: OnceLock::new(), data, ids, skips_bad_lines: false, parsed: None })
+        let parses = documents::find_parses(path).as_deref().map(Rereadable::new).transpose()?;
+        Ok(Self {
+            dialect: OnceLock::new(),
+            data,
+            ids,
+            parses,
+            skips_bad_lines: false,
+            parsed: None,
+        })
+    }
+
+    /// Takes the source side's parses from this CoNLL-U file, and not from one beside the task file.
+    pub fn with_parses(self, path: &Path) -> Result<Self> {
+        Ok(Self { parses: Some(Rereadable::new(path)?), ..self })
+    }
+
+    /// The name of the file of parses in use.
+    #[doc(hidden)]
+    pub fn parses_path(&self) -> Option<&Path> {
+        self.parses.as_ref().map(|parses| parses.path.as_path())
+    }
+
+    /// The undecoded bytes of that file with its name, for a checksum.
+    #[doc(hidden)]
+    pub fn raw_parses(&self) -> Option<(&Path, Result<impl Read>)> {
+        self.parses.as_ref().map(|parses| (parses.path.as_path(), parses.raw()))
+    }
+
+    /// Streams the parses, if there are any.
+    #[doc(hidden)]
+    pub fn parses(&self) -> Result<Option<Parses>> {
+        self.parses.as_ref().map(|parses| parses.lines().map(Parses::new)).transpose()
+    }
+
+    /// Reads all parses, and fails where one does not fit its sentence.
+    #[doc(hidden)]
+    pub fn check_parses(&self, pair: Option<&Pair>) -> Result<()> {
+        let Some(mut parses) = self.parses()? else { return Ok(()) };
+        for sentence in self.sentences(pair)? {
+            parses.of(&sentence?)?;
+        }
+        if self.skips_bad_lines { Ok(()) } else { parses.finish() }
     }
 
     /// Passes over lines that are malformed or lack their gold classes, as training may.

@@ -16,6 +16,8 @@
 
 mod annotation;
 mod check;
+mod conllu;
+mod coreference;
 mod document_names;
 mod documents;
 mod error;
@@ -37,6 +39,7 @@ pub mod links;
 #[doc(hidden)]
 pub mod output;
 mod pair;
+mod parses;
 mod posteriors;
 #[doc(hidden)]
 pub mod predictions;
@@ -56,12 +59,15 @@ pub use sentence::{Gap, Sentence, Token};
 #[doc(hidden)]
 pub use {
     check::Census,
+    conllu::Word,
+    coreference::Resolution,
     document_names::document_names,
     documents::ids_beside,
     error::Fault,
     file::Sentences,
     groups::{Groups, Unit},
     pair::{ExtractionRules, GenderTest, Head, Inflection, MentionRules, Noun},
+    parses::{Entity, Parse, Parses},
     settings::{Editable, Setting, Settings},
     tally::Tally,
 };

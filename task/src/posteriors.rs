@@ -2,7 +2,7 @@
 
 mod columns;
 mod csv;
-mod records;
+pub(crate) mod records;
 
 use crate::{Class, GapId};
 

@@ -92,6 +92,16 @@ impl Sentence {
         self.columns.target.iter().map(|slot| self.token(slot))
     }
 
+    /// The target words in lower case, with an empty one for each gap.
+    #[doc(hidden)]
+    pub fn lower_case_target(&self) -> Vec<String> {
+        let word = |token| match token {
+            Token::Word { lemma, .. } => str::to_lowercase(lemma),
+            Token::Gap(_) => String::new(),
+        };
+        self.target().map(word).collect()
+    }
+
     /// The target token at `position`, if there is one.
     pub fn target_token(&self, position: usize) -> Option<Token<'_>> {
         self.columns.target.get(position).map(|slot| self.token(slot))

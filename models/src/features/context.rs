@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 
-use pronomix_task::{Gap, GapId, Pair, Sentence, TaskFile};
+use pronomix_task::{Fault, Gap, GapId, Pair, Sentence, TaskFile};
 
-use super::Analysed;
+use super::genders::Genders;
+use super::mentions::{Analysed, Analysis};
 use crate::Result;
 
 /// A gap with the sentences that a network may look at.
@@ -17,6 +18,9 @@ pub(crate) struct GapContext<'a> {
     pub sentence: &'a Sentence,
     pub gap: &'a Gap,
     pub id: GapId,
+    pub(super) genders: &'a Genders,
+    /// What the parses of all those sentences give; empty without parses.
+    parsed: &'a [Analysis],
     analysed: &'a OnceCell<Vec<Analysed<'a>>>,
 }
 
@@ -24,8 +28,11 @@ impl<'a> GapContext<'a> {
     /// The earlier sentences and the gap's own with their mentions.
     pub fn analysed(&self) -> &'a [Analysed<'a>] {
         let sentences = self.earlier.iter().chain([self.sentence]);
-        self.analysed
-            .get_or_init(|| sentences.map(|sentence| Analysed::new(self.pair, sentence)).collect())
+        let analyse = |(at, sentence)| match self.parsed.get(at) {
+            Some(analysis) => Analysed { sentence, analysis },
+            None => Analysed::new(self.pair, sentence),
+        };
+        self.analysed.get_or_init(|| sentences.enumerate().map(analyse).collect())
     }
 }
 
@@ -34,30 +41,41 @@ pub(crate) fn for_each_gap(
     pair: &Pair,
     file: &TaskFile,
     earlier_sentences: usize,
+    visit: impl FnMut(GapContext<'_>),
+) -> Result<()> {
+    for_each_gap_with(pair, file, earlier_sentences, false, &Genders::default(), visit)
+}
+
+/// The same, with mentions from the file's parses if that is asked, and with some words' genders.
+pub(super) fn for_each_gap_with(
+    pair: &Pair,
+    file: &TaskFile,
+    earlier_sentences: usize,
+    needs_parses: bool,
+    genders: &Genders,
     mut visit: impl FnMut(GapContext<'_>),
 ) -> Result<()> {
-    let mut earlier = VecDeque::new();
+    let mut parses = if needs_parses { file.parses()? } else { None };
+    if needs_parses && parses.is_none() {
+        let cause = "the network takes its antecedents from parses, and this file has none";
+        let mend = "put the source side's CoNLL-U beside it, named like its ids but with .conllu, or give --parses";
+        return Err(Fault::new(cause, mend).in_file(file.path()).into());
+    }
+    let (mut window, mut parsed) = (VecDeque::new(), VecDeque::new());
     for sentence in file.sentences(pair)? {
         let sentence = sentence?;
-        if sentence.starts_document {
-            earlier.clear();
+        while window.len() > if sentence.starts_document { 0 } else { earlier_sentences } {
+            window.pop_front();
+            parsed.pop_front();
         }
-        {
-            let (earlier, analysed) = (&*earlier.make_contiguous(), OnceCell::new());
-            for (gap, id) in sentence.gaps().iter().zip(sentence.gap_ids()) {
-                visit(GapContext {
-                    pair,
-                    earlier,
-                    sentence: &sentence,
-                    gap,
-                    id,
-                    analysed: &analysed,
-                });
-            }
+        if let Some(parses) = &mut parses {
+            parsed.push_back(Analysis::of_parse(pair, &sentence, &parses.of(&sentence)?));
         }
-        earlier.push_back(sentence);
-        if earlier.len() > earlier_sentences {
-            earlier.pop_front();
+        window.push_back(sentence);
+        let (sentence, earlier) = window.make_contiguous().split_last().expect("one was added");
+        let (parsed, analysed) = (&*parsed.make_contiguous(), &OnceCell::new());
+        for (gap, id) in sentence.gaps().iter().zip(sentence.gap_ids()) {
+            visit(GapContext { pair, earlier, sentence, gap, id, genders, parsed, analysed });
         }
     }
     Ok(())

@@ -3,14 +3,27 @@
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 
 use pronomix_task::{Error as FileError, Pair, TaskFile};
+use serde::{Deserialize, Serialize};
 
+use super::context::for_each_gap_with;
+use super::genders::Genders;
 use super::lexicon::Counter;
-use super::{Dataset, Example, ExampleBuilder, GapContext, Lexicon, Limits, for_each_gap};
+use super::{Dataset, Example, ExampleBuilder, GapContext, Lexicon, Limits};
 use crate::Result;
 
 /// Until the lexicons are chosen, examples hold every symbol, which takes twice the room. Past so
 /// many bytes they wait in a temporary file.
 const SPOOL_BYTES: usize = 128 << 20;
+
+/// What a model takes from its training files beside its lexicons.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Resources {
+    /// Whether its mentions come from parses, which every file must then have.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    parses: bool,
+    #[serde(default, skip_serializing_if = "Genders::is_empty")]
+    genders: Genders,
+}
 
 /// What a network reads of a gap.
 pub(crate) trait Extractor {
@@ -22,16 +35,43 @@ pub(crate) trait Extractor {
         0
     }
 
+    /// The same for the files of one pair.
+    fn reach(&self, _: &Pair) -> usize {
+        self.earlier_sentences()
+    }
+
+    /// Whether it takes its mentions from parses, if all its training files have them.
+    fn reads_parses(&self) -> bool {
+        false
+    }
+
+    /// Whether it asks for the genders of words, if the target is inflected.
+    fn reads_genders(&self) -> bool {
+        false
+    }
+
+    fn resources(&self, pair: &Pair, files: &[TaskFile]) -> Result<Resources> {
+        let inflection = pair.inflection().filter(|_| self.reads_genders());
+        let genders = inflection.map(|rules| Genders::learn(pair, rules, files)).transpose()?;
+        let parses = self.reads_parses() && files.iter().all(|file| file.parses_path().is_some());
+        Ok(Resources { parses, genders: genders.unwrap_or_default() })
+    }
+
     /// Records the inputs of one gap.
     fn describe(&self, context: GapContext<'_>, builder: &mut ExampleBuilder<'_>);
 
     /// Reads training files, and chooses the lexicons from them.
-    fn learn(&self, pair: &Pair, files: &[TaskFile]) -> Result<(Vec<Lexicon>, Dataset)> {
+    fn learn(
+        &self,
+        pair: &Pair,
+        files: &[TaskFile],
+        resources: &Resources,
+    ) -> Result<(Vec<Lexicon>, Dataset)> {
         let mut counters: Vec<_> = self.lexicons().into_iter().map(Counter::new).collect();
         let mut spool = BufWriter::new(tempfile::spooled_tempfile(SPOOL_BYTES));
         let (mut sizes, mut written) = (Vec::new(), Ok(()));
         let count = &mut |lexicon: usize, symbol: &str| Some(counters[lexicon].count(symbol));
-        self.extract(pair, files, count, &mut |example| {
+        self.extract(pair, files, resources, count, &mut |example| {
             let bytes = example.pack(Vec::new());
             sizes.push(bytes.len());
             written =
@@ -62,11 +102,13 @@ pub(crate) trait Extractor {
         &self,
         pair: &Pair,
         files: &[TaskFile],
+        resources: &Resources,
         number: &mut dyn FnMut(usize, &str) -> Option<u32>,
         take: &mut dyn FnMut(Example),
     ) -> Result<()> {
+        let Resources { parses, genders } = resources;
         files.iter().try_for_each(|file| {
-            for_each_gap(pair, file, self.earlier_sentences(), |context| {
+            for_each_gap_with(pair, file, self.reach(pair), *parses, genders, |context| {
                 let mut builder =
                     ExampleBuilder { example: Example::new(context.id, context.gap.class), number };
                 self.describe(context, &mut builder);

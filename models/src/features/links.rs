@@ -1,7 +1,7 @@
 //! Antecedent candidates, and the features of their links to a pronoun.
 //!
-//! The templates are CORT's, less those that need a parse or WordNet: dependency label, governor
-//! and semantic class. Nesting is left out too, as projected phrases never hold a pronoun.
+//! The templates are CORT's. Without a parse they lack the dependency label, the governor and the
+//! semantic class, and nesting too, as projected phrases never hold a pronoun.
 
 use super::mentions::{Analysed, Mention};
 
@@ -9,8 +9,8 @@ use super::mentions::{Analysed, Mention};
 pub(crate) struct Candidate<'a> {
     pub sentence: &'a Analysed<'a>,
     pub mention: &'a Mention,
-    sentences_between: usize,
-    tokens_between: usize,
+    pub sentences_between: usize,
+    pub tokens_between: usize,
 }
 
 /// The mentions before the word at `pronoun` of the last sentence, nearest first.
@@ -23,20 +23,28 @@ pub(crate) fn candidates<'a>(
     window.iter().rev().enumerate().flat_map(move |(sentences_between, sentence)| {
         offset += if sentences_between > 0 { sentence.sentence.source().len() } else { 0 };
         let offset = offset;
-        let before = sentence.mentions.partition_point(|mention| mention.span.end <= offset);
+        let before = sentence.mentions.partition_point(|mention| mention.end() <= offset);
         sentence.mentions[..before].iter().rev().map(move |mention| Candidate {
             sentence,
             mention,
             sentences_between,
-            tokens_between: offset - mention.span.end,
+            tokens_between: offset.saturating_sub(mention.span.end),
         })
     })
 }
 
-/// The last letter of a word, its last two, and so on up to `longest`. They hint at the gender
-/// of nouns that training has not seen.
-pub(crate) fn endings(word: &str, longest: usize) -> impl Iterator<Item = &str> {
-    word.char_indices().rev().take(longest).map(|(start, _)| &word[start..])
+/// So many of the candidates that `is_wanted`, nearest first. Where CorefUD's marks name the
+/// entity of `anaphor`, its other mentions come before the rest.
+pub(crate) fn nearest<'a>(
+    window: &'a [Analysed<'a>],
+    anaphor: &Mention,
+    most: usize,
+    is_wanted: impl Fn(&Candidate<'_>) -> bool,
+) -> Vec<Candidate<'a>> {
+    let all = || candidates(window, anaphor.head).filter(|candidate| is_wanted(candidate));
+    let is_marked = anaphor.syntax.as_ref().is_some_and(|syntax| syntax.entity.is_some());
+    let same = all().take_while(|_| is_marked).filter(|one| one.corefers_with(anaphor));
+    same.chain(all().filter(|one| !one.corefers_with(anaphor))).take(most).collect()
 }
 
 /// A count as a word, with everything from `cap` up alike.
@@ -44,8 +52,14 @@ pub(crate) fn capped(count: usize, cap: usize) -> &'static str {
     ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10"][count.min(cap)]
 }
 
-fn attributes<'a>(sentence: &'a Analysed<'_>, mention: &Mention) -> [(&'static str, &'a str); 9] {
+fn attributes<'a>(
+    sentence: &'a Analysed<'_>,
+    mention: &'a Mention,
+) -> impl Iterator<Item = (&'static str, &'a str)> {
     let span = &mention.span;
+    let parsed = mention.syntax.iter().flat_map(|syntax| {
+        [("label", &*syntax.label), ("governor", &syntax.governor), ("class", &syntax.class)]
+    });
     [
         ("type", mention.kind),
         ("gender", mention.gender),
@@ -57,12 +71,25 @@ fn attributes<'a>(sentence: &'a Analysed<'_>, mention: &Mention) -> [(&'static s
         ("previous", sentence.word(span.start.wrapping_sub(1))),
         ("next", sentence.word(span.end)),
     ]
+    .into_iter()
+    .chain(parsed)
 }
 
 impl Candidate<'_> {
     /// Whether this is a noun that a pronoun of this number may stand for.
     pub fn is_noun_for(&self, number: &str) -> bool {
         self.mention.kind != "pronoun" && (number == "unknown" || self.mention.number == number)
+    }
+
+    /// Whether CorefUD's marks make it the same entity as `anaphor`.
+    pub fn corefers_with(&self, anaphor: &Mention) -> bool {
+        let [own, theirs] = [self.mention, anaphor].map(|one| one.syntax.as_ref()?.entity.as_ref());
+        own.is_some() && own == theirs
+    }
+
+    /// Whether its phrase holds `anaphor`.
+    pub fn holds(&self, anaphor: &Mention) -> bool {
+        self.sentences_between == 0 && self.mention.span.contains(&anaphor.head)
     }
 
     /// Hands each feature of the link from `anaphor` to `emit`: once as it is, and once conjoined
@@ -82,7 +109,7 @@ impl Candidate<'_> {
             emit(&text);
         };
         let theirs = attributes(self.sentence, self.mention);
-        for ((name, own), (_, their)) in attributes(sentence, anaphor).into_iter().zip(theirs) {
+        for ((name, own), (_, their)) in attributes(sentence, anaphor).zip(theirs) {
             feature(&["anaphor ", name, " ", own]);
             feature(&["antecedent ", name, " ", their]);
             feature(&["both ", name, " ", own, " ", their]);
@@ -92,6 +119,12 @@ impl Candidate<'_> {
         }
         if sentence.word(anaphor.head) == self.sentence.word(self.mention.head) {
             feature(&["head match"]);
+        }
+        if self.holds(anaphor) {
+            feature(&["nested"]);
+        }
+        if self.corefers_with(anaphor) {
+            feature(&["same entity"]);
         }
         feature(&["sentence distance ", capped(self.sentences_between, 5)]);
         feature(&["token distance ", capped(self.tokens_between, 10)]);

@@ -2,15 +2,18 @@
 //!
 //! A source word is a noun if it is aligned to one. Adjacent nouns form a compound, which takes
 //! in the modifiers and the determiner before it. Source pronouns are mentions too, so that a
-//! chain of them can be followed.
+//! chain of them can be followed. In an inflected target, determiners show which words are nouns.
+
+mod parsed;
 
 use std::ops::{Deref, Range};
 
-use pronomix_task::{Head, MentionRules, Pair, Sentence};
+use pronomix_task::{Class, Head, MentionRules, Noun, Pair, Sentence};
 
 use super::tokens::{NO_WORD, lemma_and_tag};
 
 /// A noun phrase or a pronoun in a source sentence.
+#[derive(Clone)]
 pub(crate) struct Mention {
     pub span: Range<usize>,
     pub head: usize,
@@ -18,6 +21,26 @@ pub(crate) struct Mention {
     pub kind: &'static str,
     pub gender: &'static str,
     pub number: &'static str,
+    /// What only a parse tells.
+    pub syntax: Option<Box<Syntax>>,
+}
+
+impl Mention {
+    /// It is a candidate for the pronouns from this position on. A parsed phrase may hold them.
+    pub fn end(&self) -> usize {
+        if self.syntax.is_some() { self.head + 1 } else { self.span.end }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Syntax {
+    pub label: String,
+    /// The lemma of its head's governor.
+    pub governor: String,
+    /// Its semantic class, such as `person`.
+    pub class: String,
+    /// The entity that CorefUD's marks give it.
+    pub entity: Option<String>,
 }
 
 /// A sentence's source words in lower case, and its mentions from left to right.
@@ -28,12 +51,16 @@ pub(crate) struct Analysis {
     pub mentions: Vec<Mention>,
     /// The alignment, sorted by source word.
     links: Vec<(u32, u32)>,
+    /// The nouns of an inflected target, in order.
+    nouns: Vec<Noun>,
+    /// The pronouns that an inflected target has outside its gaps.
+    pub target_pronouns: Vec<Class>,
 }
 
 /// A sentence with its analysis, which is made once and stays with the sentence.
 pub(crate) struct Analysed<'a> {
     pub sentence: &'a Sentence,
-    analysis: &'a Analysis,
+    pub(super) analysis: &'a Analysis,
 }
 
 impl Deref for Analysed<'_> {
@@ -62,6 +89,12 @@ impl<'a> Analysed<'a> {
         Self { sentence, analysis: sentence.analysis(|| Analysis::new(pair, sentence)) }
     }
 
+    /// Whether the target word at `position` is a noun.
+    pub fn is_noun(&self, pair: &Pair, position: usize) -> bool {
+        self.noun(position).is_some()
+            || pair.mentions().is_noun(lemma_and_tag(self.sentence.target_token(position)).1)
+    }
+
     /// The target lemmas that are aligned to a mention's head.
     pub fn translation(&self, mention: &Mention) -> impl Iterator<Item = &str> {
         self.aligned(mention.head).map(|target| lemma_and_tag(self.sentence.target_token(target)).0)
@@ -69,8 +102,8 @@ impl<'a> Analysed<'a> {
 }
 
 impl Analysis {
-    fn new(pair: &Pair, sentence: &Sentence) -> Self {
-        let (rules, mut text, mut bounds) = (pair.mentions(), String::new(), vec![0]);
+    fn without_mentions(pair: &Pair, sentence: &Sentence) -> Self {
+        let (mut text, mut bounds) = (String::new(), vec![0]);
         bounds.extend(sentence.source().map(|word| {
             text += &word.to_lowercase();
             text.len() as u32
@@ -78,7 +111,20 @@ impl Analysis {
         let mut links: Vec<_> =
             sentence.links().iter().map(|&(from, to)| (from as u32, to as u32)).collect();
         links.sort_by_key(|link| link.0);
-        let mut analysed = Self { text, bounds, mentions: Vec::new(), links };
+        let (mut nouns, mut target_pronouns) = (Vec::new(), Vec::new());
+        if let Some(inflection) = pair.inflection() {
+            let words = sentence.lower_case_target();
+            nouns = inflection.nouns(&words);
+            for class in pair.classes().filter(|&class| pair.is_pronoun(class)) {
+                let uses = words.iter().filter(|word| *word == pair.class_name(class));
+                target_pronouns.extend(uses.map(|_| class));
+            }
+        }
+        Self { text, bounds, mentions: Vec::new(), links, nouns, target_pronouns }
+    }
+
+    fn new(pair: &Pair, sentence: &Sentence) -> Self {
+        let (rules, mut analysed) = (pair.mentions(), Self::without_mentions(pair, sentence));
         let roles = analysed.roles(pair, sentence);
         let mut at = 0;
         while at < roles.len() {
@@ -103,9 +149,9 @@ impl Analysis {
                 (&rules.noun_tags, Role::Noun),
                 (&rules.modifier_tags, Role::Modifier),
             ];
-            let Some((_, role)) = by_tags.into_iter().find(|(tags, _)| lists(tags, tag)) else {
-                continue;
-            };
+            let by_tag =
+                by_tags.into_iter().find(|(tags, _)| lists(tags, tag)).map(|(_, role)| role);
+            let Some(role) = by_tag.or(self.noun(target).map(|_| Role::Noun)) else { continue };
             // Aligners often link function words and punctuation to the noun beside them.
             let word = self.word(source);
             let is_function_word = lists(&rules.definite, word)
@@ -140,7 +186,9 @@ impl Analysis {
 
     /// The mention of the single word at `position`.
     pub fn pronoun(&self, rules: &MentionRules, position: usize) -> Mention {
-        self.mention(rules, position..position + 1, position, "pronoun")
+        let parsed = |mention: &&Mention| mention.head == position && mention.syntax.is_some();
+        let parsed = self.mentions.iter().find(parsed).cloned();
+        parsed.unwrap_or_else(|| self.mention(rules, position..position + 1, position, "pronoun"))
     }
 
     /// Gender and number come from the head or the first word, and number else from the ending.
@@ -178,6 +226,7 @@ impl Analysis {
             kind,
             gender: gender.unwrap_or("unknown"),
             number: number.unwrap_or(by_ending),
+            syntax: None,
         }
     }
 
@@ -191,6 +240,14 @@ impl Analysis {
 
     pub fn words(&self, span: &Range<usize>) -> impl Iterator<Item = &str> {
         span.clone().map(|position| self.word(position))
+    }
+
+    /// The noun at a position of an inflected target.
+    pub fn noun(&self, position: usize) -> Option<Noun> {
+        self.nouns
+            .binary_search_by_key(&position, |noun| noun.position)
+            .ok()
+            .map(|at| self.nouns[at])
     }
 
     /// The target positions that are aligned to a source word.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::device::{Batch, Graph, Id, Parameters, Shapes};
-use crate::features::{Dataset, Example, Extractor, Lexicon};
+use crate::features::{Dataset, Example, Extractor, Lexicon, Resources};
 use crate::hyperparameters::{Training, Updates};
 use crate::pretrained::{Identity, Pretrained};
 use crate::simd::Matrix;
@@ -94,6 +94,8 @@ impl<S: pronomix_task::Settings> Json for S {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Inputs {
     pub lexicons: Vec<Lexicon>,
+    #[serde(flatten)]
+    pub resources: Resources,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub encoder: Option<Identity>,
     /// That encoder, once it has been needed.
@@ -135,8 +137,9 @@ impl<E: Extractor> Reader for E {
     }
 
     fn fit(&mut self, source: Source<'_>, _: &mut Observer<'_>) -> Result<(Inputs, Dataset)> {
-        let (lexicons, dataset) = self.learn(source.pair, source.files)?;
-        Ok((Inputs { lexicons, ..Inputs::default() }, dataset))
+        let resources = self.resources(source.pair, source.files)?;
+        let (lexicons, dataset) = self.learn(source.pair, source.files, &resources)?;
+        Ok((Inputs { lexicons, resources, ..Inputs::default() }, dataset))
     }
 
     fn accepts(&self, Inputs { lexicons, encoder, .. }: &Inputs) -> bool {
@@ -149,7 +152,9 @@ impl<E: Extractor> Reader for E {
     fn read(&self, inputs: &Inputs, source: Source<'_>, _: &mut Observer<'_>) -> Result<Dataset> {
         let mut dataset = Dataset::default();
         let number = &mut |lexicon: usize, symbol: &str| inputs.lexicons[lexicon].id(symbol);
-        self.extract(source.pair, source.files, number, &mut |example| dataset.push(example))?;
+        self.extract(source.pair, source.files, &inputs.resources, number, &mut |example| {
+            dataset.push(example)
+        })?;
         Ok(dataset)
     }
 }

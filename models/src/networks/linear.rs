@@ -1,7 +1,8 @@
 //! A log-linear model over hashed features of the gap's surroundings.
 //!
 //! The features are the n-grams of source words, lemmas and tags round the gap, the words a little
-//! further off, and the nouns before it. Each counts once alone and once with the source pronoun.
+//! further off, and the nouns before it; in an inflected target, also what shows gender and number.
+//! Each counts once alone and once with the source pronoun.
 
 use std::fmt::Write;
 
@@ -14,7 +15,8 @@ use super::kind::{About, Forward, Inputs, Network, NetworkKind, Output};
 use crate::Result;
 use crate::device::{Batch, Id, Pooling, Shapes};
 use crate::features::{
-    Analysed, Example, ExampleBuilder, Extractor, GapContext, Limits, lemma_and_tag, links,
+    Analysed, Example, ExampleBuilder, Extractor, GapContext, Limits, agreement, endings, links,
+    word_and_tag,
 };
 use crate::hyperparameters::{Balance, Training, check};
 use crate::layers::embedding::embed;
@@ -107,7 +109,7 @@ impl Linear {
             ));
             for lemma in noun.sentence.translation(noun.mention) {
                 hasher.add(format_args!("noun {lemma}"));
-                for ending in links::endings(lemma, 3) {
+                for ending in endings(lemma, 3) {
                     hasher.add(format_args!("noun {} ends {ending}", rank.min(1)));
                 }
             }
@@ -158,8 +160,17 @@ impl Extractor for Linear {
         if self.nouns > 0 { EARLIER_SENTENCES } else { 0 }
     }
 
+    fn reach(&self, pair: &Pair) -> usize {
+        let is_far = self.nouns > 0 && pair.inflection().is_some();
+        if is_far { agreement::STYLE_SENTENCES } else { self.earlier_sentences() }
+    }
+
+    fn reads_genders(&self) -> bool {
+        true
+    }
+
     fn describe(&self, context: GapContext<'_>, builder: &mut ExampleBuilder<'_>) {
-        let GapContext { earlier, sentence, gap, .. } = context;
+        let GapContext { pair, earlier, sentence, gap, .. } = context;
         let window = context.analysed();
         let own = &window[earlier.len()];
         builder.start(0);
@@ -168,12 +179,13 @@ impl Extractor for Linear {
         // German tells `Sie` from `sie` by case alone, and only inside a sentence.
         hasher.add(format_args!("pronoun {} {}", sentence.pronoun(gap), gap.source == 0));
         let target = |offset: isize| {
-            lemma_and_tag(sentence.target_token(gap.target.wrapping_add_signed(offset)))
+            word_and_tag(pair, sentence.target_token(gap.target.wrapping_add_signed(offset)))
         };
         self.add_context("word", |offset| own.word(gap.source.wrapping_add_signed(offset)), hasher);
         self.add_context("lemma", |offset| target(offset).0, hasher);
         self.add_context("tag", |offset| target(offset).1, hasher);
-        self.add_nouns(window, context, hasher);
+        self.add_nouns(&window[earlier.len().saturating_sub(EARLIER_SENTENCES)..], context, hasher);
+        context.agreement(self.nouns, EARLIER_SENTENCES, &mut |feature| hasher.add(feature));
     }
 }
 

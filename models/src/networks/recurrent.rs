@@ -12,7 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use super::kind::{About, Forward, Inputs, Network, NetworkKind, Output, column};
 use crate::Result;
 use crate::device::{Batch, Id, Shapes};
-use crate::features::{Example, ExampleBuilder, Extractor, GapContext, Limits, lemma_and_tag};
+use crate::features::{Example, ExampleBuilder, Extractor, GapContext, Limits, word_and_tag};
 use crate::hyperparameters::{Balance, MAX_WIDTH, Training, check};
 use crate::layers::Linear;
 use crate::layers::embedding::embed;
@@ -103,14 +103,14 @@ impl Extractor for Recurrent {
 
     fn describe(
         &self,
-        GapContext { sentence, gap, .. }: GapContext<'_>,
+        GapContext { pair, sentence, gap, .. }: GapContext<'_>,
         builder: &mut ExampleBuilder<'_>,
     ) {
         let sides = |at: usize, length: usize| {
             [at.saturating_sub(self.window)..at, at + 1..length.min(at + 1 + self.window)]
         };
         let target = sides(gap.target, sentence.target().len());
-        let token = |at: usize| lemma_and_tag(sentence.target_token(at));
+        let token = |at: usize| word_and_tag(pair, sentence.target_token(at));
         target.iter().for_each(|side| builder.sequence(0, side.clone().map(|at| token(at).0)));
         target.iter().for_each(|side| builder.sequence(1, side.clone().map(|at| token(at).1)));
         let joined = |at: usize| <[&str; 2]>::from(token(at)).join("|");

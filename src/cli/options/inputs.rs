@@ -56,6 +56,9 @@ pub struct DocumentOption {
     /// beside each by name]
     #[arg(long, value_name = "FILE", num_args = 1..)]
     doc_ids: Vec<PathBuf>,
+    /// The source sides' parses in CoNLL-U, in the same order [default: found beside each by name]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    parses: Vec<PathBuf>,
 }
 
 impl DocumentOption {
@@ -76,15 +79,16 @@ impl DocumentOption {
 
     /// Opens the task file that is so far into the list.
     pub fn open_nth(&self, index: usize, path: &Path) -> Result<TaskFile> {
-        open_task_file(path, self.doc_ids.get(index))
+        with_parses(open_task_file(path, self.doc_ids.get(index))?, self.parses.get(index))
     }
 
     pub fn check_count(&self, task_files: usize) -> Result<()> {
-        let count = self.doc_ids.len();
-        if count > task_files {
-            bail!(
-                "--doc-ids names {count} files for {task_files} task files; give at most one for each"
-            );
+        for (flag, count) in [("--doc-ids", self.doc_ids.len()), ("--parses", self.parses.len())] {
+            if count > task_files {
+                bail!(
+                    "{flag} names {count} files for {task_files} task files; give at most one for each"
+                );
+            }
         }
         Ok(())
     }
@@ -133,6 +137,14 @@ pub fn read_gold(file: &TaskFile, pair: &Pair) -> Result<Gaps> {
     gaps.gold()?;
     gaps.warnings().iter().for_each(|warning| Progress::standard_error(true).warn(warning));
     Ok(gaps)
+}
+
+/// The file with the given parses, or else with any that lie beside it.
+pub fn with_parses(file: TaskFile, parses: Option<&PathBuf>) -> Result<TaskFile> {
+    Ok(match parses {
+        Some(parses) => file.with_parses(parses)?,
+        None => file,
+    })
 }
 
 /// Opens a task file with the given ids, or else with those beside it.

@@ -43,6 +43,11 @@ impl Inflection {
         genders.iter().position(|list| lists(list, determiner))
     }
 
+    /// Whether a word in lower case announces a noun.
+    pub fn is_determiner(&self, word: &str) -> bool {
+        self.gender(word).is_some() || lists(&self.determiners, word)
+    }
+
     /// A word without its plural ending.
     pub fn singular<'w>(&self, word: &'w str) -> &'w str {
         let stem = self.plural_endings.iter().find_map(|ending| word.strip_suffix(ending));
@@ -54,9 +59,8 @@ impl Inflection {
         // The gender that the phrase has shown, and whether only a plural can end it.
         let (mut nouns, mut phrase) = (Vec::new(), None::<(Option<usize>, bool)>);
         for (position, word) in words.iter().map(AsRef::as_ref).enumerate() {
-            let gender = self.gender(word);
-            if gender.is_some() || lists(&self.determiners, word) {
-                phrase = Some((gender.or(phrase.and_then(|(gender, _)| gender)), false));
+            if self.is_determiner(word) {
+                phrase = Some((self.gender(word).or(phrase.and_then(|(gender, _)| gender)), false));
             } else if lists(&self.before_plurals, word) {
                 phrase = Some((None, true));
             } else if phrase.is_some()

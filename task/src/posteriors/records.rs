@@ -23,7 +23,7 @@ pub(super) fn find_header(lines: &mut Lines) -> Option<usize> {
 }
 
 /// The header and then the rows, each with the number of its line.
-pub(super) fn read(lines: &mut Lines, most_bytes: usize) -> Result<Vec<(usize, StringRecord)>> {
+pub(crate) fn read(lines: &mut Lines, most_bytes: usize) -> Result<Vec<(usize, StringRecord)>> {
     let above = find_header(lines).unwrap_or(0);
     let text = lines.rest(most_bytes)?;
     let mut parts = text.splitn(above + 2, '\n').skip(above);

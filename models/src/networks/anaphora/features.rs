@@ -4,7 +4,10 @@ use pronomix_task::Pair;
 
 use super::Anaphora;
 use crate::Place;
-use crate::features::{ExampleBuilder, Extractor, GapContext, Limits, lemma_and_tag, links};
+use crate::features::{
+    ExampleBuilder, Extractor, GapContext, Limits, agreement::on, endings, links, salience,
+    word_and_tag,
+};
 
 // The lexicons. The first four are also the first four inputs; a link input and a lemma input
 // for each candidate follow them.
@@ -44,9 +47,21 @@ impl Anaphora {
             builder.example.places.push(Place { line: context.sentence.line, word: pronoun });
         }
         let mut agreeing = 0;
-        for candidate in links::candidates(window, pronoun).take(self.candidates) {
+        let is_wanted = |one: &links::Candidate<'_>| {
+            on("pronouns")
+                || one.mention.kind != "pronoun"
+                    && (on("filter") || one.is_noun_for(anaphor.number))
+        };
+        let candidates = links::nearest(window, &anaphor, self.candidates, is_wanted);
+        for (index, candidate) in candidates.iter().enumerate() {
             builder.start(LINKS);
-            candidate.link_features(own, &anaphor, |feature| builder.push(feature));
+            if on("cort") {
+                candidate.link_features(own, &anaphor, |feature| builder.push(feature));
+            } else {
+                salience::describe(window, &anaphor, &candidates, index, |feature| {
+                    builder.push(&feature.to_string())
+                });
+            }
             if self.number && candidate.is_noun_for(anaphor.number) {
                 builder.push(&format!("agreeing rank {}", links::capped(agreeing, 5)));
                 agreeing += 1;
@@ -54,10 +69,13 @@ impl Anaphora {
             builder.start(ANTECEDENTS);
             for lemma in candidate.sentence.translation(candidate.mention) {
                 builder.push(lemma);
-                links::endings(lemma, self.endings)
+                endings(lemma, self.endings)
                     .for_each(|ending| builder.push(&format!("ends {ending}")));
             }
-            if self.number {
+            if let Some(gender) = context.target_gender(candidate) {
+                builder.push(&format!("gender {gender}"));
+            }
+            if self.number && on("shownumber") {
                 builder.push(&format!("number {}", candidate.mention.number));
             }
             let (line, word) = (candidate.sentence.sentence.line, candidate.mention.head);
@@ -71,6 +89,10 @@ impl Extractor for Anaphora {
         let mut lexicons = vec![Limits::most_frequent(self.vocabulary); ANTECEDENTS + 1];
         lexicons[PRONOUN] = Limits { drops_unknown: true, ..Limits::most_frequent(usize::MAX) };
         lexicons[LINKS].drops_unknown = true;
+        if !on("small") {
+            lexicons[ANTECEDENTS].size = 20000;
+            lexicons[ANTECEDENTS].min_count = 3;
+        }
         lexicons
     }
 
@@ -78,11 +100,19 @@ impl Extractor for Anaphora {
         if self.antecedents { self.window } else { 0 }
     }
 
+    fn reads_parses(&self) -> bool {
+        self.antecedents
+    }
+
+    fn reads_genders(&self) -> bool {
+        self.antecedents
+    }
+
     fn describe(&self, context: GapContext<'_>, builder: &mut ExampleBuilder<'_>) {
         let GapContext { pair, earlier, sentence, gap, .. } = context;
         let own = &context.analysed()[earlier.len()];
         let target = AROUND.map(|offset| {
-            lemma_and_tag(sentence.target_token(gap.target.wrapping_add_signed(offset)))
+            word_and_tag(pair, sentence.target_token(gap.target.wrapping_add_signed(offset)))
         });
         builder.input(
             PRONOUN,

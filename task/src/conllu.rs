@@ -4,15 +4,43 @@ use crate::input::Lines;
 use crate::{Fault, Result, limits};
 
 /// A syntactic word. White space inside it has become no-break spaces, which shift no position.
-pub(super) struct Word {
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Word {
+    /// As the text has it.
     pub form: String,
+    /// The form, if it has no lemma.
     pub lemma: String,
+    /// Its universal tag.
     pub upos: String,
+    /// Its dependency label.
     pub label: String,
+    /// Its governor counted from 1, or 0 for a root; `None` if the text was not parsed.
+    pub(crate) head: Option<usize>,
+    pub(crate) features: String,
+    pub(crate) misc: String,
+}
+
+impl Word {
+    /// The position of its governor, unless it is a root.
+    pub fn governor(&self) -> Option<usize> {
+        self.head?.checked_sub(1)
+    }
+
+    /// The value of a morphological feature such as `Number`, or of a key in the last column.
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        let mut all = self.features.split('|').chain(self.misc.split('|'));
+        all.find_map(|attribute| attribute.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// Whether it is a noun or a name.
+    pub fn is_noun(&self) -> bool {
+        ["NOUN", "PROPN"].contains(&self.upos.as_str())
+    }
 }
 
 #[derive(Default)]
-pub(super) struct Parsed {
+pub(crate) struct Parsed {
     pub words: Vec<Word>,
     /// The id of the document that starts here; empty if it has none.
     pub document: Option<String>,
@@ -67,7 +95,7 @@ impl Parsed {
     fn add_word(&mut self, line: &str) -> std::result::Result<(), Fault> {
         let columns: Vec<_> =
             line.trim_end().split('\t').map(|cell| cell.trim_matches(' ')).collect();
-        let [id, form, lemma, upos, _, _, _, label, _, _] = columns[..] else {
+        let [id, form, lemma, upos, _, features, head, label, _, misc] = columns[..] else {
             return Err(self.wrong_columns(line, columns.len()));
         };
         // A multiword token stands above its words, and an empty node is no word of the text.
@@ -99,13 +127,16 @@ impl Parsed {
             lemma: token(lemma),
             upos: token(upos),
             label: label.to_owned(),
+            head: head.parse().ok(),
+            features: features.to_owned(),
+            misc: misc.to_owned(),
         });
         Ok(())
     }
 }
 
 /// The next sentence. One that has an id but no word stands for an empty line of the text.
-pub(super) fn next(lines: &mut Lines) -> Result<Option<Parsed>> {
+pub(crate) fn next(lines: &mut Lines) -> Result<Option<Parsed>> {
     let mut parsed = Parsed::default();
     while let Some(line) = lines.next_line()? {
         if let Some(comment) = line.strip_prefix('#') {
