@@ -1,5 +1,6 @@
 //! The command line: one module for each command.
 
+mod audit;
 mod build_binary;
 #[cfg(feature = "networks")]
 mod cache;
@@ -18,18 +19,23 @@ mod predict;
 mod rewrite;
 mod run;
 mod score;
+mod score_mt;
 mod stale_plots;
 mod systems;
 mod tables;
+mod text;
 mod train;
 mod tune;
 
+use std::ffi::OsString;
+use std::io::Write;
 use std::num::NonZeroU16;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::Progress;
+use crate::text::Parser as TextParser;
 
 /// Cross-lingual pronoun prediction, as in the WMT16 shared task
 #[derive(Parser)]
@@ -41,6 +47,7 @@ Examples:
   pronomix demo
   pronomix run --pair en-fr --data wmt16 --out exp
   pronomix predict --model exp talk.en-fr.data --out predictions.txt
+  pronomix score-mt --source doc.en --reference ref.fr a.fr b.fr
 
 Results go to standard output and progress to standard error. A file may be compressed, and `-` is \
 standard input or output. Each command has its own --help."
@@ -57,6 +64,9 @@ pub struct Cli {
     /// Read lines that are not UTF-8 in this encoding, such as latin1
     #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
     encoding: Option<String>,
+    /// Let a stored system of the kind `command` run its shell commands
+    #[arg(long, global = true, help_heading = "Global options")]
+    allow_commands: bool,
 }
 
 #[derive(Subcommand)]
@@ -71,6 +81,8 @@ enum Command {
     Combine(combine::Combine),
     Score(score::Score),
     Compare(compare::Compare),
+    ScoreMt(score_mt::ScoreMt),
+    Audit(audit::Audit),
     Rewrite(rewrite::Rewrite),
     /// Estimate, query and convert n-gram models, as KenLM's tools do
     #[command(subcommand)]
@@ -84,15 +96,30 @@ enum Command {
     Man(manual::Man),
 }
 
+/// Runs a command line, reports any error, and returns the exit status. Plain text needs a `parser`.
+pub fn main(arguments: impl IntoIterator<Item = OsString>, parser: Option<&dyn TextParser>) -> u8 {
+    match Cli::parse_from(arguments).run_with(parser) {
+        Err(error) if !pronomix_task::output::is_closed_pipe(error.as_ref()) => {
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+            2
+        }
+        _ => 0,
+    }
+}
+
 impl Cli {
     /// Runs the command.
     pub fn run(self) -> Result<()> {
+        self.run_with(None)
+    }
+
+    fn run_with(self, parser: Option<&dyn TextParser>) -> Result<()> {
         if let Some(threads) = self.threads {
             common::use_threads(threads)?;
         }
         self.encoding.as_deref().map(pronomix_task::input::fall_back_to).transpose()?;
         let progress = Progress::standard_error(self.quiet);
-        match self.command {
+        crate::systems::allowing_commands(self.allow_commands, || match self.command {
             Command::Demo(command) => command.run(progress),
             Command::Run(command) => command.run(progress),
             Command::Train(command) => command.run(progress),
@@ -101,15 +128,17 @@ impl Cli {
             Command::Combine(command) => command.run(progress),
             Command::Score(command) => command.run(),
             Command::Compare(command) => command.run(progress),
+            Command::ScoreMt(command) => command.run(parser, progress),
+            Command::Audit(command) => command.run(parser, progress),
             Command::Rewrite(command) => command.run(),
             Command::Lm(command) => command.run(progress),
             Command::Disambig(command) => command.run(progress),
-            Command::Extract(command) => command.run(progress),
+            Command::Extract(command) => command.run(parser, progress),
             Command::Check(command) => command.run(),
             #[cfg(feature = "networks")]
             Command::Cache(command) => command.run(),
             Command::Completions(command) => command.run(Self::command()),
             Command::Man(command) => command.run(Self::command()),
-        }
+        })
     }
 }

@@ -5,6 +5,7 @@
 mod caveats;
 mod exact;
 mod grid;
+mod json;
 mod minimise;
 mod mix;
 mod objective;

@@ -1,6 +1,7 @@
 //! Comparing systems on one file: their scores, which differences are real, and where they lie.
 
 mod analysis;
+mod apt;
 mod breakdown;
 mod buckets;
 mod class_differences;
@@ -14,9 +15,11 @@ mod presentation;
 mod signature;
 mod summary;
 mod support;
+mod translations;
 
 pub(crate) use analysis::GOLD;
 pub use analysis::{Analysis, Options};
+pub(crate) use apt::AptRules;
 #[doc(hidden)]
 pub use breakdown::{Breakdown, Bucket, BucketScores};
 #[doc(hidden)]

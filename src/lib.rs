@@ -31,6 +31,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audit;
+#[doc(hidden)]
+pub mod bindings;
 mod card;
 #[doc(hidden)]
 pub mod cli;
@@ -54,6 +57,8 @@ pub mod run;
 mod statistics;
 pub mod systems;
 pub mod tables;
+#[doc(hidden)]
+pub mod text;
 mod versioned;
 
 pub use context::Context;

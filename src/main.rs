@@ -1,18 +1,10 @@
 //! The `pronomix` binary.
 
-use std::io::Write;
 use std::process::ExitCode;
-
-use clap::Parser;
 
 fn main() -> ExitCode {
     prepare_process();
-    let Err(error) = pronomix::cli::Cli::parse().run() else { return ExitCode::SUCCESS };
-    if pronomix::task::output::is_closed_pipe(error.as_ref()) {
-        return ExitCode::SUCCESS;
-    }
-    let _ = writeln!(std::io::stderr(), "error: {error:#}");
-    ExitCode::from(2)
+    pronomix::cli::main(std::env::args_os(), None).into()
 }
 
 #[allow(unsafe_code)]

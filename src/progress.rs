@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -11,17 +12,18 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 pub struct Progress {
     notes: bool,
     warnings: bool,
+    stop: Option<&'static AtomicBool>,
 }
 
 impl Progress {
     /// Says nothing.
     pub fn silent() -> Self {
-        Self { notes: false, warnings: false }
+        Self { notes: false, warnings: false, stop: None }
     }
 
     /// Gives warnings and, unless `quiet`, notes and bars.
     pub fn standard_error(quiet: bool) -> Self {
-        Self { notes: !quiet, warnings: true }
+        Self { notes: !quiet, warnings: true, stop: None }
     }
 
     /// The same without warnings.
@@ -30,8 +32,23 @@ impl Progress {
         Self { warnings: false, ..self }
     }
 
+    /// The same, but once `stop` is set, the job unwinds when it next reports.
+    #[doc(hidden)]
+    pub fn stopped_by(self, stop: &'static AtomicBool) -> Self {
+        Self { stop: Some(stop), ..self }
+    }
+
+    /// Unwinds, without a panic's message, if the job is to stop.
+    #[doc(hidden)]
+    pub fn stop_if_asked(&self) {
+        if self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+            std::panic::resume_unwind(Box::new("the job was stopped"));
+        }
+    }
+
     /// Says what is being done.
     pub fn note(&self, message: impl Display) {
+        self.stop_if_asked();
         if self.notes {
             say(message);
         }
@@ -72,6 +89,7 @@ impl Progress {
     }
 
     fn styled(&self, label: &str, template: &str) -> ProgressBar {
+        self.stop_if_asked();
         let target =
             if self.notes { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
         let style = ProgressStyle::with_template(template)

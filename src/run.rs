@@ -169,7 +169,7 @@ impl Run {
         let [finished, pending] = runs.map(|run| systems::member_folder(run, &member.name));
         for folder in [&finished, &pending] {
             if Card::read(folder).is_ok_and(|card| card.fingerprint == fingerprint)
-                && let Ok(system) = systems::load(folder, context)
+                && let Ok(system) = systems::reload(folder, &member.config, context)
                 && system.check_needs(context).is_ok()
             {
                 context.progress.note(format!("{} is up to date", folder.display()));

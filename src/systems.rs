@@ -5,10 +5,12 @@
 
 mod baseline;
 mod combined;
+mod command;
 mod config;
 mod data;
 mod decoding;
 mod destination;
+mod finished_tables;
 #[cfg(feature = "networks")]
 pub(crate) mod network;
 mod registry;
@@ -19,6 +21,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use baseline::Baseline;
 pub(crate) use combined::{WEIGHTS_FILE, member_folder, save_combined};
+pub use command::allowing_commands;
 pub use config::Config;
 pub(crate) use data::Checked;
 pub use data::TrainingData;
@@ -49,6 +52,11 @@ pub fn load(folder: &Path, context: &Context) -> Result<Box<dyn System>> {
         card::COMBINED => Ok(Box::new(combined::Combined::load(folder, &card, context)?)),
         _ => registry::load(folder, card, context),
     }
+}
+
+/// Loads a system that a run has trained earlier. It may run commands if those are `config`'s own.
+pub(crate) fn reload(folder: &Path, config: &Config, context: &Context) -> Result<Box<dyn System>> {
+    allowing_commands(Card::read(folder)?.settings == config.to_table(), || load(folder, context))
 }
 
 /// The files that [`load`] reads in a folder, which no output may replace.

@@ -13,6 +13,7 @@ mod run;
 mod states;
 mod tensors;
 mod tokeniser;
+mod words;
 
 pub use cache_folder::CacheFolder;
 pub use encoder::Pretrained;
@@ -22,3 +23,4 @@ pub(crate) use resident::TokenIds;
 pub use states::{EncodeOptions, Input, States};
 pub(crate) use states::{Identity, Pass};
 pub(crate) use tokeniser::Tokeniser;
+pub use words::WordStates;

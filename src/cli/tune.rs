@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use clap::Args;
 use pronomix_task::{Gaps, Posteriors, Tally, TaskFile, input, output};
 
@@ -46,6 +46,9 @@ pub struct Tune {
     /// How often the documents are dealt into folds [default: 10, and fewer for over 2,000 gaps]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
     repeats: Option<u16>,
+    /// Print the figures, the warnings and the weights as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Tune {
@@ -92,7 +95,11 @@ impl Tune {
                 .context("--held-out needs two folds or more, and no --lambda")?;
             outputs.add(path, table.to_csv(&pair));
         }
-        if !written().any(|path| input::is_standard_stream(path)) {
+        let has_stream = written().any(|path| input::is_standard_stream(path));
+        if self.json {
+            ensure!(!has_stream, "--json takes standard output; give --out and --held-out files");
+            outputs.print(format!("{:#}\n", validated.to_json()?));
+        } else if !has_stream {
             let mut shown = Vec::new();
             if let (Some(lambda), Ok(two)) = (tuned.weights.lambda(), tables[..].try_into()) {
                 let curve = combine::curve(&pair, gaps.gold()?, two, tuned.objective, tuning.step)?;

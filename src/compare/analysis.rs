@@ -2,6 +2,7 @@
 
 use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors, TaskFile};
 
+use super::apt::Apt;
 use super::breakdown::Breakdown;
 use super::buckets::{ANTECEDENT_DISTANCE, Division, divisions};
 use super::class_differences::ClassDifferences;
@@ -77,6 +78,8 @@ pub struct Analysis {
     groups: Groups,
     /// The mix, if it was tuned on this file.
     pub(super) untested: Option<usize>,
+    /// If the systems are translations, their scores by APT.
+    pub(super) apt: Option<Apt>,
 }
 
 impl Analysis {
@@ -132,6 +135,7 @@ impl Analysis {
             singles,
             groups,
             untested,
+            apt: None,
         };
         if analysis.entries.len() - usize::from(untested.is_some()) <= MOST_IN_PAIRS {
             let pairs = pairs(analysis.entries.len(), untested);

@@ -42,6 +42,10 @@ impl Analysis {
         let mut tables = self.comparison.tables();
         tables[0].warn(&self.mix_warning());
         self.sign(&mut tables[0]);
+        if let Some(apt) = &self.apt {
+            tables[0].note("Here all of OTHER is one class, and equivalent classes earn nothing.");
+            tables.splice(..0, apt.tables());
+        }
         tables
     }
 
@@ -92,6 +96,7 @@ impl Analysis {
         }
         all["class_differences"] = json!(self.class_differences);
         all["breakdowns"] = json!(self.breakdowns);
+        self.apt.iter().for_each(|apt| all["apt"] = json!(apt));
         all["signature"] = json!(self.signature);
         all
     }

@@ -65,7 +65,7 @@ fn add(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
 }
 
 /// The excess of a `function` of a proportion, whose derivative is `slope`.
-fn excess(
+pub(super) fn excess(
     successes: usize,
     trials: usize,
     function: fn(f64) -> f64,

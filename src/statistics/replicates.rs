@@ -144,7 +144,7 @@ pub(crate) fn mean(values: &[f64], groups: &Groups) -> Estimate {
     Estimate::new(total / values.len() as f64, [margin; 2], [0.0, f64::INFINITY])
 }
 
-fn squared_deviations(values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
+pub(super) fn squared_deviations(values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
     let mean = values.clone().sum::<f64>() / values.len() as f64;
     values.map(|value| (value - mean).powi(2)).sum()
 }
@@ -155,7 +155,7 @@ fn jackknife_scale(groups: &Groups) -> f64 {
 
 /// A variance from a dozen documents is itself uncertain, which Student's t allows for. Of single
 /// gaps, the binomial excess does that.
-fn quantile(groups: &Groups) -> f64 {
+pub(super) fn quantile(groups: &Groups) -> f64 {
     match StudentsT::new(0.0, 1.0, groups.count().min(10_000) as f64 - 1.0) {
         Ok(student) if groups.unit != Unit::Gap => student.inverse_cdf(0.975),
         _ => Z,

@@ -23,6 +23,11 @@ pub(crate) fn p_value(
             - f64::from(second[gap] == class))
             / support[class.0] as f64;
     }
+    swapped_as_large(shares, resampling)
+}
+
+/// The p-value, from what each group adds to the difference.
+pub(super) fn swapped_as_large(mut shares: Vec<f64>, resampling: Resampling) -> f64 {
     shares.retain(|&share| share != 0.0);
     let observed = shares.iter().sum::<f64>().abs();
     let is_as_large = |&index: &u32| {

@@ -1,6 +1,6 @@
 //! The networks as systems, in their folders.
 
-mod display;
+pub(crate) mod display;
 
 use std::path::Path;
 

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
+use super::command::Commands;
+use super::finished_tables::Tables;
 use super::{Baseline, Config, Saved, SourceLm, System, Trainer};
 use crate::card::{self, Card};
 use crate::{Context, Error, Result};
@@ -12,7 +14,7 @@ fn builtin() -> Vec<Config> {
     let systems = [SourceLm::default().into(), Baseline::default().into()].into_iter();
     #[cfg(feature = "networks")]
     let systems = systems.chain(pronomix_models::NetworkConfig::all().map(Config::from));
-    systems.collect()
+    systems.chain([Commands::default().into(), Tables::default().into()]).collect()
 }
 
 fn registry() -> MutexGuard<'static, Vec<Config>> {

@@ -3,6 +3,7 @@
 mod alignment;
 mod apostrophes;
 mod documents;
+mod inversion;
 mod rules;
 
 use std::io::Write;
@@ -13,6 +14,13 @@ use crate::input::Lines;
 use crate::output::{Output, is_closed_pipe, is_stream};
 use crate::{Error, Fault, Pair, Result, Sentence};
 use documents::Documents;
+pub use {alignment::BETWEEN_DOCUMENTS, inversion::class_in};
+
+/// The words of each sentence of a CoNLL-U file, which are what links count.
+pub fn forms(mut lines: Lines) -> Result<Vec<Vec<String>>> {
+    let sentences = std::iter::from_fn(|| conllu::next(&mut lines).transpose());
+    sentences.map(|parsed| Ok(parsed?.words.into_iter().map(|word| word.form).collect())).collect()
+}
 
 /// The three files of a parallel text.
 pub struct Corpus {
@@ -62,8 +70,19 @@ impl Corpus {
 
     /// Like [`Corpus::extract`], and says what looks wrong with the result.
     pub fn extract_with_warnings(
+        self,
+        pair: &Pair,
+        task: &mut Output,
+        ids: Option<&mut Output>,
+    ) -> Result<(Extracted, Vec<String>)> {
+        self.cut(pair, false, task, ids)
+    }
+
+    /// The same. If it `keeps_forms`, the target has its words in place of their lemmas.
+    pub fn cut(
         mut self,
         pair: &Pair,
+        keeps_forms: bool,
         task: &mut Output,
         mut ids: Option<&mut Output>,
     ) -> Result<(Extracted, Vec<String>)> {
@@ -84,11 +103,15 @@ impl Corpus {
         };
         let (mut extracted, mut documents) = (Extracted::default(), Documents::default());
         let mut annotation = Annotation::default();
-        while let Some((source, target, links)) = self.next_pair(extracted.sentences + 1)? {
+        while let Some((source, mut target, mut links)) = self.next_pair(extracted.sentences + 1)? {
             let id = documents.enter([&source, &target]);
             extracted.sentences += 1;
             extracted.pronouns +=
                 source.words.iter().filter_map(|word| pair.source_pronoun(&word.form)).count();
+            inversion::separate(pair, &mut target.words, &mut links);
+            for word in target.words.iter_mut().filter(|_| keeps_forms) {
+                word.lemma.clone_from(&word.form);
+            }
             let line = rules::apply(pair, &source.words, target.words, links);
             let mut sentence = Sentence::parse(&line, Some(pair))
                 .map_err(|fault| fault.at_line(self.source.path(), source.line))?;

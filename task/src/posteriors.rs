@@ -1,5 +1,6 @@
 //! Posterior tables: one row per gap, one probability per class.
 
+mod array;
 mod columns;
 mod csv;
 pub(crate) mod records;

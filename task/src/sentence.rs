@@ -1,6 +1,7 @@
 //! One line of a task file.
 
 mod parse;
+mod write;
 
 use std::any::Any;
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -19,6 +19,7 @@ mod kenlm;
 mod limits;
 mod ngram_tools;
 mod outputs;
+mod own_systems;
 mod paper;
 mod reference;
 #[cfg(feature = "networks")]
@@ -31,4 +32,5 @@ mod saved;
 mod study;
 #[cfg(feature = "networks")]
 mod train;
+mod translations;
 mod tune;

@@ -175,7 +175,8 @@ impl Reader for EncoderKind {
             self.settings.encoder = path;
         }
         let identity = Some(encoder.identity.clone());
-        let inputs = Inputs { encoder: identity, loaded: Arc::new(encoder.into()), ..Inputs::default() };
+        let inputs =
+            Inputs { encoder: identity, loaded: Arc::new(encoder.into()), ..Inputs::default() };
         self.read(&inputs, source, observe).map(|dataset| (inputs, dataset))
     }
 

@@ -15,6 +15,11 @@ const SIGNS: u32 = 0x9e37_79b9;
 
 /// Transforms each 32 lines, lane by lane.
 pub(super) fn transform(lines: &mut [[f32; PANEL]]) {
+    // `Arch` knows AVX2 only with a feature of pulp that burn leaves off.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = pulp::x86::V3::try_new() {
+        return Simd::vectorize(avx2, Transform(lines));
+    }
     Arch::new().dispatch(Transform(lines));
 }
 

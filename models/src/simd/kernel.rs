@@ -86,7 +86,8 @@ impl Blocks<'_> {
         let (length, per_line) = (self.right[0].len(), size_of::<Line>() / size_of::<V>());
         let left = &self.left.as_chunks::<PANEL>().0[..length];
         let panels = [self.right[0], &self.right[1][..length]];
-        let right = |line: usize, at: usize| cast_slice(&panels[at / per_line][line].0)[at % per_line];
+        let right =
+            |line: usize, at: usize| cast_slice(&panels[at / per_line][line].0)[at % per_line];
         let mut sums = [[V::zeroed(); VECTORS]; ROWS];
         for row in 0..ROWS {
             sums[row] = [splat(left[1][row]); VECTORS];
@@ -116,13 +117,15 @@ impl Product<'_> {
     ) {
         let Self { sums, columns, terms, block_lines } = self;
         let (rows, width) = (sums.len() / columns, VECTORS * size_of::<V>() / size_of::<f32>());
-        let panel_bytes: usize = terms.iter().map(|term| term.panel_lines * size_of::<Line>()).sum();
+        let panel_bytes: usize =
+            terms.iter().map(|term| term.panel_lines * size_of::<Line>()).sum();
         let parts = rows.div_ceil((CACHED_BYTES / panel_bytes).max(12) * PANEL).max(1);
         let part_rows = rows.div_ceil(parts).next_multiple_of(PANEL).max(PANEL);
         for (part, sums) in sums.chunks_mut(part_rows * columns).enumerate() {
             for column in (0..columns).step_by(width) {
                 for (index, sums) in sums.chunks_mut(ROWS * columns).enumerate() {
-                    let (row, mut tile) = (part * part_rows + index * ROWS, [[V::zeroed(); VECTORS]; ROWS]);
+                    let (row, mut tile) =
+                        (part * part_rows + index * ROWS, [[V::zeroed(); VECTORS]; ROWS]);
                     for start in (0..ROWS).map(|row| row * columns + column) {
                         prefetch(sums, start..start + width + PANEL - 1);
                     }
@@ -136,7 +139,8 @@ impl Product<'_> {
                             prefetch(right, ahead..(ahead + share).min(2 * next));
                             ahead += share;
                             let lines = start..panel_lines.min(start + block_lines);
-                            let right = [&right[lines.clone()], &right[next - panel_lines..][lines]];
+                            let right =
+                                [&right[lines.clone()], &right[next - panel_lines..][lines]];
                             add_blocks(&mut tile, Blocks { left: &left[start * PANEL..], right });
                         }
                     }

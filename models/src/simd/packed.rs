@@ -4,8 +4,8 @@ use std::array::from_fn;
 
 use bytemuck::Zeroable;
 
-use super::kernel::{BLOCK, Block, HEADER, InstructionSet, Line, PANEL, Product, Term, prefetch};
 use super::hadamard::HADAMARD;
+use super::kernel::{BLOCK, Block, HEADER, InstructionSet, Line, PANEL, Product, Term, prefetch};
 use super::quantise::Format;
 use super::{Matrix, Precision, View, dispatch, vectorised_wide};
 

@@ -22,7 +22,9 @@ impl InstructionSet for Portable {
                 tile,
                 |word| [f32::from_bits(word); 4],
                 |sums, left, right| from_fn(|at| sums[at] + left[at] * right[at]),
-                |totals, sums, left, right| from_fn(|at| totals[at] + sums[at] * (left[at] * right[at])),
+                |totals, sums, left, right| {
+                    from_fn(|at| totals[at] + sums[at] * (left[at] * right[at]))
+                },
             );
         });
     }

@@ -102,8 +102,8 @@ impl Format {
                 let flip = if self.is_unsigned && is_right { 0x8080_8080 } else { 0 };
                 let mut sums = [0u32; PANEL];
                 for (word, lines) in words.iter_mut().zip(values.as_chunks::<4>().0) {
-let (a, b) = (integers(&lines[0], &inverse), integers(&lines[1], &inverse));
- let (c, d) = (integers(&lines[2], &inverse), integers(&lines[3], &inverse));
+                    let (a, b) = (integers(&lines[0], &inverse), integers(&lines[1], &inverse));
+                    let (c, d) = (integers(&lines[2], &inverse), integers(&lines[3], &inverse));
                     word.0 = each(|at| {
                         (a[at] & 0xff | (b[at] & 0xff) << 8 | (c[at] & 0xff) << 16 | d[at] << 24)
                             ^ flip

@@ -1,5 +1,7 @@
 //! A network's progress as the user sees it.
 
+use std::time::{Duration, Instant};
+
 use indicatif::{HumanDuration, ProgressBar};
 use pronomix_models::Event;
 use pronomix_models::curve::Check;
@@ -8,73 +10,92 @@ use pronomix_task::Scores;
 
 use crate::Progress;
 
-/// A bar on a terminal, and a line for each check elsewhere.
-pub(super) struct Display<'a> {
+/// Where no bar can be drawn, as in a log, a line takes its place at most this often.
+const BETWEEN_LINES: Duration = Duration::from_secs(20);
+
+/// A bar while a job runs, and a summary once training has ended.
+pub(crate) struct Display<'a> {
     progress: &'a Progress,
     bar: ProgressBar,
+    /// When the bar started or last gave a line, and the tenths that were done by then.
+    last_line: (Instant, usize),
     last_dev: String,
+    /// When training started, and its last check.
+    trained: Option<(Instant, Check)>,
 }
 
 impl<'a> Display<'a> {
     pub fn new(progress: &'a Progress) -> Self {
-        Self { progress, bar: ProgressBar::hidden(), last_dev: String::new() }
+        let (bar, last_line) = (ProgressBar::hidden(), (Instant::now(), 0));
+        Self { progress, bar, last_line, last_dev: String::new(), trained: None }
     }
 
-    /// Starts a new bar, unless that of `task` is running.
-    fn turn_to(&mut self, task: &str, is_new: bool) {
-        if is_new || self.bar.prefix() != task {
+    /// Moves the bar of `task`, which starts anew unless it is running.
+    fn advance(&mut self, task: &str, done: usize, total: usize) {
+        if done == 0 || self.bar.prefix() != task {
             self.bar.finish_and_clear();
-            self.bar = self.progress.bar(task);
+            (self.bar, self.last_line) = (self.progress.bar(task), (Instant::now(), 0));
+        }
+        self.bar.set_length(total as u64);
+        self.bar.set_position(done as u64);
+        let ((then, earlier), tenths) = (self.last_line, 10 * done / total.max(1));
+        if self.bar.is_hidden()
+            && tenths > earlier
+            && done < total
+            && then.elapsed() > BETWEEN_LINES
+        {
+            let (percent, left) = (100 * done / total, HumanDuration(self.bar.eta()));
+            let line = format!("{task}: {percent}%, {left:#} left  {}", self.bar.message());
+            self.progress.note(line.trim_end());
+            self.last_line = (Instant::now(), tenths);
         }
     }
 
     pub fn show(&mut self, event: Event<'_>) {
+        self.progress.stop_if_asked();
         match event {
             Event::Note(note) => self.bar.suspend(|| self.progress.note(note)),
             Event::Working { task, done, total } => {
-                self.turn_to(task, done == 0);
-                let tenth = |done: u64| 10 * done / total.max(1) as u64;
-                let passes_a_tenth = tenth(done as u64) > tenth(self.bar.position());
-                self.bar.set_length(total as u64);
-                self.bar.set_position(done as u64);
+                self.advance(task, done, total);
                 if done == total {
                     self.bar.finish_and_clear();
-                } else if passes_a_tenth && self.bar.is_hidden() && self.bar.elapsed().as_secs() > 5
-                {
-                    let left = HumanDuration(self.bar.eta());
-                    self.progress.note(format!("{task}: {}%, {left:#} left", 100 * done / total));
                 }
             }
             Event::Step { done, total, loss } => {
-                self.turn_to("training", false);
                 // The first step, and the first after early stopping, say nothing of the pace.
-                let jumped = self.bar.length().is_none() || done as u64 != self.bar.position() + 1;
-                self.bar.set_length(total as u64);
-                self.bar.set_position(done as u64);
+                let jumped =
+                    self.bar.prefix() != "training" || done as u64 != self.bar.position() + 1;
+                self.advance("training", done, total);
                 if jumped {
                     self.bar.reset_eta();
                 }
                 self.bar.set_message(format!("loss {loss:.3}{}", self.last_dev));
             }
-            Event::Checked(Check { step, epoch, loss, dev, is_best, .. }) => {
-                let dev = dev.map(|dev| {
-                    format!(
-                        "  dev macro-R {:.2}  accuracy {:.2}",
-                        100.0 * dev.macro_recall,
-                        100.0 * dev.accuracy
-                    )
+            Event::Checked(check) => {
+                let dev = check.dev.map(|dev| {
+                    let [recall, accuracy] = [dev.macro_recall, dev.accuracy].map(|x| 100.0 * x);
+                    format!("  dev macro-R {recall:.2}  accuracy {accuracy:.2}")
                 });
                 self.last_dev = dev.unwrap_or_default();
-                if self.bar.is_hidden() {
-                    let loss = loss.map(|loss| format!("  loss {loss:.3}")).unwrap_or_default();
-                    let (best, left) =
-                        (if *is_best { "*" } else { " " }, HumanDuration(self.bar.eta()));
-                    self.progress.note(format!(
-                        "epoch {epoch:>5.2}  step {step:>6}{loss}{} {best} {left:#} left",
-                        self.last_dev
-                    ));
-                }
+                let start = self.trained.take().map(|(start, _)| start);
+                let start = start.or(Instant::now().checked_sub(self.bar.elapsed()));
+                self.trained = start.map(|start| (start, check.clone()));
             }
+        }
+    }
+}
+
+impl Drop for Display<'_> {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+        if let Some((start, Check { step, epoch, loss, .. })) = &self.trained
+            && !std::thread::panicking()
+        {
+            let loss = loss.map(|loss| format!(", loss {loss:.3}")).unwrap_or_default();
+            let seconds = start.elapsed().as_secs_f64();
+            self.progress.note(format!(
+                "trained for {seconds:.1} s, to epoch {epoch:.1}, step {step}{loss}"
+            ));
         }
     }
 }

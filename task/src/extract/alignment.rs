@@ -5,6 +5,9 @@ use crate::{Fault, Result};
 
 pub(super) type Links = Vec<(usize, usize)>;
 
+/// A line that stands for no sentence.
+pub const BETWEEN_DOCUMENTS: &str = "# newdoc";
+
 /// The links of the sentence pair called `name`, which has so many source and target words.
 pub(super) fn next(
     lines: &mut Lines,
@@ -12,6 +15,9 @@ pub(super) fn next(
     sources: usize,
     targets: usize,
 ) -> Result<Option<Links>> {
+    while lines.peek(0) == Some(BETWEEN_DOCUMENTS) {
+        lines.next_line()?;
+    }
     let Some(line) = lines.next_line()? else { return Ok(None) };
     let link = |text: &str| match parse(text) {
         Some((source, target)) if source < sources && target < targets => Ok((source, target)),

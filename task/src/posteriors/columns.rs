@@ -5,7 +5,7 @@ use csv::StringRecord;
 use crate::{Fault, GapId, Pair};
 
 /// How far a row's sum may lie from one, for each class: what rounding to two decimals can do.
-const ROUNDING_PER_CLASS: f64 = 0.005;
+pub(super) const ROUNDING_PER_CLASS: f64 = 0.005;
 /// What pandas, NumPy, R and spreadsheets write for a missing value.
 const MISSING: [&str; 9] = ["nan", "-nan", "na", "<na>", "n/a", "#n/a", "#div/0!", "none", "null"];
 

@@ -1,0 +1,17 @@
+"""The kinds of argument that several calls take."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias
+
+Path: TypeAlias = str | os.PathLike[str]
+Device: TypeAlias = Literal["auto", "cpu", "wgpu"]
+
+
+def settings_json(settings: Mapping[str, Any]) -> str:
+    """Settings as Rust reads them. A search over settings tends to give NumPy's numbers."""
+    return json.dumps(
+        {name: value for name, value in settings.items() if value is not None},
+        default=lambda value: value.tolist() if hasattr(value, "tolist") else os.fspath(value),
+    )

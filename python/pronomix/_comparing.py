@@ -1,0 +1,129 @@
+"""Scores and comparisons."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+from pronomix import _native
+from pronomix._arguments import Path
+from pronomix._errors import InputError
+from pronomix._files import Table, TaskFile, as_task, native_table, native_tables
+from pronomix._mixing import Weights
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: What a comparison shows of itself, with the breakdowns.
+SHOWN = ("scores", "differences")
+
+
+class Comparison:
+    """Some systems on one file, as `compare` and `run` give them. A notebook draws it."""
+
+    def __init__(self, native: _native.Results) -> None:
+        self._native = native
+        self._tables: list[dict[str, Any]] = [json.loads(table) for table in native.tables()]
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of its tables, such as `scores`, `differences` and `f-scores`."""
+        return [table["name"] for table in self._tables]
+
+    def to_dict(self) -> dict[str, Any]:
+        """All the figures as fractions: what the command prints with `--json`."""
+        return dict(json.loads(self._native.to_json()))
+
+    def to_frame(self, table: str = "scores") -> pd.DataFrame:
+        """One of `tables`, in percent as it is printed."""
+        import pandas as pd
+
+        found = self._tables[self._place(table)]
+        rows, columns = found["rows"], found["columns"]
+        index = pd.Index([row[0] for row in rows], name=columns[0])
+        return pd.DataFrame([row[1:] for row in rows], index=index, columns=columns[1:])
+
+    def render(
+        self,
+        table: str = "scores",
+        format: Literal["text", "markdown", "csv", "latex", "html"] = "text",
+    ) -> str:
+        """One of `tables`, ready to print or to paste."""
+        return self._native.render([self._place(table)], format)
+
+    def gaps(self) -> pd.DataFrame:
+        """A row for each gap, with its text and each system's choice and probability."""
+        import pandas as pd
+
+        text = io.StringIO(self._native.gaps_to_csv())
+        return pd.read_csv(text, index_col=["line", "gap"], keep_default_na=False)
+
+    def plots(self) -> dict[str, str]:
+        """The report's plots as SVG, by name."""
+        files = self._native.plots()
+        return {name.removesuffix(".svg"): svg for name, svg in files if name.endswith(".svg")}
+
+    def save_report(self, path: Path) -> None:
+        """Writes the self-contained page with all the tables, plots and examples."""
+        self._native.save_report(path)
+
+    def _place(self, table: str) -> int:
+        if table not in self.tables:
+            raise InputError(f"there is no table `{table}`; choose from {', '.join(self.tables)}")
+        return self.tables.index(table)
+
+    def _shown(self) -> list[int]:
+        names = enumerate(self.tables)
+        return [at for at, name in names if name in SHOWN or name.startswith("by-")]
+
+    def __repr__(self) -> str:
+        return self._native.render(self._shown(), "text")
+
+    def _repr_html_(self) -> str:
+        f_scores = next(iter(self.plots().values()))
+        return self._native.render(self._shown(), "html") + f_scores
+
+
+def score(gold: TaskFile | Path, system: Table) -> dict[str, Any]:
+    """The official scorer's figures as fractions, such as `macro_recall` and `accuracy`."""
+    return dict(json.loads(_native.score(native_table(as_task(gold), system))))
+
+
+def compare(
+    gold: TaskFile | Path,
+    systems: Mapping[str, Table],
+    *,
+    weights: Weights | None = None,
+    breakdown: str | Iterable[str] = (),
+    labels: Path | Iterable[Path] = (),
+    without: str | Iterable[str] = (),
+    by: Literal["document", "gap"] = "document",
+    resamples: int = 10_000,
+    seed: int = 1,
+    threads: int | None = None,
+) -> Comparison:
+    """Compares systems with intervals and significance tests, as `pronomix compare` does.
+
+    `weights` add the systems' mix. `breakdown` names `pronoun`, `length`, `gaps-in-sentence`,
+    `document`, `antecedent-distance` or a column of the CSV files `labels`. A second macro-recall
+    leaves out the classes `without`. `by` is what is resampled.
+    """
+    gold = as_task(gold)
+    settings = {
+        "weights": None if weights is None else weights._native,
+        "breakdowns": as_list(breakdown),
+        "labels": as_list(labels),
+        "without": as_list(without),
+        "by": by,
+        "resamples": resamples,
+        "seed": seed,
+    }
+    tables = native_tables(gold, systems)
+    return Comparison(_native.compare(gold._native, tables, settings, ("cpu", threads, True)))
+
+
+def as_list(some: Path | Iterable[Path]) -> list[Path]:
+    return [some] if isinstance(some, str | os.PathLike) else list(some)

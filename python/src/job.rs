@@ -1,0 +1,78 @@
+//! Long calls: they run without the GIL, and Ctrl-C stops them.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use pronomix::models::DeviceChoice;
+use pronomix::{Context, Progress};
+use pyo3::prelude::*;
+
+use crate::error::{InputError, exception};
+
+const POLL: Duration = Duration::from_millis(50);
+/// How long Ctrl-C waits for a job to stop. After that, the job is left to stop unwatched.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// As much as the command's main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+/// The device, the threads, and whether to be quiet.
+#[derive(FromPyObject)]
+pub struct Resources(String, Option<usize>, bool);
+
+impl Default for Resources {
+    fn default() -> Self {
+        Self("cpu".to_owned(), Some(1), true)
+    }
+}
+
+impl Resources {
+    /// Runs `work` on threads of its own: a pool that outlived the call would hang after a fork.
+    pub fn run<T: Send + 'static>(
+        self,
+        py: Python<'_>,
+        work: impl FnOnce(&Context) -> anyhow::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let Self(device, threads, quiet) = self;
+        let device = match device.as_str() {
+            "auto" => DeviceChoice::Auto,
+            "cpu" => DeviceChoice::Cpu,
+            "wgpu" => DeviceChoice::Wgpu,
+            _ => {
+                let message = format!("there is no device `{device}`; choose auto, cpu or wgpu");
+                return Err(InputError::new_err(message));
+            }
+        };
+        // One byte a call, for which `Progress` stays `Copy`.
+        let stop: &AtomicBool = Box::leak(Box::default());
+        let mut context = Context::new(device, Progress::standard_error(quiet).stopped_by(stop));
+        context.memory = pronomix::bindings::default_memory();
+
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.unwrap_or(cores).clamp(1, cores))
+            .stack_size(STACK_BYTES);
+        let (sender, receiver) = mpsc::channel();
+        pool.build().map_err(exception)?.spawn(move || {
+            // Nobody is listening after Ctrl-C.
+            _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(&context))));
+        });
+        py.detach(move || {
+            loop {
+                let outcome = receiver.recv_timeout(POLL);
+                if let Err(signal) = Python::attach(|py| py.check_signals()) {
+                    stop.store(true, Ordering::Relaxed);
+                    _ = receiver.recv_timeout(PATIENCE);
+                    return Err(signal);
+                }
+                match outcome {
+                    Ok(Ok(result)) => return result.map_err(exception),
+                    Ok(Err(panic)) => resume_unwind(panic),
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(lost) => return Err(exception(lost)),
+                }
+            }
+        })
+    }
+}

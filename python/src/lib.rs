@@ -1,0 +1,31 @@
+//! `pronomix._native`, on which the modules in `pronomix/` are built. Tables cross over as bytes
+//! and results as JSON, so this needs no NumPy and keeps to Python's stable interface.
+
+mod command;
+mod comparing;
+mod error;
+mod estimate;
+mod files;
+mod job;
+mod language_model;
+mod mixing;
+mod state;
+mod systems;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        command::main,
+        comparing::{Results, compare, score},
+        estimate::estimate,
+        files::{Posteriors, TaskFile},
+        language_model::{FullScoreReturn, Model},
+        mixing::{Weights, tune},
+        state::State,
+        systems::{load, predict, run, train},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

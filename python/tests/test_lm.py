@@ -1,0 +1,117 @@
+"""`pronomix.lm` against the package `kenlm`."""
+
+import copy
+import gzip
+import pickle
+import random
+from pathlib import Path
+from types import ModuleType
+
+import kenlm
+import pytest
+from conftest import Shell
+
+import pronomix
+from pronomix import lm
+
+WORDS = [f"w{number}" for number in range(300)] + ["ça", "a\N{NO-BREAK SPACE}b"]
+
+
+def text(seed: int, count: int) -> list[str]:
+    """Words by Zipf's law, so that long n-grams recur."""
+    rng, weights = random.Random(seed), [1 / rank**1.5 for rank in range(1, len(WORDS) + 1)]
+    return [" ".join(rng.choices(WORDS, weights, k=rng.randrange(15))) for _ in range(count)]
+
+
+TRAINING = text(1, 3000)
+QUERIES = [*text(2, 300), "", "w0 unseen w1", " w0\tw1\x0bw2\x0c\r\n", "ça <s> </s> <unk>", WORDS[-1]]
+
+
+@pytest.fixture(scope="module", params=["m.arpa", "m.probing", "m.trie", "m.bin", "pruned.arpa"])
+def models(
+    request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory
+) -> tuple[lm.Model, kenlm.Model]:
+    """Ours and theirs. They read the same file, unless it is in our own format."""
+    path = tmp_path_factory.mktemp("lm") / request.param
+    theirs = path.with_suffix(".arpa") if path.suffix == ".bin" else path
+    for out in {path, theirs}:
+        lm.estimate(TRAINING, 4, out=out, prune=[0, 1] if "pruned" in path.name else [], quiet=True)
+    return lm.Model(path), kenlm.Model(str(theirs))
+
+
+@pytest.mark.parametrize("bos", [True, False])
+@pytest.mark.parametrize("eos", [True, False])
+def test_scores_are_kenlms(models: tuple[lm.Model, kenlm.Model], bos: bool, eos: bool) -> None:
+    ours, theirs = models
+    expected = pytest.approx([theirs.score(one, bos, eos) for one in QUERIES], abs=1e-4)
+    assert [ours.score(one, bos=bos, eos=eos) for one in QUERIES] == expected
+    assert ours.score_many((one.encode() for one in QUERIES), bos, eos) == expected
+    for one in QUERIES:
+        both = zip(ours.full_scores(one, bos, eos), theirs.full_scores(one, bos, eos), strict=True)
+        for found, (log10, order, is_unknown) in both:
+            assert found == (pytest.approx(log10, abs=1e-4), order, is_unknown)
+
+
+def test_the_rest_is_kenlms(models: tuple[lm.Model, kenlm.Model]) -> None:
+    ours, theirs = models
+    assert ours.order == theirs.order == 4
+    expected = pytest.approx([theirs.perplexity(one) for one in QUERIES], rel=1e-4)
+    assert [ours.perplexity(one) for one in QUERIES] == expected
+    words = [*WORDS, "unseen", "<s>", "</s>", "<unk>", "", b"w1"]
+    assert [word in ours for word in words] == [word in theirs for word in words]
+    assert pickle.loads(pickle.dumps(ours)).score("w0 w1") == ours.score("w0 w1")
+
+
+@pytest.mark.parametrize("start", ["BeginSentenceWrite", "NullContextWrite"])
+def test_the_stateful_calls_are_kenlms(models: tuple[lm.Model, kenlm.Model], start: str) -> None:
+    def walk(module: ModuleType, model: lm.Model) -> list[float]:
+        found = []
+        for sentence in QUERIES:
+            state, after = module.State(), module.State()
+            getattr(model, start)(state)
+            for word in [*sentence.split(" "), "</s>"]:
+                full = model.BaseFullScore(state, word, module.State())
+                found += [model.BaseScore(state, word, after), full.log_prob]
+                found += [full.ngram_length, float(full.oov)]
+                state = copy.copy(after)
+        return found
+
+    assert walk(lm, models[0]) == pytest.approx(walk(kenlm, models[1]), abs=1e-4)
+
+
+def test_states_are_equal_where_the_history_that_matters_is() -> None:
+    model = lm.estimate(TRAINING, 2, quiet=True)
+
+    def after(words: str) -> lm.State:
+        state = lm.State()
+        for word in words.split():
+            model.BaseScore(state, word, state)
+        return copy.deepcopy(state)
+
+    assert len({after("w1 w0"), after("w2 w0"), after("w0 w1")}) == 2
+
+
+def test_a_file_and_any_iterable_give_the_commands_model(sh: Shell) -> None:
+    Path("text.gz").write_bytes(gzip.compress("\n".join([*TRAINING, ""]).encode()))
+    sh("pronomix lm estimate -o 3 text.gz --arpa expected.arpa")
+    with gzip.open("text.gz", "rt") as lines:
+        lists = (sentence.split(" ") for sentence in TRAINING)
+        for source in ["text.gz", Path("text.gz"), TRAINING, lists, lines]:
+            model = lm.estimate(source, order=3, out="found.arpa", quiet=True)
+            sh("cmp found.arpa expected.arpa")
+    assert model.score_many(TRAINING * 3) == pytest.approx(list(map(model.score, TRAINING * 3)))
+
+
+def test_bad_input_is_refused(sh: Shell) -> None:
+    with pytest.raises(pronomix.InputError, match="the sentences:2: `<s>` is a symbol"):
+        lm.estimate(["a", "<s> a"])
+    with pytest.raises(pronomix.InputError, match="the training text is empty"):
+        lm.estimate([])
+    with pytest.raises(pronomix.InputError, match="the order is 11"):
+        lm.estimate(["a"], 11)
+    with pytest.raises(ZeroDivisionError):
+        lm.estimate(str(1 / number) for number in [1, 0])
+    with pytest.raises(OSError, match="cannot read absent.arpa"):
+        lm.Model("absent.arpa")
+    with pytest.raises(TypeError, match="`score` takes one"):
+        lm.estimate(["a"], quiet=True).score_many("a b")
