@@ -12,6 +12,7 @@ mod kind;
 mod linear;
 mod recurrent;
 
+pub(crate) use anaphora::AnaphoraKind;
 pub use anaphora::{Anaphora, LinkActivation};
 pub use attention::Attention;
 pub use encoder::Encoder;
@@ -26,7 +27,7 @@ pub use crate::legacy::Architecture;
 /// Every network, with its default settings.
 pub(crate) fn all() -> Vec<Box<dyn NetworkKind>> {
     vec![
-        Box::new(Anaphora::default()),
+        Box::new(AnaphoraKind::default()),
         Box::new(Attention::default()),
         Box::new(Recurrent::default()),
         Box::new(Linear::default()),

@@ -10,8 +10,9 @@ use crate::combine::{Objective, Tuning};
 use crate::systems::{Config, Family};
 use crate::{Error, Result};
 
-const BUILTIN: [(&str, &str); 7] = [
+const BUILTIN: [(&str, &str); 8] = [
     ("hardmeier", include_str!("../../recipes/hardmeier.toml")),
+    ("salience", include_str!("../../recipes/salience.toml")),
     ("kyoto", include_str!("../../recipes/kyoto.toml")),
     ("fast", include_str!("../../recipes/fast.toml")),
     ("best", include_str!("../../recipes/best.toml")),

@@ -25,6 +25,12 @@ pub(crate) struct Resources {
     genders: Genders,
 }
 
+impl Resources {
+    pub fn is_empty(&self) -> bool {
+        !self.parses && self.genders.is_empty()
+    }
+}
+
 /// What a network reads of a gap.
 pub(crate) trait Extractor {
     /// Its lexicons, in the order in which [`Extractor::describe`] numbers them.

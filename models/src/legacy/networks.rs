@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::features::Example;
 use crate::hyperparameters::Training;
 use crate::model::Trained;
-use crate::networks::{Anaphora, Attention, Encoder, EncoderKind, Linear, NetworkKind, Recurrent};
+use crate::networks::{
+    Anaphora, AnaphoraKind, Attention, Encoder, EncoderKind, Linear, NetworkKind, Recurrent,
+};
 use crate::train::{Checkpoints, Collator, Plan, Schedule, Trainer};
 use crate::{Device, Model, NetworkConfig, Observer, Result, TrainingJob};
 
@@ -30,7 +32,7 @@ pub enum Architecture {
 impl Architecture {
     fn kind(&self) -> Box<dyn NetworkKind> {
         match self.clone() {
-            Self::Anaphora(settings) => Box::new(settings),
+            Self::Anaphora(settings) => Box::new(AnaphoraKind::from(settings)),
             Self::Attention(settings) => Box::new(settings),
             Self::Recurrent(settings) => Box::new(settings),
             Self::Linear(settings) => Box::new(settings),

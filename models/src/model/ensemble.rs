@@ -28,7 +28,7 @@ pub(super) struct Description {
 
 impl Description {
     pub fn new(pair: &Pair, config: NetworkConfig, inputs: Inputs) -> Self {
-        let format = if config.fits_format_1() { 1 } else { FORMAT };
+        let format = if config.fits_format_1() && inputs.resources.is_empty() { 1 } else { FORMAT };
         Self { format, pair: pair.clone(), config, inputs }
     }
 }

@@ -11,7 +11,9 @@ use crate::features::{Dataset, Example};
 use crate::hyperparameters::Training;
 use crate::layers::tests::{random_parameters, values, wgpu};
 use crate::networks::inference::Inference;
-use crate::networks::{Anaphora, Attention, Linear, LinkActivation, NetworkKind, Recurrent};
+use crate::networks::{
+    Anaphora, AnaphoraKind, Attention, Linear, LinkActivation, NetworkKind, Recurrent,
+};
 use crate::train::{Collator, Plan, Trainer};
 
 /// Gaps at either end and side by side, with no candidate and with several.
@@ -35,15 +37,15 @@ fn cases() -> impl Iterator<Item = Case> {
         ..Anaphora::default()
     };
     [
-        Box::new(anaphora.clone()) as Box<dyn NetworkKind>,
-        Box::new(Anaphora {
+        Box::new(AnaphoraKind::from(anaphora.clone())) as Box<dyn NetworkKind>,
+        Box::new(AnaphoraKind::from(Anaphora {
             link_activation: LinkActivation::Softmax,
             hidden: 4,
             number: true,
             no_antecedent: true,
             endings: 2,
             ..anaphora
-        }),
+        })),
         Box::new(Linear { hash_bits: 6, wide_window: 0, order: 1, ..Linear::default() }),
         Box::new(Attention {
             embedding: 3,
@@ -172,7 +174,7 @@ fn a_gaps_answer_does_not_depend_on_its_batch() {
 
 #[test]
 fn the_papers_network_has_the_papers_sizes() {
-    let shapes = Case::new(Box::new(Anaphora::default())).model.shapes;
+    let shapes = Case::new(Box::new(AnaphoraKind::default())).model.shapes;
     let output = shapes.0.iter().find(|shape| shape.name == "output.weight").unwrap();
     assert_eq!((output.rows, output.columns), (482, 8));
 }
@@ -180,8 +182,11 @@ fn the_papers_network_has_the_papers_sizes() {
 #[test]
 fn dropped_context_leaves_only_the_antecedent() {
     let distinct_answers = |context_dropout, antecedents| {
-        let case =
-            Case::new(Box::new(Anaphora { context_dropout, antecedents, ..Anaphora::default() }));
+        let case = Case::new(Box::new(AnaphoraKind::from(Anaphora {
+            context_dropout,
+            antecedents,
+            ..Anaphora::default()
+        })));
         let (mut batch, mut noise) =
             (Device::cpu().batch(true), rand::SeedableRng::seed_from_u64(0));
         let forward = case.model.network.collate(&case.examples, &mut batch, Some(&mut noise));

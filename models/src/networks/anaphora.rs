@@ -8,34 +8,89 @@ mod features;
 mod layers;
 mod settings;
 
-use pronomix_task::Pair;
+use std::fmt;
+
+use pronomix_task::{Editable, Pair, Setting};
+use serde_json::Value;
 pub use settings::{Anaphora, LinkActivation};
 
-use super::kind::{About, Inputs, Network, NetworkKind};
+use super::kind::{About, Inputs, Json, Network, NetworkKind};
 use crate::Result;
 use crate::device::Shapes;
 use crate::hyperparameters::{MAX_WIDTH, Training, check};
 use layers::Layers;
+use settings::Links;
 
-impl NetworkKind for Anaphora {
+/// All the settings of the network.
+#[derive(Clone, Default)]
+pub(crate) struct AnaphoraKind {
+    settings: Anaphora,
+    links: Links,
+}
+
+impl From<Anaphora> for AnaphoraKind {
+    fn from(settings: Anaphora) -> Self {
+        Self { settings, links: Links::default() }
+    }
+}
+
+impl fmt::Debug for AnaphoraKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.settings.fmt(formatter)?;
+        if self.fits_format_1() { Ok(()) } else { write!(formatter, " {:?}", self.links) }
+    }
+}
+
+impl Editable for AnaphoraKind {
+    fn settings(&self) -> Vec<Setting> {
+        self.settings.settings().into_iter().chain(self.links.settings()).collect()
+    }
+
+    fn set(&mut self, name: &str, value: &toml::Value) -> std::result::Result<(), toml::de::Error> {
+        self.settings.set(name, value).and_then(|()| self.links.set(name, value))
+    }
+}
+
+impl Json for AnaphoraKind {
+    fn to_json(&self) -> Value {
+        let mut json = self.settings.to_json();
+        if self.links.salience {
+            json["salience"] = true.into();
+        }
+        json
+    }
+
+    fn read_json(&mut self, mut json: Value) -> serde_json::Result<()> {
+        let salience = json.as_object_mut().and_then(|all| all.remove("salience"));
+        self.links.salience = salience == Some(true.into());
+        self.settings.read_json(json)
+    }
+}
+
+impl NetworkKind for AnaphoraKind {
     fn about(&self) -> About {
         About::new("anaphora", "The latent-anaphora network of UU-Hardmeier")
     }
 
     fn check(&self) -> Result<()> {
+        let own = &self.settings;
         let widths = [
-            ("embedding", self.embedding),
-            ("tag_embedding", self.tag_embedding),
-            ("link_hidden", self.link_hidden),
+            ("embedding", own.embedding),
+            ("tag_embedding", own.tag_embedding),
+            ("link_hidden", own.link_hidden),
         ];
         check(&widths, 1..=MAX_WIDTH)?;
         check(
-            &[("hidden", self.hidden), ("window", self.window), ("endings", self.endings)],
+            &[("hidden", own.hidden), ("window", own.window), ("endings", own.endings)],
             0..=MAX_WIDTH,
         )?;
-        check(&[("candidates", self.candidates)], 1..=1000)?;
-        check(&[("vocabulary", self.vocabulary)], 1..=u32::MAX as usize - 1)?;
-        check(&[("context_dropout", self.context_dropout)], 0.0..=1.0)
+        check(&[("candidates", own.candidates)], 1..=1000)?;
+        check(&[("vocabulary", own.vocabulary)], 1..=u32::MAX as usize - 1)?;
+        check(&[("context_dropout", own.context_dropout)], 0.0..=1.0)
+    }
+
+    fn fits_format_1(&self) -> bool {
+        !self.links.salience
     }
 
     fn default_training(&self) -> Training {
@@ -43,6 +98,6 @@ impl NetworkKind for Anaphora {
     }
 
     fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
-        Box::new(Layers::new(self, pair, &inputs.lexicons, shapes))
+        Box::new(Layers::new(&self.settings, pair, &inputs.lexicons, shapes))
     }
 }

@@ -27,13 +27,8 @@ impl InstructionSet for Avx2 {
         if self.has_vnni { "AVX2 with VNNI" } else { "AVX2" }
     }
 
-    /// Without VNNI, a product of bytes saturates, and is no faster than one in int16.
     fn storage(&self, precision: Precision) -> Precision {
-        match precision {
-            Precision::Int8 if self.has_vnni => Precision::Int8,
-            Precision::Int8 | Precision::Int16 => Precision::Int16,
-            Precision::F32 | Precision::Bf16 => Precision::F32,
-        }
+        if precision == Precision::Bf16 { Precision::F32 } else { precision }
     }
 
     fn is_unsigned(&self) -> bool {
@@ -44,7 +39,8 @@ impl InstructionSet for Avx2 {
         // SAFETY: `detect` has found the features of each function that is called.
         unsafe {
             match storage {
-                Precision::Int8 if self.has_vnni => int8(product),
+                Precision::Int8 if self.has_vnni => int8_vnni(product),
+                Precision::Int8 => int8(product),
                 Precision::Int16 => int16(product),
                 _ => floats(product),
             }
@@ -84,6 +80,18 @@ kernel!(
 
 kernel!(
     int8,
+    "avx2,fma",
+    [[__m256i; 2]; 4],
+    |word| _mm256_set1_epi32(word as i32),
+    |sums, left, right| {
+        let pairs = _mm256_maddubs_epi16(right, left);
+        _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
+    },
+    |totals, sums, left, right| add_integers(totals, sums, left, right),
+);
+
+kernel!(
+    int8_vnni,
     "avx2,fma,avxvnni",
     [[__m256i; 2]; 4],
     |word| _mm256_set1_epi32(word as i32),

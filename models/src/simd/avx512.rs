@@ -35,7 +35,6 @@ impl InstructionSet for Avx512 {
 
     fn storage(&self, precision: Precision) -> Precision {
         match precision {
-            Precision::Int8 if !self.has_vnni => Precision::Int16,
             Precision::Bf16 if !self.has_bf16 => Precision::F32,
             _ => precision,
         }
@@ -49,7 +48,8 @@ impl InstructionSet for Avx512 {
         // SAFETY: `detect` has found the features of each function that is called.
         unsafe {
             match storage {
-                Precision::Int8 if self.has_vnni => int8(product),
+                Precision::Int8 if self.has_vnni => int8_vnni(product),
+                Precision::Int8 => int8(product),
                 Precision::Int16 if self.has_vnni => int16_vnni(product),
                 Precision::Int16 => int16(product),
                 Precision::Bf16 if self.has_bf16 => bf16(product),
@@ -109,6 +109,18 @@ kernel!(
 
 kernel!(
     int8,
+    "avx512f,avx512bw",
+    [[__m512i; 2]; 8],
+    |word| _mm512_set1_epi32(word as i32),
+    |sums, left, right| {
+        let pairs = _mm512_maddubs_epi16(right, left);
+        _mm512_add_epi32(sums, _mm512_madd_epi16(pairs, _mm512_set1_epi16(1)))
+    },
+    |totals, sums, left, right| add_integers(totals, sums, left, right),
+);
+
+kernel!(
+    int8_vnni,
     "avx512f,avx512vnni",
     [[__m512i; 2]; 8],
     |word| _mm512_set1_epi32(word as i32),

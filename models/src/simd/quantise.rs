@@ -41,6 +41,17 @@ fn largest(values: &[Lanes]) -> Lanes {
     each(|at| f32::from_bits(bits[at]))
 }
 
+/// The finest step at which the values fit in a byte. In a left factor, so does the sum of each two
+/// neighbours: without VNNI, x86 adds their products with the right factor in 16 bits.
+#[inline(always)]
+fn int8_steps(values: &[Lanes], is_right: bool) -> Lanes {
+    let mut bits = largest(values).map(f32::to_bits);
+    for [even, odd] in if is_right { &[] } else { values.as_chunks().0 } {
+        bits = each(|at| (even[at] + odd[at]).abs().to_bits().max(bits[at]));
+    }
+    each(|at| f32::from_bits(bits[at]) / 127.0)
+}
+
 /// The finest step at which no sum of products can overflow, by Cauchy-Schwarz.
 #[inline(always)]
 fn int16_steps(values: &[Lanes]) -> Lanes {
@@ -72,8 +83,7 @@ impl Format {
             Precision::Int16 => (int16_steps(values), 1.0),
             Precision::Int8 => {
                 hadamard::transform(values);
-                let largest = largest(values);
-                (each(|at| largest[at] / 127.0), (HADAMARD as f32).sqrt().recip())
+                (int8_steps(values, is_right), (HADAMARD as f32).sqrt().recip())
             }
         };
         let (header, words) = block.split_at_mut(HEADER);

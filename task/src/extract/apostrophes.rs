@@ -1,8 +1,8 @@
 //! Elided pronouns such as *c'*, whose apostrophe a tokeniser has escaped or split off.
 
 use super::alignment::Links;
-use super::conllu::Word;
 use crate::Pair;
+use crate::conllu::Word;
 
 /// Moses's escape, those of XML and HTML, and the characters that stand in for `'` and `’`.
 const APOSTROPHES: [&str; 11] =

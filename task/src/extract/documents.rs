@@ -1,6 +1,6 @@
 //! Following the documents that the comments of two CoNLL-U files mark.
 
-use super::conllu::Parsed;
+use crate::conllu::Parsed;
 use crate::file::saved::is_id_title;
 
 #[derive(Default)]

@@ -2,8 +2,8 @@
 
 use super::alignment::Links;
 use super::apostrophes;
-use super::conllu::Word;
 use crate::Pair;
+use crate::conllu::Word;
 use crate::links::aligned;
 use crate::pair::{Side, bare_form};
 

@@ -2,7 +2,7 @@
 
 use pronomix_task::Pair;
 
-use super::Anaphora;
+use super::{Anaphora, AnaphoraKind};
 use crate::Place;
 use crate::features::{
     ExampleBuilder, Extractor, GapContext, Limits, agreement::on, endings, links, salience,
@@ -33,49 +33,50 @@ impl Anaphora {
             + embedded_words * self.embedding
             + AROUND.len() * self.tag_embedding
     }
+}
 
+impl AnaphoraKind {
     /// Records a link input and an antecedent input for each candidate.
     fn describe_candidates(&self, context: GapContext<'_>, builder: &mut ExampleBuilder<'_>) {
         let (window, pronoun) = (context.analysed(), context.gap.source);
         let own = &window[context.earlier.len()];
         let anaphor = own.pronoun(context.pair.mentions(), pronoun);
-        if self.no_antecedent {
+        if self.settings.no_antecedent {
             let features =
                 (0..=3).map(|after| format!("no antecedent {after} {}", own.word(pronoun + after)));
             builder.input(LINKS, features);
             builder.input(ANTECEDENTS, ["no antecedent"]);
             builder.example.places.push(Place { line: context.sentence.line, word: pronoun });
         }
-        let mut agreeing = 0;
+        let (mut agreeing, is_salient) = (0, self.links.salience);
         let is_wanted = |one: &links::Candidate<'_>| {
-            on("pronouns")
-                || one.mention.kind != "pronoun"
-                    && (on("filter") || one.is_noun_for(anaphor.number))
+            !is_salient
+                || one.mention.kind != "pronoun" && (!on("filter") || one.may_agree(anaphor.number))
         };
-        let candidates = links::nearest(window, &anaphor, self.candidates, is_wanted);
+        let candidates = links::nearest(window, &anaphor, self.settings.candidates, is_wanted);
         for (index, candidate) in candidates.iter().enumerate() {
             builder.start(LINKS);
-            if on("cort") {
+            if !is_salient || !on("features") {
                 candidate.link_features(own, &anaphor, |feature| builder.push(feature));
             } else {
                 salience::describe(window, &anaphor, &candidates, index, |feature| {
                     builder.push(&feature.to_string())
                 });
             }
-            if self.number && candidate.is_noun_for(anaphor.number) {
+            if self.settings.number && candidate.is_noun_for(anaphor.number) {
                 builder.push(&format!("agreeing rank {}", links::capped(agreeing, 5)));
                 agreeing += 1;
             }
             builder.start(ANTECEDENTS);
             for lemma in candidate.sentence.translation(candidate.mention) {
                 builder.push(lemma);
-                endings(lemma, self.endings)
+                endings(lemma, self.settings.endings)
                     .for_each(|ending| builder.push(&format!("ends {ending}")));
             }
             if let Some(gender) = context.target_gender(candidate) {
                 builder.push(&format!("gender {gender}"));
             }
-            if self.number && on("shownumber") {
+            if self.settings.number {
                 builder.push(&format!("number {}", candidate.mention.number));
             }
             let (line, word) = (candidate.sentence.sentence.line, candidate.mention.head);
@@ -84,12 +85,12 @@ impl Anaphora {
     }
 }
 
-impl Extractor for Anaphora {
+impl Extractor for AnaphoraKind {
     fn lexicons(&self) -> Vec<Limits> {
-        let mut lexicons = vec![Limits::most_frequent(self.vocabulary); ANTECEDENTS + 1];
+        let mut lexicons = vec![Limits::most_frequent(self.settings.vocabulary); ANTECEDENTS + 1];
         lexicons[PRONOUN] = Limits { drops_unknown: true, ..Limits::most_frequent(usize::MAX) };
         lexicons[LINKS].drops_unknown = true;
-        if !on("small") {
+        if self.links.salience && on("lemmas") {
             lexicons[ANTECEDENTS].size = 20000;
             lexicons[ANTECEDENTS].min_count = 3;
         }
@@ -97,15 +98,15 @@ impl Extractor for Anaphora {
     }
 
     fn earlier_sentences(&self) -> usize {
-        if self.antecedents { self.window } else { 0 }
+        if self.settings.antecedents { self.settings.window } else { 0 }
     }
 
     fn reads_parses(&self) -> bool {
-        self.antecedents
+        self.settings.antecedents
     }
 
     fn reads_genders(&self) -> bool {
-        self.antecedents
+        self.settings.antecedents
     }
 
     fn describe(&self, context: GapContext<'_>, builder: &mut ExampleBuilder<'_>) {
@@ -125,7 +126,7 @@ impl Extractor for Anaphora {
         builder.input(LEMMAS, target.map(|(lemma, _)| lemma));
         builder.input(TAGS, target.map(|(_, tag)| tag));
 
-        if self.antecedents {
+        if self.settings.antecedents {
             self.describe_candidates(context, builder);
         }
         builder.example.length = builder.example.places.len();

@@ -44,3 +44,12 @@ pronomix_task::settings! {
         endings: usize = 0,
     }
 }
+
+pronomix_task::settings! {
+    /// The settings that format 1 lacks.
+    pub(super) struct Links {
+        /// Whether the candidates are the nouns that agree in number, with a few features of
+        /// distance and role in place of CORT's, and with all lemmas that occur three times
+        salience: bool = false,
+    }
+}

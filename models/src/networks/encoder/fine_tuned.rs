@@ -83,8 +83,8 @@ impl FineTuned {
         ]));
         let weight = sums.clone().narrow(2, 0, 1);
         let votes = sums.narrow(2, 1, self.ballot - 1) / (weight.clone() + SMOOTHING);
-        let scale = std::env::var("VS").map_or(VOTE_SCALES[1], |s| s.parse().unwrap()); // EXPERIMENT
-        [weight * VOTE_SCALES[0], votes * scale].map(|part| part.reshape([inputs as i32, -1]))
+        [weight * VOTE_SCALES[0], votes * VOTE_SCALES[1]]
+            .map(|part| part.reshape([inputs as i32, -1]))
     }
 }
 

@@ -40,7 +40,7 @@ impl Encoding<'_> {
             ));
         } else if self.settings.antecedents && windows.len() > 20 && genders.of_noun.is_empty() {
             observe(Event::Note(
-                "no target word is tagged as a noun, so the encoder has no votes for genders; it reads them from inflected words",
+                "no target word is tagged as a noun, so the encoder has no votes for genders",
             ));
         }
         let encoded = match self.is_fine_tuned {

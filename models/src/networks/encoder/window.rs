@@ -46,10 +46,10 @@ impl Side {
 
     fn word<'a>(self, context: GapContext<'a>, analysed: &'a Analysed<'a>, at: usize) -> Word<'a> {
         let target = |at: usize| match analysed.sentence.target_token(at) {
-            Some(Token::Word { lemma, tag }) => {
-                let is_noun = context.pair.mentions().is_noun(tag);
-                Word { text: Some(lemma), noun: is_noun.then_some(lemma) }
-            }
+            Some(Token::Word { lemma, .. }) => Word {
+                text: Some(lemma),
+                noun: analysed.is_noun(context.pair, at).then_some(lemma),
+            },
             _ => Word { text: None, noun: None },
         };
         match self {
