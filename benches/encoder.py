@@ -1,6 +1,7 @@
-"""Encodes the same inputs in pronomix and in `transformers` in turn on the CPU.
+"""Encodes the same inputs in pronomix, `transformers` and CTranslate2 in turn, on the CPU.
 
-It prints the tokens a second, and fails unless the exact states of all layers agree within 1e-3.
+It prints the tokens a second, and fails unless our states in f32 agree with PyTorch's within 1e-3.
+Each peer is tried at two batch sizes, and CTranslate2 also with one worker for each core.
 """
 
 import argparse
@@ -11,17 +12,25 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
+import ctranslate2
+import numpy as np
 import torch
-from measure import build, data_files, output, print_table
+from measure import Command, build, data_files, output, print_table
 from transformers import AutoModel, AutoTokenizer
 
 TOKENS = 74
-BATCHES = (1, 16)
-PRECISIONS = ("exact", "rounded")
+BATCHES = (4, 16)
+PRECISIONS = ("f32", "bf16", "int16", "int8")
 TOLERANCE = 1e-3
+
+#: A pass over all inputs: its tokens a second, and each input's marked states in the last layer.
+Pass = tuple[float, torch.Tensor]
 
 
 @dataclass(frozen=True)
@@ -44,20 +53,40 @@ def make_inputs(name: str, count: int) -> list[Input]:
     return inputs[:count]
 
 
-def encode(model: torch.nn.Module, inputs: list[Input], batch: int) -> tuple[float, torch.Tensor]:
-    """The tokens a second, and each input's marked states in every layer."""
-    tokens, marked = torch.tensor([one.tokens for one in inputs]), []
+def timed(inputs: list[Input], batch: int, encode: Callable[[torch.Tensor], torch.Tensor]) -> Pass:
+    tokens = torch.tensor([one.tokens for one in inputs])
     with torch.inference_mode():
-        model(tokens[:batch])
+        encode(tokens[: 2 * batch])
         start = time.perf_counter()
-        parts = torch.split(tokens, batch)
-        states = [model(part, output_hidden_states=True).hidden_states[1:] for part in parts]
+        states = encode(tokens)
         rate = tokens.numel() / (time.perf_counter() - start)
-        for one, own in zip(
-            inputs, torch.cat([torch.stack(part, 1) for part in states]), strict=True
-        ):
-            marked.append(own[:, one.marks].flatten())
-    return rate, torch.stack(marked)
+        marked = [own[one.marks].flatten() for one, own in zip(inputs, states, strict=True)]
+    return rate, torch.stack(marked).float()
+
+
+def pytorch(model: torch.nn.Module, inputs: list[Input], batch: int) -> Pass:
+    def encode(tokens: torch.Tensor) -> torch.Tensor:
+        return torch.cat([model(part).last_hidden_state for part in torch.split(tokens, batch)])
+
+    return timed(inputs, batch, encode)
+
+
+def ctranslate(folder: Path, threads: int, workers: int, inputs: list[Input], batch: int) -> Pass:
+    options = {"inter_threads": workers, "intra_threads": threads // workers}
+    model = ctranslate2.Encoder(str(folder), compute_type="int8", **options)
+
+    def forward(part: torch.Tensor) -> torch.Tensor:
+        return torch.tensor(np.array(model.forward_batch(part.tolist()).last_hidden_state))
+
+    with ThreadPoolExecutor(workers) as pool:
+        return timed(
+            inputs, batch, lambda all: torch.cat([*pool.map(forward, torch.split(all, batch))])
+        )
+
+
+def pronomix(command: Command, width: int) -> Pass:
+    answer = json.loads(output(*command))
+    return answer["tokens_per_second"], torch.tensor(answer["states"])[:, -2 * width :]
 
 
 def main() -> None:
@@ -67,35 +96,45 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="runs of each side (default: 3)")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_args()
-    _, ours = build("encoder")
-    os.environ["RAYON_NUM_THREADS"] = str(arguments.threads)
-    torch.set_num_threads(arguments.threads)
-    inputs = make_inputs(arguments.encoder, arguments.inputs)
-    model = AutoModel.from_pretrained(arguments.encoder).eval()
-    rates: dict[str | int, list[float]] = {side: [] for side in (*PRECISIONS, *BATCHES)}
-    states = {}
+    name, threads, (_, ours) = arguments.encoder, arguments.threads, build("encoder")
+    os.environ["RAYON_NUM_THREADS"] = str(threads)
+    torch.set_num_threads(threads)
+    inputs = make_inputs(name, arguments.inputs)
     with tempfile.TemporaryDirectory() as work:
-        path = Path(work) / "inputs.json"
+        path, converted = Path(work, "inputs.json"), Path(work, "converted")
         path.write_text(json.dumps([asdict(one) for one in inputs]))
+        ctranslate2.converters.TransformersConverter(name).convert(converted, quantization="int8")
+        # Each side has one or more variants, of which the fastest counts.
+        sides: dict[str, list[Callable[[], Pass]]] = {}
+        for precision, dtype in {"f32": torch.float32, "bf16": torch.bfloat16}.items():
+            model = AutoModel.from_pretrained(name, dtype=dtype).eval()
+            sides[f"PyTorch, {precision}"] = [partial(pytorch, model, inputs, b) for b in BATCHES]
+        sides["CTranslate2, int8"] = [
+            partial(ctranslate, converted, threads, workers, inputs, batch)
+            for workers in {1, threads}
+            for batch in BATCHES
+        ]
+        peers = list(sides)
+        for precision in PRECISIONS:
+            command: Command = [ours, "encode", name, precision, path]
+            sides[f"pronomix, {precision}"] = [partial(pronomix, command, model.config.hidden_size)]
+        rates: dict[str, list[float]] = {side: [] for side in sides}
+        states = {}
         for _ in range(arguments.rounds):
-            for precision in PRECISIONS:
-                answer = json.loads(output(ours, arguments.encoder, path, precision))
-                rates[precision].append(answer["tokens_per_second"])
-                states[precision] = torch.tensor(answer["states"])
-            for batch in BATCHES:
-                rate, expected = encode(model, inputs, batch)
-                rates[batch].append(rate)
+            for side, variants in sides.items():
+                rate, states[side] = max((run() for run in variants), key=lambda found: found[0])
+                rates[side].append(rate)
             print(rates, file=sys.stderr)
+
     medians = {side: statistics.median(found) for side, found in rates.items()}
-    best, rows = max(BATCHES, key=medians.__getitem__), []
-    differences = {side: float((own - expected).abs().max()) for side, own in states.items()}
-    for side in PRECISIONS:
-        paces = [f"{medians[side]:.0f}/s", f"{medians[best]:.0f}/s (batch {best})"]
-        rows.append(
-            [side, *paces, f"{medians[side] / medians[best]:.1f}×", f"{differences[side]:.1e}"]
-        )
-    print_table(["tokens", "pronomix", "PyTorch", "ratio", "largest difference"], rows)
-    if differences["exact"] > TOLERANCE:
+    fastest, exact = max(medians[side] for side in peers), states["PyTorch, f32"]
+    errors = {side: (own - exact).square().mean().sqrt() for side, own in states.items()}
+    rows = [
+        [side, f"{rate:,.0f}", f"{rate / fastest:.2f}×", f"{errors[side]:.0e}"]
+        for side, rate in medians.items()
+    ]
+    print_table(["inference", "tokens a second", "of the fastest peer", "RMS error"], rows)
+    if (states["pronomix, f32"] - exact).abs().max() > TOLERANCE:
         sys.exit("the two sides' states differ")
 
 

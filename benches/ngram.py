@@ -93,14 +93,18 @@ def query(bench: Bench) -> list[list[str]]:
     ours, theirs = bench.work / "ours.bin", bench.work / "kenlm.bin"
     rates = json.loads(output(bench.queries, ours, theirs, unseen))
     sizes = [model.stat().st_size / 2**20 for model in (ours, theirs)]
+    measures = [
+        ("in batches", rates["batched"], rates["kenlm"]),
+        ("in a lattice", rates["lattice"], rates["kenlm lattice"]),
+        ("word by word", rates["singly"], rates["kenlm"]),
+    ]
     rows = [
         [
-            f"queries on one thread, {name}, against probing",
-            f"{rates[key] / 1e6:.1f} M/s",
-            f"{rates['kenlm'] / 1e6:.1f} M/s",
-            f"{rates[key] / rates['kenlm']:.2f}×",
+            f"words on one thread, {name}, against probing",
+            *(f"{rate / 1e6:.1f} M/s" for rate in (own, peer)),
+            f"{own / peer:.2f}×",
         ]
-        for name, key in (("in batches", "batched"), ("word by word", "singly"))
+        for name, own, peer in measures
     ]
     size = ["size of the model", *(f"{s:.0f} MB" for s in sizes), f"{sizes[1] / sizes[0]:.2f}×"]
     return [*rows, size]

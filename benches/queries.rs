@@ -3,14 +3,17 @@
 //! Words are numbered beforehand. KenLM's side is its own loop in C++, with its own states. The
 //! caches are flushed before each pass, or a text this short would be answered from them.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use pronomix::lm::lattice::{Lattice, Scoring, Token};
 use pronomix::lm::{Batch, LanguageModel, State};
 use pronomix::{Progress, ngram};
 
+const GAP: &str = "REPLACE_";
 const ROUNDS: usize = 21;
 /// About what `lm query` puts in a batch.
 const SENTENCES_PER_BATCH: usize = 128;
@@ -42,6 +45,23 @@ fn singly(model: &dyn LanguageModel, batch: &Batch) -> f64 {
     total
 }
 
+/// The lattice of each sentence with a gap, in which each gap has the classes of all gaps.
+fn lattices(model: &dyn LanguageModel, text: &str) -> Vec<Lattice> {
+    let classes: BTreeSet<_> = text.split_whitespace().filter(|word| word.starts_with(GAP)).collect();
+    let choice = |word: &str| Token::Word(model.word(word.as_bytes())).into();
+    let lattice = |line: &str| {
+        let mut lattice = Lattice::sentence(model);
+        for word in line.split(' ').chain(["</s>"]) {
+            match word.starts_with(GAP) {
+                true => lattice.push(classes.iter().copied().map(choice)),
+                false => lattice.push([choice(word)]),
+            };
+        }
+        lattice
+    };
+    text.lines().filter(|line| line.contains(GAP)).map(lattice).collect()
+}
+
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [ours, kenlm, text] = &arguments[..] else {
@@ -55,17 +75,26 @@ fn main() -> Result<()> {
         [("kenlm", &*kenlm, batched), ("batched", &*ours, batched), ("singly", &*ours, singly)];
 
     let mut flush = vec![0u8; 256 << 20];
-    let (mut rates, mut totals) = ([const { Vec::new() }; 3], Vec::new());
+    let mut timed = |work: &mut dyn FnMut() -> usize| {
+        black_box(&mut flush).iter_mut().step_by(64).for_each(|byte| *byte += 1);
+        let start = Instant::now();
+        work() as f64 / start.elapsed().as_secs_f64()
+    };
+    let (mut rates, mut totals) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for _ in 0..ROUNDS {
-        for ((_, model, score), rates) in sides.iter().zip(&mut rates) {
-            let batches = batches(*model, &text);
-            black_box(&mut flush).iter_mut().step_by(64).for_each(|byte| *byte += 1);
-            let start = Instant::now();
-            totals.push(batches.iter().map(|batch| score(*model, batch)).sum::<f64>());
-            let seconds = start.elapsed().as_secs_f64();
-            rates.push(
-                batches.iter().map(|batch| batch.words().len()).sum::<usize>() as f64 / seconds,
-            );
+        for (name, model, score) in sides {
+            let batches = batches(model, &text);
+            rates.entry(name).or_default().push(timed(&mut || {
+                totals.push(batches.iter().map(|batch| score(model, batch)).sum::<f64>());
+                batches.iter().map(|batch| batch.words().len()).sum()
+            }));
+        }
+        for (name, model) in [("kenlm lattice", &*kenlm), ("lattice", &*ours), ("plain", &Plain(&*ours))] {
+            let lattices = lattices(model, &text);
+            let expand = |lattice: &Lattice| {
+                black_box(lattice.expand(model, Scoring::default())).map_or(0, |_| lattice.positions().len())
+            };
+            rates.entry(name).or_default().push(timed(&mut || lattices.iter().map(expand).sum()));
         }
     }
     ensure!(
@@ -73,10 +102,17 @@ fn main() -> Result<()> {
         "the scores differ: {:?}",
         &totals[..3]
     );
-    let medians = sides.iter().zip(rates).map(|((name, ..), mut rates)| {
+    let medians = rates.into_iter().map(|(name, mut rates)| {
         rates.sort_by(f64::total_cmp);
-        ((*name).to_owned(), rates[ROUNDS / 2].into())
+        (name.to_owned(), rates[ROUNDS / 2].into())
     });
     println!("{}", serde_json::Value::Object(medians.collect()));
     Ok(())
+}
+struct Plain<'a>(&'a dyn LanguageModel);
+impl LanguageModel for Plain<'_> {
+    fn order(&self) -> usize { self.0.order() }
+    fn word(&self, s: &[u8]) -> pronomix::lm::WordId { self.0.word(s) }
+    fn score(&self, s: &State, w: pronomix::lm::WordId) -> (pronomix::lm::Score, State) { self.0.score(s, w) }
+    fn score_batch(&self, b: &Batch) -> Vec<pronomix::lm::Score> { self.0.score_batch(b) }
 }

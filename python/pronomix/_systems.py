@@ -103,9 +103,10 @@ def run(
 ) -> Comparison:
     """Trains a recipe's systems, tunes their mix on dev, and scores test, as `pronomix run` does.
 
-    `recipe` is `hardmeier`, `kyoto`, `fast`, `best`, `ngrams` or a TOML file. Files that are not
-    given are found by their official names in the folder `data`. `settings` change the recipe, as
-    in `{"epochs": 5, "lm.order": 4, "combine.method": "auto"}`. Afterwards, `load(out)` predicts.
+    `recipe` is `hardmeier`, `salience`, `kyoto`, `fast`, `ngrams`, `best`, `frozen`, `gpu` or a
+    TOML file. Files that are not given are found by their official names in the folder `data`.
+    `settings` change the recipe, as in `{"epochs": 5, "lm.order": 4, "combine.method": "auto"}`.
+    Afterwards, `load(out)` predicts.
     """
     job = {
         "recipe": recipe,

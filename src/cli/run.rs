@@ -72,7 +72,8 @@ pub struct Run {
     /// The run folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// hardmeier, kyoto, fast, best (which downloads an encoder), ngrams or a recipe's TOML file
+    /// hardmeier, salience, kyoto, fast, ngrams; best, frozen or gpu, which download an encoder; or
+    /// a recipe's TOML file
     #[arg(long, default_value = "hardmeier")]
     recipe: PathBuf,
     /// Change a setting of the recipe, such as epochs=5, lm.order=4 or combine.method=auto; see

@@ -1,4 +1,4 @@
-//! `train encoder` and the recipe `best`, on a tiny encoder with random weights.
+//! `train encoder` and its recipes, on a tiny encoder with random weights.
 
 use crate::harness::{Scratch, assert_alike};
 
@@ -44,15 +44,14 @@ fn states_are_encoded_once_and_a_damaged_cache_changes_nothing() {
 #[test]
 fn fine_tuning_fits_better_and_can_be_continued() {
     let scratch = with_encoder();
-    let train = format!(
-        "{TRAIN} --encoder tiny --gaps 300 --epochs 12 --learning-rate 0.02 --l2 0 --layers 1 --antecedents false"
-    );
-    scratch.ok(&format!("{train} --out frozen"));
-    scratch.ok(&format!("{train} --tuned-layers 2 --out tuned"));
-    let [frozen, tuned] = ["frozen", "tuned"].map(|model| last_loss(&scratch, model));
-    assert!(frozen < 8f64.ln() - 0.1 && tuned < frozen - 0.1, "{frozen} {tuned}");
+    let train = format!("{TRAIN} --encoder tiny --gaps 300 --epochs 12 --head-learning-rate 0.02");
+    scratch.ok(&format!("{train} --tuned-layers 2 --learning-rate 0 --out still"));
+    scratch.ok(&format!("{train} --tuned-layers 2 --learning-rate 0.005 --out tuned"));
+    let [still, tuned] = ["still", "tuned"].map(|model| last_loss(&scratch, model));
+    assert!(tuned < still - 0.1, "{still} {tuned}");
 
-    scratch.ok(&format!("{TRAIN} --init tuned --learning-rate 0 --epochs 1 --out same"));
+    let unmoved = "--learning-rate 0 --head-learning-rate 0 --epochs 1";
+    scratch.ok(&format!("{TRAIN} --init tuned {unmoved} --out same"));
     assert_alike(&scratch.dev_table("same"), &scratch.dev_table("tuned"), 1e-6);
     scratch.refuses(&format!("{train} --tuned-layers 4 --out deep"), "from 0 to 3");
     scratch.refuses(&format!("{train} --source-before 99 --out long"), "this encoder takes 80");
@@ -78,9 +77,21 @@ fn a_model_knows_its_encoder_when_that_moves_or_changes() {
 }
 
 #[test]
-fn the_best_recipe_runs_from_a_folder_and_is_a_model() {
+fn the_fine_tuning_recipes_run_from_a_folder_and_are_models() {
     let scratch = with_encoder();
-    let run = "run --recipe best --train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data --device cpu --out exp";
+    let small = "--set encoder=tiny --set tuned_layers=2 --set source_before=20 --set target_before=10 --set after=5";
+    for recipe in ["best", "gpu"] {
+        let files = "--train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data";
+        scratch.ok(&format!("run --recipe {recipe} {files} {small} --device cpu --out exp"));
+        let predicted = scratch.ok("predict --model exp test.en-fr.data --device cpu");
+        assert_eq!(predicted, scratch.text("exp/predictions.txt"));
+    }
+}
+
+#[test]
+fn the_frozen_recipe_runs_from_a_folder_and_is_a_model() {
+    let scratch = with_encoder();
+    let run = "run --recipe frozen --train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data --device cpu --out exp";
     scratch.refuses(run, "cannot get the encoder FacebookAI/xlm-roberta-base");
     scratch.ok(&format!("{run} --set encoder=tiny"));
     assert!(

@@ -1,5 +1,7 @@
 //! The real binary, driven in scratch folders.
 
+#[cfg(feature = "networks")]
+mod antecedents;
 mod baseline;
 mod breakdown;
 mod chromium;
