@@ -1,4 +1,8 @@
 //! Compiles `vendor/`, our C interface to KenLM, against the headers in the `kenlm-rs` package.
+//!
+//! KenLM reads and writes its own binaries; estimation is ours, since KenLM's needs Boost. The
+//! bindings are checked in, so that users need no libclang. After a change to `vendor/kenlm.h`,
+//! `cargo check --release --features bindgen` regenerates them.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

@@ -82,7 +82,7 @@ impl Parsed {
         match cells.next() {
             Some(form) if is_word && form.trim().is_empty() => Fault::new(
                 "the word is a line feed or a tab, as spaCy makes of white space in its input",
-                "strip each line and squeeze its white space before parsing, as scripts/parse.py does",
+                "strip each line and squeeze its white space before parsing",
             ),
             _ if is_word || !self.words.is_empty() => Fault::new(
                 cause,

@@ -1,0 +1,79 @@
+"""The runs behind the manual's tables. Each is made when it is first asked for."""
+
+import gzip
+import json
+import os
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("PRONOMIX_SHARED", ROOT.parent / "shared")).resolve() / "data"
+
+Json: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Experiments:
+    work: Path
+    command: str
+
+    def pronomix(self, *arguments: str | Path) -> str:
+        command = [self.command, *map(str, arguments)]
+        print(shlex.join(command), file=sys.stderr)
+        return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+    def json(self, *arguments: str | Path) -> Json:
+        return dict(json.loads(self.pronomix(*arguments, "--json")))
+
+    def parsed(self, name: str) -> Path:
+        """A link to a task file of the reference data, with its ids and its parses beside it."""
+        link = self.work / "parsed" / name
+        stem = link.name.removesuffix(".data.gz")
+        parses = link.with_name(f"{stem}.conllu.gz")
+        if not parses.exists():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            parser = [sys.executable, str(ROOT / "scripts/parse_task.py"), "en_core_web_sm"]
+            text = gzip.decompress((DATA / name).read_bytes())
+            found = subprocess.run(parser, input=text, stdout=subprocess.PIPE, check=True).stdout
+            for file in (DATA / name).parent.glob(f"{stem}.*"):
+                link.with_name(file.name).unlink(missing_ok=True)
+                link.with_name(file.name).symlink_to(file)
+            parses.write_bytes(gzip.compress(found, 1))
+        return link
+
+    @cache  # noqa: B019
+    def run(self, name: str, pair: str, recipe: str, *flags: str | Path) -> Path:
+        """A run folder. What `flags` do not name comes from the reference data."""
+        data = DATA / "discomt2015" if pair == "en-fr-2015" else DATA
+        out = self.work / f"{name}.{pair}"
+        self.pronomix("run", "--pair", pair, "--data", data, "--recipe", recipe, *flags, "--out", out)
+        return out
+
+    def scores(self, run: Path, part: str, system: str = "combined") -> Json:
+        """What `compare` says of one of a run's systems on dev or test. On dev a mix is held out."""
+        pair = run.suffix.removeprefix(".")
+        names = {"dev": "TEDdev", "test": "DiscoMT2015.test"}
+        is_2015 = pair == "en-fr-2015"
+        gold = DATA / (f"discomt2015/{names[part]}" if is_2015 else f"{part}.{pair}")
+        table = "held-out" if (part, system) == ("dev", "combined") else f"{part}.{system}"
+        without = ["--without=these"] if pair.endswith("-en") else []
+        flags = [f"--pair={pair}", f"--gold={gold}.data.gz", "--resamples=1000", *without]
+        found = self.json("compare", *flags, run / f"{table}.csv")["systems"][0]
+        recall = found["supported_macro_recall"] if without else found["scores"]["macro_recall"]
+        return {**found["scores"], "supported_macro_recall": recall}
+
+    def gender_accuracy(self, model: Path) -> float:
+        gold, predictions = self.parsed("gender/dev.en-fr.data.gz"), self.work / "gender.txt"
+        self.pronomix("predict", "--model", model, gold, "--out", predictions)
+        return float(self.json("score", gold, predictions)["accuracy"])
+
+    def resolution(self, model: Path) -> Json:
+        dev, table = self.parsed("dev.en-fr.data.gz"), self.work / "antecedents.csv"
+        self.pronomix("predict", "--model", model, dev, "--antecedents", table)
+        gold = DATA / "coreference/dev.en-fr.coreference.csv.gz"
+        return self.json("score", dev, table, "--coreference", gold)
