@@ -22,7 +22,9 @@ def main() -> None:
         folder = Path(name)
         found = {"en-fr-2015": extract(lines, [""] * len(lines), folder, *flags)}
         kept = [f"--source={name}/source.conllu", f"--target={name}/target.conllu"]
-        pronomix("extract", "--pair=en-fr", *kept, f"--alignment={name}/links", f"--out={name}/2016")
+        pronomix(
+            "extract", "--pair=en-fr", *kept, f"--alignment={name}/links", f"--out={name}/2016"
+        )
         found["en-fr"] = read_task(folder / "2016")
 
     rows = []

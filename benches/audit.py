@@ -18,7 +18,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from measure import print_table
-from restored_text import DATA, Line, Place, classes, extract, place, pronomix, read_lines, read_task
+from restored_text import (
+    DATA,
+    Line,
+    Place,
+    classes,
+    extract,
+    place,
+    pronomix,
+    read_lines,
+    read_task,
+)
 
 SWAPPED = {"il": "elle", "elle": "il", "ils": "elles", "elles": "ils"}
 SEEDS = 20
@@ -91,7 +101,7 @@ def main() -> None:
     best = max((point(one)[0], one) for one in [*hits, 2.0] if one > 1 or point(one)[1] >= 0.5)
     print(f"At a precision of 50%, from a doubt of {best[1]:.2f}: {best[0]:.1%} of the swaps.")
     lost = sum(found is None for found in swaps.values())
-    print(f"{len(findings)} gaps; {total // SEEDS} swaps among {len(swaps)}, of which {lost} are lost.")
+    print(f"{len(findings)} gaps; {total // SEEDS} swaps among {len(swaps)}; {lost} are lost.")
 
 
 if __name__ == "__main__":

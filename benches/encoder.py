@@ -21,8 +21,9 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 import torch
-from measure import Command, build, data_files, output, print_table
 from transformers import AutoModel, AutoTokenizer
+
+from measure import Command, build, data_files, output, print_table
 
 TOKENS = 74
 BATCHES = (4, 16)

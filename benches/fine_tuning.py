@@ -15,8 +15,9 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from measure import build, output, print_table
 from transformers import AutoModel
+
+from measure import build, output, print_table
 
 BATCH, TOKENS, CLASSES = 16, 74, 8
 #: So many steps are not timed, on either side.

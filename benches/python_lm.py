@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import kenlm
-from measure import data_files, print_table
 
 import pronomix.lm
+from measure import data_files, print_table
 
 
 def lemmas(*sets: str) -> list[str]:

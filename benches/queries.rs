@@ -47,7 +47,8 @@ fn singly(model: &dyn LanguageModel, batch: &Batch) -> f64 {
 
 /// The lattice of each sentence with a gap, in which each gap has the classes of all gaps.
 fn lattices(model: &dyn LanguageModel, text: &str) -> Vec<Lattice> {
-    let classes: BTreeSet<_> = text.split_whitespace().filter(|word| word.starts_with(GAP)).collect();
+    let classes: BTreeSet<_> =
+        text.split_whitespace().filter(|word| word.starts_with(GAP)).collect();
     let choice = |word: &str| Token::Word(model.word(word.as_bytes())).into();
     let lattice = |line: &str| {
         let mut lattice = Lattice::sentence(model);
@@ -89,10 +90,13 @@ fn main() -> Result<()> {
                 batches.iter().map(|batch| batch.words().len()).sum()
             }));
         }
-        for (name, model) in [("kenlm lattice", &*kenlm), ("lattice", &*ours), ("plain", &Plain(&*ours))] {
+        for (name, model) in
+            [("kenlm lattice", &*kenlm), ("lattice", &*ours), ("plain", &Plain(&*ours))]
+        {
             let lattices = lattices(model, &text);
             let expand = |lattice: &Lattice| {
-                black_box(lattice.expand(model, Scoring::default())).map_or(0, |_| lattice.positions().len())
+                black_box(lattice.expand(model, Scoring::default()))
+                    .map_or(0, |_| lattice.positions().len())
             };
             rates.entry(name).or_default().push(timed(&mut || lattices.iter().map(expand).sum()));
         }
@@ -111,8 +115,16 @@ fn main() -> Result<()> {
 }
 struct Plain<'a>(&'a dyn LanguageModel);
 impl LanguageModel for Plain<'_> {
-    fn order(&self) -> usize { self.0.order() }
-    fn word(&self, s: &[u8]) -> pronomix::lm::WordId { self.0.word(s) }
-    fn score(&self, s: &State, w: pronomix::lm::WordId) -> (pronomix::lm::Score, State) { self.0.score(s, w) }
-    fn score_batch(&self, b: &Batch) -> Vec<pronomix::lm::Score> { self.0.score_batch(b) }
+    fn order(&self) -> usize {
+        self.0.order()
+    }
+    fn word(&self, s: &[u8]) -> pronomix::lm::WordId {
+        self.0.word(s)
+    }
+    fn score(&self, s: &State, w: pronomix::lm::WordId) -> (pronomix::lm::Score, State) {
+        self.0.score(s, w)
+    }
+    fn score_batch(&self, b: &Batch) -> Vec<pronomix::lm::Score> {
+        self.0.score_batch(b)
+    }
 }

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import ROOT, output
 from sacremoses import MosesDetokenizer
+
+from measure import ROOT, output
 
 DATA = Path(os.environ.get("PRONOMIX_SHARED", ROOT.parent / "shared")) / "data"
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
+
 from torch_networks import NETWORKS, Example, Network
 
 PREDICTION_BATCH = 64

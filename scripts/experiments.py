@@ -51,11 +51,13 @@ class Experiments:
         """A run folder. What `flags` do not name comes from the reference data."""
         data = DATA / "discomt2015" if pair == "en-fr-2015" else DATA
         out = self.work / f"{name}.{pair}"
-        self.pronomix("run", "--pair", pair, "--data", data, "--recipe", recipe, *flags, "--out", out)
+        self.pronomix(
+            "run", "--pair", pair, "--data", data, "--recipe", recipe, *flags, "--out", out
+        )
         return out
 
     def scores(self, run: Path, part: str, system: str = "combined") -> Json:
-        """What `compare` says of one of a run's systems on dev or test. On dev a mix is held out."""
+        """The scores of one of a run's systems on dev or test. On dev a mix is held out."""
         pair = run.suffix.removeprefix(".")
         names = {"dev": "TEDdev", "test": "DiscoMT2015.test"}
         is_2015 = pair == "en-fr-2015"

@@ -1,6 +1,6 @@
 """Parses the source side of a task file into CoNLL-U, with a spaCy model such as en_core_web_sm.
 
-    zcat dev.en-fr.data.gz | python scripts/parse_task.py en_core_web_sm | gzip > dev.en-fr.conllu.gz
+    python scripts/parse_task.py en_core_web_sm < dev.en-fr.data > dev.en-fr.conllu
 
 The file's own tokens are kept. A line that holds several sentences gets several roots.
 """

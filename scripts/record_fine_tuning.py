@@ -8,8 +8,9 @@ import json
 from typing import Any
 
 import torch
-from record_encoder import FOLDER
 from transformers import AutoModel, get_linear_schedule_with_warmup
+
+from record_encoder import FOLDER
 
 CLASSES, STEPS, EXAMPLES = 8, 20, 12
 SMOOTHING, VOTE_SCALES = 0.02, (2.0, 10.0)
@@ -56,7 +57,11 @@ def record(case: dict[str, Any]) -> dict[str, Any]:
         torch.nn.init.zeros_(parameter)
     tuned = model.encoder.layer[-case["tuned_layers"] :]
     groups = [
-        {"params": [one], "lr": COMMON[rate], "weight_decay": COMMON["weight_decay"] * (one.ndim > 1)}
+        {
+            "params": [one],
+            "lr": COMMON[rate],
+            "weight_decay": COMMON["weight_decay"] * (one.ndim > 1),
+        }
         for module, rate in ((tuned, "learning_rate"), (head, "head_learning_rate"))
         for one in module.parameters()
     ]

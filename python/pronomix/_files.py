@@ -219,7 +219,9 @@ def native_table(task: TaskFile, table: Table) -> _native.Posteriors:
     except InputError:
         raise
     except (TypeError, ValueError) as error:
-        raise InputError(f"not an array of probabilities ({error}); give a row for each gap") from None
+        raise InputError(
+            f"not an array of probabilities ({error}); give a row for each gap"
+        ) from None
     return _native.Posteriors.from_bytes(task._native, values, array.shape)
 
 

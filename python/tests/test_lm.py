@@ -9,9 +9,9 @@ from types import ModuleType
 
 import kenlm
 import pytest
-from conftest import Shell
 
 import pronomix
+from conftest import Shell
 from pronomix import lm
 
 WORDS = [f"w{number}" for number in range(300)] + ["ça", "a\N{NO-BREAK SPACE}b"]
@@ -24,7 +24,14 @@ def text(seed: int, count: int) -> list[str]:
 
 
 TRAINING = text(1, 3000)
-QUERIES = [*text(2, 300), "", "w0 unseen w1", " w0\tw1\x0bw2\x0c\r\n", "ça <s> </s> <unk>", WORDS[-1]]
+QUERIES = [
+    *text(2, 300),
+    "",
+    "w0 unseen w1",
+    " w0\tw1\x0bw2\x0c\r\n",
+    "ça <s> </s> <unk>",
+    WORDS[-1],
+]
 
 
 @pytest.fixture(scope="module", params=["m.arpa", "m.probing", "m.trie", "m.bin", "pruned.arpa"])

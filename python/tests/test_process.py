@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import SCRIPTS, Shell
 
 import pronomix
+from conftest import SCRIPTS, Shell
 
 ENDLESS = {"epochs": 1_000_000, "device": "cpu", "threads": 1}
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import SCRIPTS, Shell
 
 import pronomix
+from conftest import SCRIPTS, Shell
 
 
 def test_a_task_file_is_read_as_its_columns_say(sh: Shell) -> None:
@@ -76,7 +76,9 @@ def test_tuning_mixing_and_comparing_give_the_commands_figures(
     with pytest.raises(pronomix.InputError, match="the weights are for anaphora, lm"):
         pronomix.combine(dev, {"lm": paths["lm"]}, tuned.weights)
 
-    found = pronomix.compare(dev, systems, weights=tuned.weights, breakdown="pronoun", resamples=200)
+    found = pronomix.compare(
+        dev, systems, weights=tuned.weights, breakdown="pronoun", resamples=200
+    )
     flags = "--weights ours.toml --breakdown pronoun --resamples 200 --json"
     printed = json.loads(sh(f"pronomix compare --gold {dev.path} {both} {flags}").stdout)
     assert found.to_dict() == printed
@@ -108,7 +110,9 @@ def test_a_recipe_runs_as_the_command_runs_it(sh: Shell, demo: Path) -> None:
 def test_a_stored_command_runs_only_where_it_is_allowed(
     sh: Shell, demo: Path, dev: pronomix.TaskFile
 ) -> None:
-    command = f"touch ran; {SCRIPTS}/pronomix predict --model {demo}/models/lm {{input}} --posteriors -"
+    command = (
+        f"touch ran; {SCRIPTS}/pronomix predict --model {demo}/models/lm {{input}} --posteriors -"
+    )
     sh(f"pronomix train command --train {dev.path} --out mine --predict '{command}'")
     with pytest.raises(pronomix.InputError, match="allow_commands=True"):
         pronomix.load("mine")
@@ -139,7 +143,7 @@ def test_a_bad_table_is_refused(demo: Path, dev: pronomix.TaskFile) -> None:
         (good.T, f"has the shape [8, {len(dev)}], not [{len(dev)}, 8]"),
         (good[1:], "give a row for each gap"),
         (good.ravel(), "has the shape"),
-        (holed, "row 2 (" ),
+        (holed, "row 2 ("),
         (holed, "has NaN"),
         (good * np.inf, "has inf"),
         (np.log(good), "not logarithms"),

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, Shell
 
 import pronomix
+from conftest import ROOT, Shell
 
 
 @pytest.fixture(autouse=True)

@@ -65,7 +65,11 @@ fn a_parse_gives_the_candidate_that_the_tags_hide_and_the_network_learns_to_pref
     for flags in [SOFTMAX.to_owned(), format!("{SOFTMAX} --salience")] {
         assert_eq!(resolved(&scratch, &flags), [36, 36, 0], "{flags}");
     }
-    assert!(scratch.text("found.csv").starts_with("line,gap,antecedent_line,antecedent_head,word,weight\n2,1,1,1,wall,"));
+    assert!(
+        scratch
+            .text("found.csv")
+            .starts_with("line,gap,antecedent_line,antecedent_head,word,weight\n2,1,1,1,wall,")
+    );
 
     scratch.sh("mv a.en-fr.conllu parses");
     scratch.refuses("predict --model model a.en-fr.data", "parses");
@@ -109,5 +113,6 @@ fn parses_and_tables_of_another_file_are_refused() {
     scratch.refuses("predict --model lm a.en-fr.data --antecedents x", "weighs no antecedent");
     scratch.sh("sed -i 1,6d a.en-fr.conllu");
     let train = "train anaphora --train a.en-fr.data --out model";
-    scratch.refuses(train, "a.en-fr.conllu:1: word 1 is `It`, where the task file's line 1 has `the`");
+    scratch
+        .refuses(train, "a.en-fr.conllu:1: word 1 is `It`, where the task file's line 1 has `the`");
 }
