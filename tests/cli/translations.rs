@@ -23,8 +23,11 @@ fn put_translation(scratch: &Scratch, name: &str, sentences: &[(&str, &str)]) {
     scratch.put(&format!("{name}.links"), links.join("\n") + "\n");
 }
 
+/// A sentence and its links.
+type Aligned = (&'static str, &'static str);
+
 /// The reference and a translation of `it is`, with the case that they make.
-const CASES: [((&str, &str), (&str, &str), usize); 9] = [
+const CASES: [(Aligned, Aligned, usize); 9] = [
     (("Il est", "0-0 1-1"), ("il est", "0-0 1-1"), 0),
     (("c' est", "0-0 1-1"), ("ce sera", "0-0 1-1"), 0),
     (("elle est", "0-0 1-1"), ("sera-t-elle", "0-0 1-0"), 0),

@@ -14,12 +14,6 @@ pub(crate) const STYLE_SENTENCES: usize = 30;
 /// A word that agrees with a gap lies within so many tokens after it.
 const CLAUSE: usize = 6;
 
-pub(crate) fn on(name: &str) -> bool {
-    static OFF: std::sync::LazyLock<String> =
-        std::sync::LazyLock::new(|| std::env::var("OFF").unwrap_or_default());
-    !OFF.contains(name)
-}
-
 impl GapContext<'_> {
     /// The gender of a candidate's translation: as its own determiner shows it, or else as those
     /// of the training text do. `None` unless the target is inflected.
@@ -38,21 +32,11 @@ impl GapContext<'_> {
     /// that agree in number, in the gap's sentence and so many before it.
     pub fn agreement(&self, nouns: usize, sentences: usize, add: &mut dyn FnMut(Arguments<'_>)) {
         let Some(inflection) = self.pair.inflection() else { return };
-        if on("ant") {
-            self.antecedents(nouns, sentences, add);
-        }
-        if on("clause") {
-            self.clause(inflection, add);
-        }
-        if on("chain") {
-            self.chain(inflection, sentences, add);
-        }
-        if on("style") {
-            self.style(add);
-        }
-        if on("align") {
-            self.alignment(add);
-        }
+        self.antecedents(nouns, sentences, add);
+        self.clause(inflection, add);
+        self.chain(inflection, sentences, add);
+        self.style(add);
+        self.alignment(add);
     }
 
     fn antecedents(&self, nouns: usize, sentences: usize, add: &mut dyn FnMut(Arguments<'_>)) {

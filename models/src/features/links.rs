@@ -81,11 +81,6 @@ impl Candidate<'_> {
         self.mention.kind != "pronoun" && (number == "unknown" || self.mention.number == number)
     }
 
-    /// Whether nothing speaks against its having this number. Conjoined nouns can have either.
-    pub fn may_agree(&self, number: &str) -> bool {
-        !matches!((number, self.mention.number), ("singular", "plural") | ("plural", "singular"))
-    }
-
     /// Whether CorefUD's marks make it the same entity as `anaphor`.
     pub fn corefers_with(&self, anaphor: &Mention) -> bool {
         let [own, theirs] = [self.mention, anaphor].map(|one| one.syntax.as_ref()?.entity.as_ref());

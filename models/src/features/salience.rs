@@ -27,15 +27,6 @@ pub(crate) fn describe(
     add(format_args!("token distance {}", (candidate.tokens_between + 1).ilog2()));
     add(format_args!("type {} {number}", mention.kind));
     add(format_args!("gender {} {}", mention.gender, anaphor.gender));
-    if super::agreement::on("head") {
-        add(format_args!("head {head} {number}"));
-    }
-    if super::agreement::on("first") {
-        add(format_args!("first {}", sentence.word(mention.span.start)));
-    }
-    if super::agreement::on("previous") {
-        add(format_args!("previous {}", sentence.word(mention.span.start.wrapping_sub(1))));
-    }
     let repeats = all.iter().filter(|one| one.sentence.word(one.mention.head) == head).count();
     add(format_args!("mentioned {}", capped(repeats, 3)));
 

@@ -5,8 +5,7 @@ use pronomix_task::Pair;
 use super::{Anaphora, AnaphoraKind};
 use crate::Place;
 use crate::features::{
-    ExampleBuilder, Extractor, GapContext, Limits, agreement::on, endings, links, salience,
-    word_and_tag,
+    ExampleBuilder, Extractor, GapContext, Limits, endings, links, salience, word_and_tag,
 };
 
 // The lexicons. The first four are also the first four inputs; a link input and a lemma input
@@ -49,19 +48,16 @@ impl AnaphoraKind {
             builder.example.places.push(Place { line: context.sentence.line, word: pronoun });
         }
         let (mut agreeing, is_salient) = (0, self.links.salience);
-        let is_wanted = |one: &links::Candidate<'_>| {
-            !is_salient
-                || one.mention.kind != "pronoun" && (!on("filter") || one.may_agree(anaphor.number))
-        };
+        let is_wanted = |one: &links::Candidate<'_>| !is_salient || one.mention.kind != "pronoun";
         let candidates = links::nearest(window, &anaphor, self.settings.candidates, is_wanted);
         for (index, candidate) in candidates.iter().enumerate() {
             builder.start(LINKS);
-            if !is_salient || !on("features") {
-                candidate.link_features(own, &anaphor, |feature| builder.push(feature));
-            } else {
+            if is_salient {
                 salience::describe(window, &anaphor, &candidates, index, |feature| {
                     builder.push(&feature.to_string())
                 });
+            } else {
+                candidate.link_features(own, &anaphor, |feature| builder.push(feature));
             }
             if self.settings.number && candidate.is_noun_for(anaphor.number) {
                 builder.push(&format!("agreeing rank {}", links::capped(agreeing, 5)));
@@ -90,10 +86,6 @@ impl Extractor for AnaphoraKind {
         let mut lexicons = vec![Limits::most_frequent(self.settings.vocabulary); ANTECEDENTS + 1];
         lexicons[PRONOUN] = Limits { drops_unknown: true, ..Limits::most_frequent(usize::MAX) };
         lexicons[LINKS].drops_unknown = true;
-        if self.links.salience && on("lemmas") {
-            lexicons[ANTECEDENTS].size = 20000;
-            lexicons[ANTECEDENTS].min_count = 3;
-        }
         lexicons
     }
 

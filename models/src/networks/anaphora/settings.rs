@@ -48,8 +48,8 @@ pronomix_task::settings! {
 pronomix_task::settings! {
     /// The settings that format 1 lacks.
     pub(super) struct Links {
-        /// Whether the candidates are the nouns that agree in number, with a few features of
-        /// distance and role in place of CORT's, and with all lemmas that occur three times
+        /// Whether only nouns are candidates, with a few features of agreement, distance and role in
+        /// place of CORT's
         salience: bool = false,
     }
 }
