@@ -4,15 +4,23 @@ use crate::harness::{Scratch, assert_alike};
 
 #[test]
 fn a_run_folder_of_format_1_gives_the_tables_that_it_gave() {
+    let systems = ["anaphora", "attention", "baseline", "encoder", "linear", "lm", "recurrent"];
+    gives_its_tables("format-1", &systems);
+}
+
+/// Its networks have parses, genders, logit adjustment and a fine-tuned layer.
+#[test]
+fn a_run_folder_of_format_2_gives_the_tables_that_it_gave() {
+    gives_its_tables("format-2", &["anaphora", "encoder", "linear"]);
+}
+
+fn gives_its_tables(fixture: &str, expected: &[&str]) {
     let (scratch, root) = (Scratch::new(), env!("CARGO_MANIFEST_DIR"));
     scratch.sh(&format!(
-        "cp -r {root}/tests/fixtures/format-1 old; cp -r {root}/models/tests/encoder/tiny ."
+        "cp -r {root}/tests/fixtures/{fixture} old; cp -r {root}/models/tests/encoder/tiny ."
     ));
     let systems = scratch.names("old/models");
-    assert_eq!(
-        systems,
-        ["anaphora", "attention", "baseline", "encoder", "linear", "lm", "recurrent"]
-    );
+    assert_eq!(systems, expected);
     let models = systems.iter().map(|name| (format!("old/models/{name}"), name.as_str()));
     for (model, name) in models.chain([("old".to_owned(), "combined")]) {
         let predict = format!(
