@@ -49,7 +49,8 @@ fn flags_override_a_settings_file_and_both_are_stored() {
         "\u{feff}gru = 6\r\nepochs = 9\r\nlearning-rate = 0.01\r\nbalance = 'loss'\r\n",
     );
     let notes = scratch.notes(&format!("train attention {DATA} --device cpu --settings s.toml --epochs 1 --mark-pronoun --seeds 2 --out net"));
-    assert!(notes.contains("over 2 seeds: dev macro-R") && notes.contains(" left"), "{notes}");
+    assert!(notes.contains("over 2 seeds: dev macro-R"), "{notes}");
+    assert!(notes.contains("to epoch 1.0, step 21, loss"), "{notes}");
     let card: toml::Table = scratch.text("net/model.toml").parse().unwrap();
     let stored = ["gru", "epochs", "learning_rate", "balance", "mark_pronoun", "batch"]
         .map(|key| card["settings"][key].to_string());
