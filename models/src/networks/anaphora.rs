@@ -8,64 +8,15 @@ mod features;
 mod layers;
 mod settings;
 
-use std::fmt;
-
-use pronomix_task::{Editable, Pair, Setting};
-use serde_json::Value;
+use pronomix_task::Pair;
+pub(crate) use settings::AnaphoraKind;
 pub use settings::{Anaphora, LinkActivation};
 
-use super::kind::{About, Inputs, Json, Network, NetworkKind};
+use super::kind::{About, Inputs, Network, NetworkKind};
 use crate::Result;
 use crate::device::Shapes;
 use crate::hyperparameters::{MAX_WIDTH, Training, check};
 use layers::Layers;
-use settings::Links;
-
-/// All the settings of the network.
-#[derive(Clone, Default)]
-pub(crate) struct AnaphoraKind {
-    settings: Anaphora,
-    links: Links,
-}
-
-impl From<Anaphora> for AnaphoraKind {
-    fn from(settings: Anaphora) -> Self {
-        Self { settings, links: Links::default() }
-    }
-}
-
-impl fmt::Debug for AnaphoraKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.settings.fmt(formatter)?;
-        if self.fits_format_1() { Ok(()) } else { write!(formatter, " {:?}", self.links) }
-    }
-}
-
-impl Editable for AnaphoraKind {
-    fn settings(&self) -> Vec<Setting> {
-        self.settings.settings().into_iter().chain(self.links.settings()).collect()
-    }
-
-    fn set(&mut self, name: &str, value: &toml::Value) -> std::result::Result<(), toml::de::Error> {
-        self.settings.set(name, value).and_then(|()| self.links.set(name, value))
-    }
-}
-
-impl Json for AnaphoraKind {
-    fn to_json(&self) -> Value {
-        let mut json = self.settings.to_json();
-        if self.links.salience {
-            json["salience"] = true.into();
-        }
-        json
-    }
-
-    fn read_json(&mut self, mut json: Value) -> serde_json::Result<()> {
-        let salience = json.as_object_mut().and_then(|all| all.remove("salience"));
-        self.links.salience = salience == Some(true.into());
-        self.settings.read_json(json)
-    }
-}
 
 impl NetworkKind for AnaphoraKind {
     fn about(&self) -> About {

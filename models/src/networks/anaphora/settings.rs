@@ -1,6 +1,12 @@
 //! The anaphora network's settings.
 
+use std::fmt;
+
+use pronomix_task::{Editable, Setting};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::networks::kind::Json;
 
 /// How layer V turns link scores into weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,5 +57,51 @@ pronomix_task::settings! {
         /// Whether only nouns are candidates, with a few features of agreement, distance and role in
         /// place of CORT's
         salience: bool = false,
+    }
+}
+
+/// All the settings of the network.
+#[derive(Clone, Default)]
+pub(crate) struct AnaphoraKind {
+    pub(super) settings: Anaphora,
+    pub(super) links: Links,
+}
+
+impl From<Anaphora> for AnaphoraKind {
+    fn from(settings: Anaphora) -> Self {
+        Self { settings, links: Links::default() }
+    }
+}
+
+impl fmt::Debug for AnaphoraKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.settings.fmt(formatter)?;
+        if self.links.salience { write!(formatter, " {:?}", self.links) } else { Ok(()) }
+    }
+}
+
+impl Editable for AnaphoraKind {
+    fn settings(&self) -> Vec<Setting> {
+        self.settings.settings().into_iter().chain(self.links.settings()).collect()
+    }
+
+    fn set(&mut self, name: &str, value: &toml::Value) -> std::result::Result<(), toml::de::Error> {
+        self.settings.set(name, value).and_then(|()| self.links.set(name, value))
+    }
+}
+
+impl Json for AnaphoraKind {
+    fn to_json(&self) -> Value {
+        let mut json = self.settings.to_json();
+        if self.links.salience {
+            json["salience"] = true.into();
+        }
+        json
+    }
+
+    fn read_json(&mut self, mut json: Value) -> serde_json::Result<()> {
+        let salience = json.as_object_mut().and_then(|all| all.remove("salience"));
+        self.links.salience = salience == Some(true.into());
+        self.settings.read_json(json)
     }
 }
