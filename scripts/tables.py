@@ -161,10 +161,6 @@ def systems(lab: Experiments) -> Iterator[Row]:
         yield f"recipe `{recipe}`", partial(cells, recipe, recipe)
 
 
-def ablation(lab: Experiments) -> Iterator[Row]:
-    yield fixed("en-fr", "macro-R on dev", "gender")
-
-
 TABLES: dict[str, Table] = {
     "discomt": discomt,
     "hardmeier-en-fr": partial(hardmeier, "en-fr"),
@@ -173,7 +169,6 @@ TABLES: dict[str, Table] = {
     "antecedents": antecedents,
     "kyoto": kyoto,
     "systems": systems,
-    "ablation": ablation,
 }
 
 

@@ -33,14 +33,15 @@ pub fn estimate(
     options: Options,
     resources: Resources,
 ) -> PyResult<Model> {
-    let (py, Options { order, prune, skip_symbols, out, .. }) = (sentences.py(), options);
+    let Options { order, prune, discount_fallback, skip_symbols, memory, temp_dir, out } = options;
+    let py = sentences.py();
     let settings = Settings {
         order,
         prune,
         skip_symbols,
-        fallback: Discounts(options.discount_fallback),
-        memory: options.memory.unwrap_or_else(pronomix::bindings::default_memory),
-        spill_folder: options.temp_dir.unwrap_or_else(std::env::temp_dir),
+        fallback: Discounts(discount_fallback),
+        memory: memory.unwrap_or_else(pronomix::bindings::default_memory),
+        spill_folder: temp_dir.unwrap_or_else(std::env::temp_dir),
     };
     let mut corpus = Corpus::new(settings).map_err(exception)?;
     out.iter().try_for_each(|out| output::check(out, &file)).map_err(exception)?;

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
 
 /// The words before the next one, as far as they matter to a model.
-#[pyclass(module = "pronomix.lm", skip_from_py_object)]
+#[pyclass(module = "pronomix.lm")]
 #[derive(Clone, Default)]
 pub struct State(pub lm::State);
 

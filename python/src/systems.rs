@@ -14,6 +14,7 @@ use crate::job::Resources;
 
 /// A task file that has been read, or the name of one.
 #[derive(FromPyObject)]
+#[expect(clippy::large_enum_variant, reason = "a call has only a few")]
 pub enum File {
     Read(TaskFile),
     Named(PathBuf),
