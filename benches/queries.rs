@@ -90,9 +90,7 @@ fn main() -> Result<()> {
                 batches.iter().map(|batch| batch.words().len()).sum()
             }));
         }
-        for (name, model) in
-            [("kenlm lattice", &*kenlm), ("lattice", &*ours), ("plain", &Plain(&*ours))]
-        {
+        for (name, model) in [("kenlm lattice", &*kenlm), ("lattice", &*ours)] {
             let lattices = lattices(model, &text);
             let expand = |lattice: &Lattice| {
                 black_box(lattice.expand(model, Scoring::default()))
@@ -112,19 +110,4 @@ fn main() -> Result<()> {
     });
     println!("{}", serde_json::Value::Object(medians.collect()));
     Ok(())
-}
-struct Plain<'a>(&'a dyn LanguageModel);
-impl LanguageModel for Plain<'_> {
-    fn order(&self) -> usize {
-        self.0.order()
-    }
-    fn word(&self, s: &[u8]) -> pronomix::lm::WordId {
-        self.0.word(s)
-    }
-    fn score(&self, s: &State, w: pronomix::lm::WordId) -> (pronomix::lm::Score, State) {
-        self.0.score(s, w)
-    }
-    fn score_batch(&self, b: &Batch) -> Vec<pronomix::lm::Score> {
-        self.0.score_batch(b)
-    }
 }

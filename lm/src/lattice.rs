@@ -3,7 +3,6 @@
 //! Paths that reach the same choice with the same [`crate::State`] are merged, so time and memory
 //! grow linearly with the number of positions, however many of them are ambiguous.
 
-mod alternatives;
 mod choice;
 mod paths;
 mod posteriors;
@@ -46,10 +45,6 @@ impl Lattice {
 
     /// Scores every transition. Paths and posteriors are then read from the result.
     pub fn expand(&self, model: &dyn LanguageModel, scoring: Scoring) -> Result<Trellis, TooLarge> {
-        if model.gains_from_batches() {
-            let order = scoring.order.min(model.order());
-            std::hint::black_box(model.score_batch(&alternatives::batch(&self.positions, order)));
-        }
         Trellis::new(&self.positions, model, scoring)
     }
 }

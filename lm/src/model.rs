@@ -84,13 +84,6 @@ pub trait LanguageModel: Send + Sync {
     /// One score for each word of the batch, equal to what [`LanguageModel::score`] gives.
     fn score_batch(&self, batch: &Batch) -> Vec<Score>;
 
-    /// Whether a batch is so much faster that it pays to score one ahead of single words, which
-    /// then find their n-grams in the processor's cache.
-    #[doc(hidden)]
-    fn gains_from_batches(&self) -> bool {
-        false
-    }
-
     /// The id of `<s>`.
     fn begin(&self) -> WordId {
         self.word(b"<s>")

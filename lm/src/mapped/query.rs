@@ -76,10 +76,6 @@ impl LanguageModel for MappedModel {
         (score, next)
     }
 
-    fn gains_from_batches(&self) -> bool {
-        true
-    }
-
     /// Extends all the words by one order at a time, so that their cache misses overlap.
     fn score_batch(&self, batch: &Batch) -> Vec<Score> {
         let mut pass = Pass {
