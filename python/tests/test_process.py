@@ -17,6 +17,12 @@ from conftest import SCRIPTS, Shell
 ENDLESS = {"epochs": 1_000_000, "device": "cpu", "threads": 1}
 
 
+@pytest.fixture(autouse=True)
+def interruptible() -> None:
+    """A shell's background job starts with Ctrl-C ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def test_ctrl_c_stops_training_while_other_threads_run(sh: Shell, dev: pronomix.TaskFile) -> None:
     # The timer can only fire if training has released the GIL.
     threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()

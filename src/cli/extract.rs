@@ -1,5 +1,6 @@
 //! `extract`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -61,7 +62,8 @@ impl Extract {
             .or_else(|| ids_beside(&self.out).filter(|_| !output::is_stream(&self.out)));
         let kept: Vec<_> =
             self.keep.iter().flat_map(|folder| KEPT.map(|name| folder.join(name))).collect();
-        for path in ids_path.iter().chain([&self.out]).chain(&kept) {
+        let replaced = kept.iter().filter(|path| path.exists());
+        for path in ids_path.iter().chain([&self.out]).chain(replaced) {
             let inputs = [&self.source, &self.target].into_iter().chain(&self.alignment);
             output::check_exactly(path, inputs.chain(self.pair.path()))?;
         }
@@ -91,9 +93,13 @@ impl Extract {
                 if let Some(folder) = &self.keep {
                     std::fs::create_dir_all(folder).map_err(FileError::writing(folder))?;
                 }
-                kept.iter()
-                    .zip(text.files())
-                    .try_for_each(|(path, file)| output::write(path, &file.bytes))?;
+                let mut outputs = Vec::new();
+                for (path, file) in kept.iter().zip(text.files()) {
+                    let mut output = Output::create(path)?;
+                    output.write_all(&file.bytes).map_err(FileError::writing(path))?;
+                    outputs.push(output);
+                }
+                output::finish_all(outputs)?;
                 text.corpus()
             }
         };

@@ -50,7 +50,8 @@ impl Plain {
         let mend = "give one line for each line of the source, and an empty one between documents";
         match stray {
             None if self.lines.len() == length => Ok(places.to_vec()),
-            _ if self.lines.len() == places.len() => Ok((0..places.len()).collect()),
+            // Without a stray, its empty lines are the source's, and its last lines are missing.
+            Some(_) if self.lines.len() == places.len() => Ok((0..places.len()).collect()),
             _ if own.len() == places.len() && length == places.len() => Ok(own),
             Some(stray) if *stray < length => {
                 let cause = format!("this line has text, but that of {source} is empty");
