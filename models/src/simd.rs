@@ -1,5 +1,7 @@
 //! SIMD code for the CPU. The instruction set is chosen at run time.
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod amx;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
@@ -15,14 +17,16 @@ mod packed;
 mod portable;
 mod precision;
 mod quantise;
+#[cfg(target_arch = "x86_64")]
+mod small;
 
 pub use dispatch::instruction_set;
 pub(crate) use math::{
     add_scaled, dot, gelu, gelu_slope, sigmoid, softmax_rows, sum_by, tanh, tanh_gelu,
     tanh_gelu_slope, vectorised, vectorised_wide,
 };
-pub(crate) use matrix::{Matrix, View, add_product};
-pub(crate) use packed::{Packed, add_products};
+pub(crate) use matrix::{Matrix, View, add_product, set_product};
+pub(crate) use packed::{Packed, add_products, biased_product};
 pub use precision::Precision;
 
 #[cfg(test)]

@@ -59,8 +59,40 @@ impl InstructionSet for Avx512 {
     }
 
     fn transpose(&self, rows: [&[f32]; PANEL], block: &mut Block) {
-        // SAFETY: AVX-512 includes AVX2.
-        unsafe { avx2::transpose(rows, block) }
+        // SAFETY: `detect` has found AVX-512, which includes AVX2.
+        unsafe {
+            match rows[0].len().is_multiple_of(PANEL) {
+                true => transpose(rows, block),
+                false => avx2::transpose(rows, block),
+            }
+        }
+    }
+}
+
+/// Four perfect shuffles of 16 × 16 words transpose them.
+#[inline]
+#[target_feature(enable = "avx512f")]
+pub(super) fn transposed(mut lines: [__m512i; PANEL]) -> [__m512i; PANEL] {
+    let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    let halves = [low, _mm512_add_epi32(low, _mm512_set1_epi32(8))];
+    for _ in 0..4 {
+        let old = lines;
+        for (at, line) in lines.iter_mut().enumerate() {
+            *line = _mm512_permutex2var_epi32(old[at / 2], halves[at % 2], old[at / 2 + 8]);
+        }
+    }
+    lines
+}
+
+#[target_feature(enable = "avx512f")]
+fn transpose(rows: [&[f32]; PANEL], block: &mut Block) {
+    let squares = block.0[..rows[0].len()].as_chunks_mut::<PANEL>().0;
+    for (at, square) in squares.iter_mut().enumerate() {
+        let mut lines = [_mm512_setzero_si512(); PANEL];
+        for (line, row) in lines.iter_mut().zip(rows) {
+            *line = cast(row.as_chunks::<PANEL>().0[at]);
+        }
+        *square = cast(transposed(lines));
     }
 }
 
@@ -84,7 +116,12 @@ kernel!(
 
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn add_integers(totals: __m512i, sums: __m512i, left: __m512i, right: __m512i) -> __m512i {
+pub(super) fn add_integers(
+    totals: __m512i,
+    sums: __m512i,
+    left: __m512i,
+    right: __m512i,
+) -> __m512i {
     let scales = _mm512_mul_ps(cast(left), cast(right));
     cast(_mm512_fmadd_ps(_mm512_cvtepi32_ps(sums), scales, cast(totals)))
 }

@@ -13,6 +13,8 @@ pub(super) fn candidates() -> Vec<Detected> {
         Some(Box::new(set?))
     }
     let mut sets = Vec::new();
+    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+    sets.extend([boxed(super::amx::Amx::detect())]);
     #[cfg(target_arch = "x86_64")]
     {
         let extensions = [(true, true), (true, false), (false, false)];

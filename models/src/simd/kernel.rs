@@ -4,6 +4,7 @@
 //! A block is a line of scales, a line of the sums to start from, and then its values. Each line
 //! has one 32-bit word for each vector, and a word holds 1, 2 or 4 consecutive values.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
@@ -36,6 +37,14 @@ pub(super) trait InstructionSet: Sync {
         false
     }
 
+    /// A block's lines of values are padded with zeros to a multiple of this.
+    fn line_multiple(&self, _storage: Precision) -> usize {
+        1
+    }
+
+    /// Reorders the values of a left factor's block, if the instructions need another layout.
+    fn arrange_left(&self, _storage: Precision, _values: &mut [Line]) {}
+
     /// `storage` is one of those that [`InstructionSet::storage`] gives.
     fn multiply(&self, storage: Precision, product: Product<'_>);
 
@@ -47,17 +56,25 @@ pub(super) trait InstructionSet: Sync {
     }
 }
 
-/// Two factors whose panels have so many lines. The right one has an even number of panels, and
-/// the left one a line to spare.
+/// Two factors whose panels have so many lines. Both have an even number of panels, and the left one
+/// a line to spare.
 pub(super) struct Term<'a> {
     pub left: &'a [Line],
     pub right: &'a [Line],
     pub panel_lines: usize,
 }
 
-/// `sums += Σ left · rightᵀ`
+/// Where the rows of a product go.
+pub(super) enum Output<'a> {
+    AddedTo(&'a mut [f32]),
+    /// Every value is written, with its column's bias. That saves a pass over the memory.
+    Biased(&'a mut [MaybeUninit<f32>], &'a [f32]),
+}
+
+/// `Σ left · rightᵀ`
 pub(super) struct Product<'a> {
-    pub sums: &'a mut [f32],
+    pub output: Output<'a>,
+    pub rows: usize,
     pub columns: usize,
     pub terms: &'a [Term<'a>],
     pub block_lines: usize,
@@ -65,13 +82,25 @@ pub(super) struct Product<'a> {
 
 /// One block of some rows of the left factor, and of one or two panels of the right one.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), expect(dead_code))]
 pub(super) struct Blocks<'a> {
     /// Starts at the first of those rows.
     left: &'a [u32],
-    right: [&'a [Line]; 2],
+    pub right: [&'a [Line]; 2],
+    panel_lines: usize,
+    /// Whether these complete their tile of the sums.
+    pub is_last: bool,
 }
 
-impl Blocks<'_> {
+impl<'a> Blocks<'a> {
+    /// The left factor's block in two panels, for a tile of 32 rows.
+    #[inline(always)]
+    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+    pub fn left_panels(self) -> [&'a [Line]; 2] {
+        let (lines, length) = (cast_slice(self.left), self.right[0].len());
+        [&lines[..length], &lines[self.panel_lines..][..length]]
+    }
+
     /// Adds their product to a tile of `ROWS` by `VECTORS` registers. `dot` adds the products of
     /// the left and the right word of each lane to its sum. `add_scaled` adds to some floats the
     /// sums of a block, times its left and its right scales.
@@ -107,51 +136,80 @@ impl Blocks<'_> {
     }
 }
 
-impl Product<'_> {
+impl<'a> Product<'a> {
     /// Goes through the tiles of the sums. `add_blocks` is not to be inlined: the compiler would
     /// keep the tile in the registers that the innermost loop needs.
     #[inline(always)]
     pub fn run<V: Pod, const ROWS: usize, const VECTORS: usize>(
         self,
-        add_blocks: impl Fn(&mut [[V; VECTORS]; ROWS], Blocks<'_>),
+        mut add_blocks: impl FnMut(&mut [[V; VECTORS]; ROWS], Blocks<'a>),
     ) {
-        let Self { sums, columns, terms, block_lines } = self;
-        let (rows, width) = (sums.len() / columns, VECTORS * size_of::<V>() / size_of::<f32>());
+        let Self { mut output, rows, columns, terms, block_lines } = self;
+        let width = VECTORS * size_of::<V>() / size_of::<f32>();
         let panel_bytes: usize =
             terms.iter().map(|term| term.panel_lines * size_of::<Line>()).sum();
         let parts = rows.div_ceil((CACHED_BYTES / panel_bytes).max(12) * PANEL).max(1);
-        let part_rows = rows.div_ceil(parts).next_multiple_of(PANEL).max(PANEL);
-        for (part, sums) in sums.chunks_mut(part_rows * columns).enumerate() {
+        let part_rows = rows.div_ceil(parts).max(1).next_multiple_of(PANEL.max(ROWS));
+        for first in (0..rows).step_by(part_rows) {
             for column in (0..columns).step_by(width) {
-                for (index, sums) in sums.chunks_mut(ROWS * columns).enumerate() {
-                    let (row, mut tile) =
-                        (part * part_rows + index * ROWS, [[V::zeroed(); VECTORS]; ROWS]);
-                    for start in (0..ROWS).map(|row| row * columns + column) {
-                        prefetch(sums, start..start + width + PANEL - 1);
+                for (index, row) in (first..rows.min(first + part_rows)).step_by(ROWS).enumerate() {
+                    let mut tile = [[V::zeroed(); VECTORS]; ROWS];
+                    for start in (row..row + ROWS).map(|row| row * columns + column) {
+                        output.prefetch(start..start + width + PANEL - 1);
                     }
-                    for &Term { left, right, panel_lines } in terms {
+                    for (term, &Term { left, right, panel_lines }) in terms.iter().enumerate() {
                         let left = &cast_slice(&left[row / PANEL * panel_lines..])[row % PANEL..];
                         let right = &right[column / PANEL * panel_lines..];
                         // The next columns come from memory bit by bit, while these are in use.
-                        let (next, share) = (width / PANEL * panel_lines, block_lines / 8);
+                        let next = width / PANEL * panel_lines;
+                        let share = block_lines * ROWS.max(8) / 64;
                         let mut ahead = next + index * panel_lines.div_ceil(block_lines) * share;
                         for start in (0..panel_lines).step_by(block_lines) {
                             prefetch(right, ahead..(ahead + share).min(2 * next));
                             ahead += share;
                             let lines = start..panel_lines.min(start + block_lines);
+                            let is_last = (term + 1, lines.end) == (terms.len(), panel_lines);
                             let right =
                                 [&right[lines.clone()], &right[next - panel_lines..][lines]];
-                            add_blocks(&mut tile, Blocks { left: &left[start * PANEL..], right });
+                            let left = &left[start * PANEL..];
+                            add_blocks(&mut tile, Blocks { left, right, panel_lines, is_last });
                         }
                     }
-                    for (sums, tile) in sums.chunks_exact_mut(columns).zip(&tile) {
-                        let tile: &[f32] = cast_slice(tile);
-                        match sums.get_mut(column..column + width) {
-                            Some(whole) => super::add_scaled(whole, tile, 1.0),
-                            None => super::add_scaled(&mut sums[column..], tile, 1.0),
+                    for (row, tile) in (row..rows).zip(&tile) {
+                        let (start, tile) = (row * columns + column, cast_slice(tile));
+                        match column + width <= columns {
+                            true => output.put(start, column, tile),
+                            false => output.put(start, column, &tile[..columns - column]),
                         }
                     }
                 }
+            }
+        }
+    }
+}
+
+impl Output<'_> {
+    #[inline(always)]
+    fn prefetch(&self, range: Range<usize>) {
+        match self {
+            Self::AddedTo(sums) => prefetch(sums, range),
+            Self::Biased(out, _) => prefetch(out, range),
+        }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, start: usize, column: usize, values: &[f32]) {
+        #[inline(always)]
+        fn write(out: &mut [MaybeUninit<f32>], bias: &[f32], values: &[f32]) {
+            for ((out, bias), value) in out.iter_mut().zip(bias).zip(values) {
+                out.write(bias + value);
+            }
+        }
+        let count = values.len();
+        match self {
+            Self::AddedTo(sums) => super::add_scaled(&mut sums[start..][..count], values, 1.0),
+            Self::Biased(out, bias) => {
+                write(&mut out[start..][..count], &bias[column..][..count], values);
             }
         }
     }

@@ -123,14 +123,24 @@ pub(crate) fn tanh_gelu_slope(x: f32) -> f32 {
 
 /// Turns each row into the softmax of `scale` times its values.
 pub(crate) fn softmax_rows(values: &mut [f32], columns: usize, scale: f32) {
-    vectorised(
+    vectorised_wide(
         #[inline(always)]
         || {
             for row in values.chunks_exact_mut(columns) {
-                let highest = row.iter().copied().fold(f32::MIN, f32::max);
-                for value in row.iter_mut() {
-                    *value = exp((*value - highest) * scale);
+                // The last eight overlap the others, which a maximum does not mind.
+                let mut lanes = row.last_chunk().copied().unwrap_or([f32::MIN; 8]);
+                for chunk in row.as_chunks::<8>().0 {
+                    for (lane, &value) in lanes.iter_mut().zip(chunk) {
+                        *lane = if value > *lane { value } else { *lane };
+                    }
                 }
+                let rest = if columns < 8 { &*row } else { &lanes };
+                let highest = rest.iter().fold(f32::MIN, |a, &b| if b > a { b } else { a });
+                row.iter_mut().for_each(|value| *value -= highest);
+            }
+            // In one loop, so that no row leaves a remainder.
+            values.iter_mut().for_each(|value| *value = exp(*value * scale));
+            for row in values.chunks_exact_mut(columns) {
                 let share = sum_by(row, |value| value).recip();
                 row.iter_mut().for_each(|value| *value *= share);
             }

@@ -68,20 +68,36 @@ impl<'a> View<'a> {
 }
 
 /// `sum += left · right`, on this thread.
-#[allow(unsafe_code)]
 pub(crate) fn add_product(sum: &mut [f32], left: View<'_>, right: View<'_>) {
+    assert!(sum.len() == left.size.0 * right.size.1, "the sizes of a product must agree");
+    gemm(sum, right.size.1, true, left, right);
+}
+
+/// Writes a small `left · right` into rows that are `stride` apart, on this thread.
+#[allow(unsafe_code)]
+pub(crate) fn set_product(out: &mut [f32], stride: usize, left: View<'_>, right: View<'_>) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx512f") && left.size.1 == right.size.0 {
+        // SAFETY: the feature has just been detected.
+        return unsafe { super::small::set_product(out, stride, left, right) };
+    }
+    gemm(out, stride, false, left, right);
+}
+
+#[allow(unsafe_code)]
+fn gemm(out: &mut [f32], stride: usize, adds: bool, left: View<'_>, right: View<'_>) {
     let ((rows, depth), columns) = (left.size, right.size.1);
     assert!(
-        depth == right.size.0 && sum.len() == rows * columns,
+        depth == right.size.0 && columns <= stride && rows * stride + columns <= out.len() + stride,
         "the sizes of a product must agree"
     );
-    // SAFETY: a view's size and strides never reach past its slice, and `sum` was just checked
+    // SAFETY: a view's size and strides never reach past its slice, and `out` was just checked
     // to hold the whole product. Being borrowed mutably, it overlaps neither factor.
     unsafe {
         #[rustfmt::skip]
         gemm::gemm(
             rows, columns, depth,
-            sum.as_mut_ptr(), 1, columns as isize, true,
+            out.as_mut_ptr(), 1, stride as isize, adds,
             left.values.as_ptr(), left.strides.1, left.strides.0,
             right.values.as_ptr(), right.strides.1, right.strides.0,
             1.0, 1.0, false, false, false, gemm::Parallelism::None,

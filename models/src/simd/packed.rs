@@ -5,7 +5,9 @@ use std::array::from_fn;
 use bytemuck::Zeroable;
 
 use super::hadamard::HADAMARD;
-use super::kernel::{BLOCK, Block, HEADER, InstructionSet, Line, PANEL, Product, Term, prefetch};
+use super::kernel::{
+    BLOCK, Block, HEADER, InstructionSet, Line, Output, PANEL, Product, Term, prefetch,
+};
 use super::quantise::Format;
 use super::{Matrix, Precision, View, dispatch, vectorised_wide};
 
@@ -46,7 +48,8 @@ impl Packed {
             Format { precision, storage: set.storage(precision), is_unsigned: set.is_unsigned() };
         let ((count, depth), per_word) = (rows.size, format.storage.per_word());
         let (blocks, panels) = (depth.div_ceil(BLOCK), count.div_ceil(PANEL));
-        let panel_lines = blocks * HEADER + depth.next_multiple_of(HADAMARD) / per_word;
+        let multiple = HADAMARD.max(set.line_multiple(format.storage) * per_word);
+        let panel_lines = blocks * HEADER + depth.next_multiple_of(multiple) / per_word;
         let mut lines = vec![Line::zeroed(); panels.next_multiple_of(2) * panel_lines + 1];
         let mut values = Block([[0.0; PANEL]; BLOCK]);
         for index in 0..panels * blocks {
@@ -55,22 +58,27 @@ impl Packed {
                 1 => (index / blocks, index % blocks),
                 _ => (index % panels, index / panels),
             };
-            let length = (depth - block * BLOCK).min(BLOCK).next_multiple_of(HADAMARD);
+            let filled = (depth - block * BLOCK).min(BLOCK);
+            let length = filled.next_multiple_of(multiple);
             let start = panel * panel_lines + block * (HEADER + BLOCK / per_word);
             let lines = &mut lines[start..][..HEADER + length / per_word];
             vectorised_wide(
                 #[inline(always)]
                 || {
                     load(set, rows, (panel * PANEL, block * BLOCK), &mut values);
+                    values.0[filled..length].fill([0.0; PANEL]);
                     format.write(&mut values.0[..length], is_right, lines);
                 },
             );
+            if !is_right {
+                set.arrange_left(format.storage, &mut lines[HEADER..]);
+            }
         }
         Self { lines, size: rows.size, panel_lines, precision, is_right }
     }
 }
 
-/// Copies the block from a row and a column on, with zeros beyond the matrix.
+/// Copies the block from a row and a column on, with zeros below the matrix.
 #[inline(always)]
 fn load(
     set: &dyn InstructionSet,
@@ -81,11 +89,14 @@ fn load(
     let (rows, columns) = ((from.size.0 - row).min(PANEL), (from.size.1 - column).min(BLOCK));
     let (down, across) = (from.strides.0 as usize, from.strides.1 as usize);
     let values = &from.values[row * down + column * across..];
-    block.0[columns..columns.next_multiple_of(HADAMARD)].fill([0.0; PANEL]);
     if across == 1 && columns.is_multiple_of(8) {
-        let row =
-            |at| if at < rows { &values[at * down..][..columns] } else { &[0.0; BLOCK][..columns] };
-        return set.transpose(from_fn(row), block);
+        let mut all = [&[0.0; BLOCK][..columns]; PANEL];
+        for (at, row) in all[..rows].iter_mut().enumerate() {
+            *row = &values[at * down..][..columns];
+            // These are too many streams for the processor to foresee.
+            prefetch(row, BLOCK..2 * BLOCK);
+        }
+        return set.transpose(all, block);
     }
     if down == 1 && across >= PANEL && rows == PANEL {
         for (line, values) in block.0[..columns].iter_mut().zip(values.chunks(across)) {
@@ -110,10 +121,32 @@ pub(super) fn add_products_with(
     sums: &mut Matrix,
     factors: &[(&Packed, &Packed)],
 ) {
+    let size = (sums.rows(), sums.columns);
+    multiply(set, Output::AddedTo(&mut sums.values), size, factors);
+}
+
+/// `Σ left · rightᵀ + bias`, on this thread.
+#[allow(unsafe_code)]
+pub(crate) fn biased_product(factors: &[(&Packed, &Packed)], bias: &[f32]) -> Matrix {
+    let (rows, columns) = (factors[0].0.size.0, bias.len());
+    let mut values = Vec::with_capacity(rows * columns);
+    let output = Output::Biased(values.spare_capacity_mut(), bias);
+    multiply(dispatch::chosen(), output, (rows, columns), factors);
+    // SAFETY: a product writes each of its values.
+    unsafe { values.set_len(rows * columns) }
+    Matrix { columns, values }
+}
+
+fn multiply(
+    set: &dyn InstructionSet,
+    output: Output<'_>,
+    (rows, columns): (usize, usize),
+    factors: &[(&Packed, &Packed)],
+) {
     let precision = factors[0].0.precision;
     let term = |&(left, right): &(&'_ Packed, &'_ Packed)| {
         assert!(
-            (left.size.0, right.size.0, left.size.1) == (sums.rows(), sums.columns, right.size.1)
+            (left.size.0, right.size.0, left.size.1) == (rows, columns, right.size.1)
                 && [left.precision, right.precision] == [precision; 2]
                 && !left.is_right
                 && right.is_right,
@@ -126,6 +159,6 @@ pub(super) fn add_products_with(
         .map(|pair| Term { left: &pair.0.lines, right: &pair.1.lines, panel_lines: term(pair) })
         .collect();
     let storage = set.storage(precision);
-    let (columns, block_lines) = (sums.columns, HEADER + BLOCK / storage.per_word());
-    set.multiply(storage, Product { sums: &mut sums.values, columns, terms: &terms, block_lines });
+    let block_lines = HEADER + BLOCK / storage.per_word();
+    set.multiply(storage, Product { output, rows, columns, terms: &terms, block_lines });
 }

@@ -74,17 +74,54 @@ fn every_kernel_gives_the_product_at_any_size_and_rounds_as_the_others_do() {
 }
 
 #[test]
-fn several_products_are_added_to_what_is_there() {
+fn several_products_are_added_to_what_is_there_or_to_a_bias() {
     let factors = [40, 170].map(|depth| [random(21, depth, |x| x), random(35, depth, |x| x)]);
-    let packed = factors.each_ref().map(|[left, right]| {
-        (Packed::left(left.view(), Precision::F32), Packed::right(right.view(), Precision::F32))
-    });
-    let mut sums = random(21, 35, |_| 2.0);
-    add_products(&mut sums, &packed.each_ref().map(|(left, right)| (left, right)));
-    for (at, found) in sums.values.iter().enumerate() {
-        let terms =
-            factors.iter().map(|[left, right]| exact(left.row(at / 35), right.row(at % 35)));
-        assert!((found - 2.0 - terms.sum::<f32>()).abs() < 1e-4);
+    let bias = random(1, 35, |x| 9.0 * x).values;
+    for (precision, error) in Precision::ALL.into_iter().zip([1e-4, 0.1, 0.01, 0.3]) {
+        let packed = factors.each_ref().map(|[left, right]| {
+            (Packed::left(left.view(), precision), Packed::right(right.view(), precision))
+        });
+        let packed = packed.each_ref().map(|(left, right)| (left, right));
+        let mut sums = Matrix { columns: 35, values: bias.repeat(21) };
+        add_products(&mut sums, &packed);
+        assert_eq!(sums, biased_product(&packed, &bias));
+        for (at, found) in sums.values.iter().enumerate() {
+            let terms =
+                factors.iter().map(|[left, right]| exact(left.row(at / 35), right.row(at % 35)));
+            assert!((found - bias[at % 35] - terms.sum::<f32>()).abs() < error, "{precision:?}");
+        }
+    }
+}
+
+#[test]
+fn a_small_product_fills_its_columns_and_no_others() {
+    for (rows, depth, columns) in [(1, 1, 1), (2, 64, 74), (75, 74, 64), (13, 5, 147)] {
+        let [left, right] = [rows, columns].map(|count| random(count, depth, |x| x));
+        let turned = [&left, &right].map(transposed);
+        for a in [left.view(), turned[0].view().transposed()] {
+            for b in [turned[1].view(), right.view().transposed()] {
+                let mut out = vec![7.0; rows * (columns + 3)];
+                set_product(&mut out[3..], columns + 3, a, b);
+                for (row, found) in out.chunks(columns + 3).enumerate() {
+                    assert_eq!(found[..3], [7.0; 3]);
+                    for (column, found) in found[3..].iter().enumerate() {
+                        assert!((found - exact(left.row(row), right.row(column))).abs() < 1e-4);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_softmax_finds_its_highest_value_anywhere() {
+    for columns in [1, 7, 8, 21] {
+        let spike = |at| if at / columns == at % columns { 900.0 } else { 800.0 };
+        let mut values: Vec<f32> = (0..columns * columns).map(spike).collect();
+        softmax_rows(&mut values, columns, 0.5);
+        assert!(
+            values.iter().enumerate().all(|(at, p)| (p * 100.0 + 800.0 - spike(at)).abs() < 1e-3)
+        );
     }
 }
 

@@ -41,11 +41,8 @@ impl Part {
     }
 
     fn set_to_product(&self, matrix: &mut Matrix, left: View<'_>, right: View<'_>) {
-        let mut product = Matrix::zeros(self.0.len(), self.1.len());
-        simd::add_product(&mut product.values, left, right);
-        for (row, values) in self.0.clone().zip(product.values.chunks_exact(self.1.len())) {
-            matrix.row_mut(row)[self.1.clone()].copy_from_slice(values);
-        }
+        let start = self.0.start * matrix.columns + self.1.start;
+        simd::set_product(&mut matrix.values[start..], matrix.columns, left, right);
     }
 }
 
@@ -77,7 +74,12 @@ impl Projections {
             for [asking, all] in self.heads(index, span, config) {
                 let mut weights = Matrix::zeros(asking.0.len(), all.0.len());
                 let keys = all.of(&self.keys).transposed();
-                simd::add_product(&mut weights.values, asking.of(&self.queries), keys);
+                simd::set_product(
+                    &mut weights.values,
+                    weights.columns,
+                    asking.of(&self.queries),
+                    keys,
+                );
                 simd::softmax_rows(&mut weights.values, weights.columns, scale(config));
                 asking.set_to_product(&mut sums, weights.view(), all.of(&self.values));
                 marks.iter().for_each(|&mark| span.attention.extend(weights.row(mark)));
@@ -107,7 +109,7 @@ impl Projections {
                 all.set_to_product(&mut values, weights.view().transposed(), asking.of(of_sums));
                 let mut scores = Matrix::zeros(weights.rows(), weights.columns);
                 let turned = all.of(&self.values).transposed();
-                simd::add_product(&mut scores.values, asking.of(of_sums), turned);
+                simd::set_product(&mut scores.values, scores.columns, asking.of(of_sums), turned);
                 for (&mark, given) in marks.iter().zip(&mut given) {
                     simd::add_scaled(scores.row_mut(mark), given, 1.0);
                 }

@@ -67,14 +67,16 @@ impl Share {
         let factors: Vec<_> = factors.map(|(outputs, inputs)| (outputs, &**inputs)).collect();
         let weights = match factors.first() {
             None => total(|share| &share.gains),
-            Some((outputs, inputs)) => {
-                let mut sums = Matrix::zeros(outputs.rows(), inputs.rows());
-                simd::add_products(&mut sums, &factors);
-                sums.values
-            }
+            Some((_, inputs)) => simd::biased_product(&factors, &vec![0.0; inputs.rows()]).values,
         };
         Affine { weights, bias: total(|share| &share.bias) }
     }
+}
+
+/// `gradient · weights`
+fn through(gradient: &Matrix, weights: &Packed) -> Matrix {
+    let gradient = Packed::left(gradient.view(), weights.precision());
+    simd::biased_product(&[(&gradient, weights)], &vec![0.0; weights.rows()])
 }
 
 /// `sums += gradient · weights`
@@ -97,16 +99,14 @@ impl Layer<Packed, Affine> {
         let Tape { inputs, projections, attention, slopes } = tape;
         let output_norm = Share::norm(gradient, &inputs.output_norm, &self.output_norm);
         let output = Share::dense(gradient, inputs.output);
-        let mut inner = Matrix::zeros(gradient.rows(), config.intermediate_size);
-        add_through(&mut inner, gradient, &self.output);
+        let mut inner = through(gradient, &self.output);
         inner.values.iter_mut().zip(slopes).for_each(|(value, slope)| *value *= slope);
         let intermediate = Share::dense(&inner, inputs.intermediate);
         add_through(gradient, &inner, &self.intermediate);
 
         let attention_norm = Share::norm(gradient, &inputs.attention_norm, &self.attention_norm);
         let attention_output = Share::dense(gradient, inputs.attention_output);
-        let mut of_sums = Matrix::zeros(gradient.rows(), config.hidden_size);
-        add_through(&mut of_sums, gradient, &self.attention_output);
+        let of_sums = through(gradient, &self.attention_output);
         let found = projections.backward(&attention, &of_sums, of_attention, spans, config);
         if !is_lowest {
             add_through(gradient, &found.queries, &self.query);

@@ -26,9 +26,7 @@ impl Dense {
     }
 
     fn apply_packed(&self, input: &Packed) -> Matrix {
-        let mut sums = Matrix { columns: self.bias.len(), values: self.bias.repeat(input.rows()) };
-        simd::add_products(&mut sums, &[(input, &self.weights)]);
-        sums
+        simd::biased_product(&[(input, &self.weights)], &self.bias)
     }
 }
 
