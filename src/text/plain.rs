@@ -46,12 +46,14 @@ impl Plain {
     pub fn matching(&self, places: &[usize], source: &std::path::Path) -> Result<Vec<usize>> {
         let (own, length) = (self.sentences(), places.last().map_or(0, |last| last + 1));
         let stray = own.iter().find(|at| places.binary_search(at).is_err());
-        let source = source.display();
+        let (empty, source) = (self.lines.len() - own.len(), source.display());
         let mend = "give one line for each line of the source, and an empty one between documents";
         match stray {
             None if self.lines.len() == length => Ok(places.to_vec()),
-            // Without a stray, its empty lines are the source's, and its last lines are missing.
-            Some(_) if self.lines.len() == places.len() => Ok((0..places.len()).collect()),
+            // Without a stray, or with as many empty lines as the source, it may have lost others.
+            Some(_) if self.lines.len() == places.len() && empty < length - places.len() => {
+                Ok((0..places.len()).collect())
+            }
             _ if own.len() == places.len() && length == places.len() => Ok(own),
             Some(stray) if *stray < length => {
                 let cause = format!("this line has text, but that of {source} is empty");
@@ -62,6 +64,33 @@ impl Plain {
                     format!("the text ends at line {}, but {source} at {length}", self.lines.len());
                 Err(Error::in_file(&self.path, cause, mend))
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each character is a line, and a space an empty one.
+    fn matching(source: &str, translation: &str) -> Option<Vec<usize>> {
+        let plain = |text: &str| Plain {
+            path: "text".into(),
+            lines: text.chars().map(|line| line.to_string().trim().to_owned()).collect(),
+        };
+        plain(translation).matching(&plain(source).sentences(), "source".as_ref()).ok()
+    }
+
+    #[test]
+    fn lines_are_matched_unless_one_may_have_been_lost() {
+        assert_eq!(matching("ab cd", "ab cd"), Some(vec![0, 1, 3, 4]));
+        assert_eq!(matching("ab cd", "a  cd"), Some(vec![0, 1, 3, 4]));
+        assert_eq!(matching("ab cd", "abcd"), Some(vec![0, 1, 2, 3]));
+        assert_eq!(matching("abcd", "ab cd"), Some(vec![0, 1, 3, 4]));
+        assert_eq!(matching("a b cd", "ab d"), Some(vec![0, 1, 2, 3]));
+        assert_eq!(matching("abc d e", "abc d"), None);
+        for lost in ["b cd", "a cd", "ab d", "ab c", "abc"] {
+            assert_eq!(matching("ab cd", lost), None, "{lost}");
         }
     }
 }
