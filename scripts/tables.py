@@ -142,13 +142,14 @@ def alone(lab: Experiments, kind: str, settings: str) -> str:
     return str(recipe)
 
 
+def dev_and_test(lab: Experiments, run: Path, system: str) -> str:
+    scores = (lab.scores(run, part, system) for part in PARTS)
+    return " / ".join(percent(one["supported_macro_recall"]) for one in scores)
+
+
 def systems(lab: Experiments) -> Iterator[Row]:
     def cells(name: str, recipe: str, system: str = "combined") -> list[str]:
-        runs = (lab.run(name, pair, recipe) for pair in PAIRS)
-        figures = ([lab.scores(run, part, system) for part in PARTS] for run in runs)
-        return [
-            " / ".join(percent(one["supported_macro_recall"]) for one in two) for two in figures
-        ]
+        return [dev_and_test(lab, lab.run(name, pair, recipe), system) for pair in PAIRS]
 
     yield fixed("system", *PAIRS)
     yield "`baseline`", partial(cells, "ngrams", "ngrams", "baseline")
@@ -157,8 +158,19 @@ def systems(lab: Experiments) -> Iterator[Row]:
     recurrent = alone(lab, "recurrent", "epochs = 2")
     yield "`recurrent --epochs 2`", partial(cells, "recurrent", recurrent, "recurrent")
     yield "`encoder --rounded`", partial(cells, "frozen", "frozen", "encoder")
-    for recipe in ["fast", "frozen", "best"]:
+    for recipe in ["fast", "frozen"]:
         yield f"recipe `{recipe}`", partial(cells, recipe, recipe)
+
+
+def best(lab: Experiments) -> Iterator[Row]:
+    def cells(pair: str) -> list[str]:
+        run = lab.run("best", pair, "best")
+        gender = percent(lab.gender_accuracy(run)) if pair == "en-fr" else ""
+        return [dev_and_test(lab, run, "encoder"), dev_and_test(lab, run, "combined"), gender]
+
+    yield fixed("pair", "the fine-tuned encoder", "recipe `best`", "its accuracy on the gender set")
+    for pair in PAIRS:
+        yield pair, partial(cells, pair)
 
 
 TABLES: dict[str, Table] = {
@@ -169,6 +181,7 @@ TABLES: dict[str, Table] = {
     "antecedents": antecedents,
     "kyoto": kyoto,
     "systems": systems,
+    "best": best,
 }
 
 
