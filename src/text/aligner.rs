@@ -12,8 +12,10 @@ use crate::{Context, Result};
 /// What the cosine of two words loses if they are at opposite ends of their sentences.
 const DISTORTION: f32 = 0.15;
 /// What it gains if both are pronouns: the state of `it` is often nearer to that of a verb.
-/// Both were chosen on the TEDdev of 2015.
 const PRONOUN_BONUS: f32 = 0.05;
+/// The share that it gains of the cosines of the two words before, and of the two after, as
+/// phrases keep their order. All three were chosen on the TEDdev of 2015.
+const NEIGHBOURS: f32 = 0.2;
 /// So many source sentences are encoded together, with their translations.
 const BATCH: usize = 32;
 
@@ -47,7 +49,7 @@ pub(super) fn align(
         let of = |words: &[String]| &states[sentences.partition_point(|other| *other < words)];
         for (target, lines) in targets.iter().zip(&mut links) {
             for &at in batch {
-                let mut scores = of(&source[at]).cosines(of(&target[at]));
+                let mut scores = with_neighbours(&of(&source[at]).cosines(of(&target[at])));
                 add_priors(&mut scores, pair, &source[at], &target[at]);
                 let found =
                     mutual_best(&scores).into_iter().map(|(from, to)| format!("{from}-{to}"));
@@ -57,6 +59,19 @@ pub(super) fn align(
     }
     show(wanted.len());
     Ok(links)
+}
+
+/// A neighbour counts by how far it is above the mean, so that the sentences' ends lose nothing.
+fn with_neighbours(cosines: &[Vec<f32>]) -> Vec<Vec<f32>> {
+    let all = cosines.iter().flatten();
+    let (mean, mut scores) = (all.clone().sum::<f32>() / all.count() as f32, cosines.to_vec());
+    for from in 1..cosines.len() {
+        for to in 1..cosines[from].len() {
+            scores[from][to] += NEIGHBOURS * (cosines[from - 1][to - 1] - mean);
+            scores[from - 1][to - 1] += NEIGHBOURS * (cosines[from][to] - mean);
+        }
+    }
+    scores
 }
 
 fn add_priors(scores: &mut [Vec<f32>], pair: &Pair, source: &[String], target: &[String]) {
@@ -100,6 +115,13 @@ mod tests {
         let scores = [vec![0.9, 0.8, 0.1], vec![0.85, 0.5, 0.4], vec![0.7, 0.45, 0.3]];
         assert_eq!(mutual_best(&scores), [(0, 0), (1, 1)]);
         assert_eq!(mutual_best(&[vec![], vec![]]), []);
+    }
+
+    #[test]
+    fn of_two_words_that_are_as_near_the_one_with_like_neighbours_is_taken() {
+        let cosines = [vec![0.8, 0.1, 0.8, 0.1], vec![0.1, 0.1, 0.1, 0.9]];
+        assert_eq!(mutual_best(&cosines), [(0, 0), (1, 3)]);
+        assert_eq!(mutual_best(&with_neighbours(&cosines)), [(0, 2), (1, 3)]);
     }
 
     #[test]
