@@ -21,11 +21,12 @@ mod quantise;
 mod small;
 
 pub use dispatch::instruction_set;
+pub(crate) use dispatch::set_product;
 pub(crate) use math::{
     add_scaled, dot, gelu, gelu_slope, sigmoid, softmax_rows, sum_by, tanh, tanh_gelu,
     tanh_gelu_slope, vectorised, vectorised_wide,
 };
-pub(crate) use matrix::{Matrix, View, add_product, set_product};
+pub(crate) use matrix::{Matrix, View, add_product};
 pub(crate) use packed::{Packed, add_products, biased_product};
 pub use precision::Precision;
 

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::kernel::InstructionSet;
+use super::matrix::{View, gemm};
 use super::portable::Portable;
 
 type Detected = Option<Box<dyn InstructionSet + Send>>;
@@ -37,4 +38,15 @@ pub(super) fn chosen() -> &'static dyn InstructionSet {
 /// The instructions that an encoder's products use on this processor.
 pub fn instruction_set() -> &'static str {
     chosen().name()
+}
+
+/// Writes a small `left · right` into rows that are `stride` apart, on this thread.
+#[allow(unsafe_code)]
+pub(crate) fn set_product(out: &mut [f32], stride: usize, left: View<'_>, right: View<'_>) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx512f") && left.size.1 == right.size.0 {
+        // SAFETY: the feature has just been detected.
+        return unsafe { super::small::set_product(out, stride, left, right) };
+    }
+    gemm(out, stride, false, left, right);
 }

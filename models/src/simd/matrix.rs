@@ -73,19 +73,9 @@ pub(crate) fn add_product(sum: &mut [f32], left: View<'_>, right: View<'_>) {
     gemm(sum, right.size.1, true, left, right);
 }
 
-/// Writes a small `left · right` into rows that are `stride` apart, on this thread.
+/// Writes `left · right` into rows that are `stride` apart, or adds it to them.
 #[allow(unsafe_code)]
-pub(crate) fn set_product(out: &mut [f32], stride: usize, left: View<'_>, right: View<'_>) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512f") && left.size.1 == right.size.0 {
-        // SAFETY: the feature has just been detected.
-        return unsafe { super::small::set_product(out, stride, left, right) };
-    }
-    gemm(out, stride, false, left, right);
-}
-
-#[allow(unsafe_code)]
-fn gemm(out: &mut [f32], stride: usize, adds: bool, left: View<'_>, right: View<'_>) {
+pub(super) fn gemm(out: &mut [f32], stride: usize, adds: bool, left: View<'_>, right: View<'_>) {
     let ((rows, depth), columns) = (left.size, right.size.1);
     assert!(
         depth == right.size.0 && columns <= stride && rows * stride + columns <= out.len() + stride,

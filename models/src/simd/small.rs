@@ -17,7 +17,7 @@ fn mask(values: usize) -> __mmask16 {
     ((1u32 << values.min(LANES)) - 1) as __mmask16
 }
 
-/// The same as [`super::set_product`], for factors of one depth.
+/// The same as `dispatch::set_product`, for factors of one depth.
 #[target_feature(enable = "avx512f")]
 pub(super) fn set_product(out: &mut [f32], stride: usize, left: View<'_>, right: View<'_>) {
     let (depth, columns) = right.size;
