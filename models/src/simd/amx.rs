@@ -98,7 +98,7 @@ fn tiles([first, second]: [&[Line]; 2]) -> [&[[Line; PANEL]]; 2] {
 /// Adds the product of some blocks to tiles 0 to 3, with one of AMX's dot products.
 macro_rules! multiply {
     ($dot:literal, $blocks:expr) => {
-        let (left, right) = (tiles($blocks.left_panels()), tiles($blocks.right));
+        let (left, right) = (tiles($blocks.left_panels()), tiles([$blocks.right[0], $blocks.right[1]]));
         for at in 0..right[0].len() {
             asm!(
                 "tileloaddt1 tmm4, [{top} + {stride}]",

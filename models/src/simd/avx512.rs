@@ -99,7 +99,7 @@ fn transpose(rows: [&[f32]; PANEL], block: &mut Block) {
 kernel!(
     floats,
     "avx512f",
-    [[__m512; 2]; 8],
+    [[__m512; 3]; 8],
     |word| _mm512_set1_ps(f32::from_bits(word)),
     |sums, left, right| _mm512_fmadd_ps(left, right, sums),
     |totals, sums, _, _| _mm512_add_ps(sums, totals),
@@ -108,7 +108,7 @@ kernel!(
 kernel!(
     bf16,
     "avx512f,avx512bf16",
-    [[__m512; 2]; 8],
+    [[__m512; 3]; 8],
     |word| _mm512_set1_ps(f32::from_bits(word)),
     |sums, left, right| _mm512_dpbf16_ps(sums, cast(left), cast(right)),
     |totals, sums, _, _| _mm512_add_ps(sums, totals),
@@ -129,7 +129,7 @@ pub(super) fn add_integers(
 kernel!(
     int16,
     "avx512f,avx512bw",
-    [[__m512i; 2]; 8],
+    [[__m512i; 3]; 8],
     |word| _mm512_set1_epi32(word as i32),
     |sums, left, right| _mm512_add_epi32(sums, _mm512_madd_epi16(left, right)),
     |totals, sums, left, right| add_integers(totals, sums, left, right),
@@ -138,7 +138,7 @@ kernel!(
 kernel!(
     int16_vnni,
     "avx512f,avx512vnni",
-    [[__m512i; 2]; 8],
+    [[__m512i; 3]; 8],
     |word| _mm512_set1_epi32(word as i32),
     |sums, left, right| _mm512_dpwssd_epi32(sums, left, right),
     |totals, sums, left, right| add_integers(totals, sums, left, right),
@@ -147,7 +147,7 @@ kernel!(
 kernel!(
     int8,
     "avx512f,avx512bw",
-    [[__m512i; 2]; 8],
+    [[__m512i; 3]; 8],
     |word| _mm512_set1_epi32(word as i32),
     |sums, left, right| {
         let pairs = _mm512_maddubs_epi16(right, left);
@@ -159,7 +159,7 @@ kernel!(
 kernel!(
     int8_vnni,
     "avx512f,avx512vnni",
-    [[__m512i; 2]; 8],
+    [[__m512i; 3]; 8],
     |word| _mm512_set1_epi32(word as i32),
     |sums, left, right| _mm512_dpbusd_epi32(sums, right, left),
     |totals, sums, left, right| add_integers(totals, sums, left, right),

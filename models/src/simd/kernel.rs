@@ -7,15 +7,19 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable, cast_slice};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use super::Precision;
 
 pub(super) const PANEL: usize = 16;
 pub(super) const BLOCK: usize = 128;
 pub(super) const HEADER: usize = 2;
+/// The widest tile, in panels.
+pub(super) const TILE_PANELS: usize = 3;
 /// So much of the left factor stays in the second-level cache while the right one passes.
 const CACHED_BYTES: usize = 400 << 10;
+/// The left factor is prefetched from there so far ahead, since a miss stalls every broadcast.
+const LINES_AHEAD: usize = 12;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -56,8 +60,7 @@ pub(super) trait InstructionSet: Sync {
     }
 }
 
-/// Two factors whose panels have so many lines. Both have an even number of panels, and the left one
-/// a line to spare.
+/// Two factors whose panels have so many lines. Both are padded so that no tile reaches past them.
 pub(super) struct Term<'a> {
     pub left: &'a [Line],
     pub right: &'a [Line],
@@ -80,13 +83,13 @@ pub(super) struct Product<'a> {
     pub block_lines: usize,
 }
 
-/// One block of some rows of the left factor, and of one or two panels of the right one.
+/// One block of some rows of the left factor, and of a tile's panels of the right one.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), expect(dead_code))]
 pub(super) struct Blocks<'a> {
     /// Starts at the first of those rows.
     left: &'a [u32],
-    pub right: [&'a [Line]; 2],
+    pub right: [&'a [Line]; TILE_PANELS],
     panel_lines: usize,
     /// Whether these complete their tile of the sums.
     pub is_last: bool,
@@ -114,17 +117,18 @@ impl<'a> Blocks<'a> {
     ) {
         let (length, per_line) = (self.right[0].len(), size_of::<Line>() / size_of::<V>());
         let left = &self.left.as_chunks::<PANEL>().0[..length];
-        let panels = [self.right[0], &self.right[1][..length]];
+        let panels = [self.right[0], &self.right[1][..length], &self.right[2][..length]];
         let right =
             |line: usize, at: usize| cast_slice(&panels[at / per_line][line].0)[at % per_line];
         let mut sums = [[V::zeroed(); VECTORS]; ROWS];
         for row in 0..ROWS {
             sums[row] = [splat(left[1][row]); VECTORS];
         }
-        for (line, left) in left.iter().enumerate().skip(HEADER) {
+        for line in HEADER..length {
+            prefetch_line::<true>(left.as_ptr().wrapping_add(line + LINES_AHEAD).cast());
             for row in 0..ROWS {
                 for (at, sum) in sums[row].iter_mut().enumerate() {
-                    *sum = dot(*sum, splat(left[row]), right(line, at));
+                    *sum = dot(*sum, splat(left[line][row]), right(line, at));
                 }
             }
         }
@@ -169,17 +173,18 @@ impl<'a> Product<'a> {
                             ahead += share;
                             let lines = start..panel_lines.min(start + block_lines);
                             let is_last = (term + 1, lines.end) == (terms.len(), panel_lines);
-                            let right =
-                                [&right[lines.clone()], &right[next - panel_lines..][lines]];
+                            let right = std::array::from_fn(|panel| {
+                                &right[panel.min(width / PANEL - 1) * panel_lines..][lines.clone()]
+                            });
                             let left = &left[start * PANEL..];
                             add_blocks(&mut tile, Blocks { left, right, panel_lines, is_last });
                         }
                     }
                     for (row, tile) in (row..rows).zip(&tile) {
-                        let (start, tile) = (row * columns + column, cast_slice(tile));
+                        let start = row * columns + column;
                         match column + width <= columns {
-                            true => output.put(start, column, tile),
-                            false => output.put(start, column, &tile[..columns - column]),
+                            true => output.put(start, column, *tile, width),
+                            false => output.put(start, column, *tile, columns - column),
                         }
                     }
                 }
@@ -197,33 +202,44 @@ impl Output<'_> {
         }
     }
 
+    /// Puts the first `count` values of a tile's row. They are summed in that copy, since the
+    /// compiler vectorises no loop whose input and output might overlap.
     #[inline(always)]
-    fn put(&mut self, start: usize, column: usize, values: &[f32]) {
-        #[inline(always)]
-        fn write(out: &mut [MaybeUninit<f32>], bias: &[f32], values: &[f32]) {
-            for ((out, bias), value) in out.iter_mut().zip(bias).zip(values) {
-                out.write(bias + value);
-            }
-        }
-        let count = values.len();
+    fn put<R: Pod>(&mut self, start: usize, column: usize, mut row: R, count: usize) {
+        let values = &mut cast_slice_mut(std::slice::from_mut(&mut row))[..count];
         match self {
-            Self::AddedTo(sums) => super::add_scaled(&mut sums[start..][..count], values, 1.0),
+            Self::AddedTo(sums) => {
+                super::add_scaled(values, &sums[start..][..count], 1.0);
+                sums[start..][..count].copy_from_slice(values);
+            }
             Self::Biased(out, bias) => {
-                write(&mut out[start..][..count], &bias[column..][..count], values);
+                super::add_scaled(values, &bias[column..][..count], 1.0);
+                for (out, &mut value) in out[start..][..count].iter_mut().zip(values) {
+                    out.write(value);
+                }
             }
         }
     }
 }
 
+/// Into the second-level cache.
 #[inline(always)]
-#[allow(unsafe_code)]
 pub(super) fn prefetch<T>(values: &[T], range: Range<usize>) {
     for at in range.step_by(size_of::<Line>() / size_of::<T>()) {
-        let _address = values.as_ptr().wrapping_add(at);
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch never faults, whatever the address, and SSE is part of x86-64.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
+        prefetch_line::<false>(values.as_ptr().wrapping_add(at).cast());
+    }
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch_line<const FIRST_LEVEL: bool>(_address: *const i8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, whatever the address, and SSE is part of x86-64.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
+        match FIRST_LEVEL {
+            true => _mm_prefetch::<_MM_HINT_T0>(_address),
+            false => _mm_prefetch::<_MM_HINT_T1>(_address),
         }
     }
 }

@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 
 use super::hadamard::HADAMARD;
 use super::kernel::{
-    BLOCK, Block, HEADER, InstructionSet, Line, Output, PANEL, Product, Term, prefetch,
+    BLOCK, Block, HEADER, InstructionSet, Line, Output, PANEL, Product, TILE_PANELS, Term, prefetch,
 };
 use super::quantise::Format;
 use super::{Matrix, Precision, View, dispatch, vectorised_wide};
@@ -50,7 +50,8 @@ impl Packed {
         let (blocks, panels) = (depth.div_ceil(BLOCK), count.div_ceil(PANEL));
         let multiple = HADAMARD.max(set.line_multiple(format.storage) * per_word);
         let panel_lines = blocks * HEADER + depth.next_multiple_of(multiple) / per_word;
-        let mut lines = vec![Line::zeroed(); panels.next_multiple_of(2) * panel_lines + 1];
+        let padded = panels.next_multiple_of(2).max(panels.next_multiple_of(TILE_PANELS));
+        let mut lines = vec![Line::zeroed(); padded * panel_lines + 1];
         let mut values = Block([[0.0; PANEL]; BLOCK]);
         for index in 0..panels * blocks {
             // In the order in which the values lie in memory.
