@@ -50,6 +50,8 @@ impl Packed {
         let (blocks, panels) = (depth.div_ceil(BLOCK), count.div_ceil(PANEL));
         let multiple = HADAMARD.max(set.line_multiple(format.storage) * per_word);
         let panel_lines = blocks * HEADER + depth.next_multiple_of(multiple) / per_word;
+        // Tiles span one, two or `TILE_PANELS` panels. The line to spare is for a tile whose rows
+        // start within a panel of the left factor.
         let padded = panels.next_multiple_of(2).max(panels.next_multiple_of(TILE_PANELS));
         let mut lines = vec![Line::zeroed(); padded * panel_lines + 1];
         let mut values = Block([[0.0; PANEL]; BLOCK]);
