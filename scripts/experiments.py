@@ -17,6 +17,13 @@ DATA = Path(os.environ.get("PRONOMIX_SHARED", ROOT.parent / "shared")).resolve()
 Json: TypeAlias = dict[str, Any]
 
 
+def task_file(pair: str, part: str) -> Path:
+    """A pair's dev or test set."""
+    names = {"dev": "TEDdev", "test": "DiscoMT2015.test"}
+    name = f"discomt2015/{names[part]}" if pair == "en-fr-2015" else f"{part}.{pair}"
+    return DATA / f"{name}.data.gz"
+
+
 @dataclass(frozen=True)
 class Experiments:
     work: Path
@@ -56,16 +63,35 @@ class Experiments:
         )
         return out
 
+    def head_on_dev(self, name: str, pair: str, *flags: str) -> Path:
+        """The dev table of a head on a frozen encoder in int8, which never sees the test set."""
+        model = self.work / f"head-{name}.{pair}"
+        table = model.with_name(f"{model.name}.csv")
+        if not table.exists():
+            files = (DATA / f"{corpus}.{pair}.data.gz" for corpus in ["ted", "news", "europarl"])
+            train = [f"--train={file}" for file in files if file.exists()]
+            self.pronomix("train", "encoder", *train, "--precision=int8", *flags, "--out", model)
+            self.pronomix(
+                "predict", "--model", model, task_file(pair, "dev"), "--posteriors", table
+            )
+        return table
+
     def scores(self, run: Path, part: str, system: str = "combined") -> Json:
         """The scores of one of a run's systems on dev or test. On dev a mix is held out."""
-        pair = run.suffix.removeprefix(".")
-        names = {"dev": "TEDdev", "test": "DiscoMT2015.test"}
-        is_2015 = pair == "en-fr-2015"
-        gold = DATA / (f"discomt2015/{names[part]}" if is_2015 else f"{part}.{pair}")
         table = "held-out" if (part, system) == ("dev", "combined") else f"{part}.{system}"
+        return self.table_scores(run.suffix.removeprefix("."), part, run / f"{table}.csv")
+
+    def stacked(self, pair: str, tables: list[Path]) -> Json:
+        """The held-out scores of some dev tables, stacked."""
+        held_out = self.work / "held-out.csv"
+        flags = [f"--pair={pair}", f"--gold={task_file(pair, 'dev')}", f"--held-out={held_out}"]
+        self.pronomix("tune", "--method=stacking", *flags, *tables)
+        return self.table_scores(pair, "dev", held_out)
+
+    def table_scores(self, pair: str, part: str, table: Path) -> Json:
         without = ["--without=these"] if pair.endswith("-en") else []
-        flags = [f"--pair={pair}", f"--gold={gold}.data.gz", "--resamples=1000", *without]
-        found = self.json("compare", *flags, run / f"{table}.csv")["systems"][0]
+        flags = [f"--pair={pair}", f"--gold={task_file(pair, part)}", "--resamples=1000", *without]
+        found = self.json("compare", *flags, table)["systems"][0]
         recall = found["supported_macro_recall"] if without else found["scores"]["macro_recall"]
         return {**found["scores"], "supported_macro_recall": recall}
 

@@ -48,6 +48,11 @@ HARDMEIER = {
 }
 #: Table 1 of Dabre et al. (2016), for each of PAIRS.
 KYOTO = {"macro_recall": "62.44 52.50 65.63 73.17", "accuracy": "70.51 71.28 82.93 80.33"}
+#: The flags of two heads on frozen encoders, beside `--precision int8`.
+HEADS = {
+    "base": [],
+    "large": ["--encoder=FacebookAI/xlm-roberta-large", "--gaps=2000", "--antecedents=false"],
+}
 
 
 def percent(fraction: float) -> str:
@@ -151,6 +156,10 @@ def systems(lab: Experiments) -> Iterator[Row]:
     def cells(name: str, recipe: str, system: str = "combined") -> list[str]:
         return [dev_and_test(lab, lab.run(name, pair, recipe), system) for pair in PAIRS]
 
+    def in_int8(pair: str) -> str:
+        scores = lab.table_scores(pair, "dev", lab.head_on_dev("base", pair))
+        return percent(scores["supported_macro_recall"])
+
     yield fixed("system", *PAIRS)
     yield "`baseline`", partial(cells, "ngrams", "ngrams", "baseline")
     for system in ["lm", "linear"]:
@@ -158,6 +167,7 @@ def systems(lab: Experiments) -> Iterator[Row]:
     recurrent = alone(lab, "recurrent", "epochs = 2")
     yield "`recurrent --epochs 2`", partial(cells, "recurrent", recurrent, "recurrent")
     yield "`encoder --rounded`", partial(cells, "frozen", "frozen", "encoder")
+    yield "the same in int8, on dev", lambda: list(map(in_int8, PAIRS))
     for recipe in ["fast", "frozen"]:
         yield f"recipe `{recipe}`", partial(cells, recipe, recipe)
 
@@ -173,6 +183,27 @@ def best(lab: Experiments) -> Iterator[Row]:
         yield pair, partial(cells, pair)
 
 
+def ablation(pair: str, lab: Experiments) -> Iterator[Row]:
+    def cells(kept: str, head: str | None) -> list[str]:
+        run = lab.run("best", pair, "best")
+        tables = [run / f"dev.{system}.csv" for system in kept.split()]
+        tables += [lab.head_on_dev(head, pair, *HEADS[head])] if head else []
+        return [percent(lab.stacked(pair, tables)["supported_macro_recall"])]
+
+    yield fixed(f"`best` on {pair}", "dev macro-R")
+    for label, kept, head in [
+        ("without the n-gram model", "encoder linear", None),
+        ("without the linear model", "encoder lm", None),
+        ("without both, so that stacking only recalibrates", "encoder", None),
+        ("without the encoder", "linear lm", None),
+        ("with a frozen encoder in place of the fine-tuned one", "linear lm", "base"),
+        ("with a frozen encoder beside it", "encoder linear lm", "base"),
+        ("with a frozen large encoder in its place", "linear lm", "large"),
+        ("with a frozen large encoder beside it", "encoder linear lm", "large"),
+    ]:
+        yield label, partial(cells, kept, head)
+
+
 TABLES: dict[str, Table] = {
     "discomt": discomt,
     "hardmeier-en-fr": partial(hardmeier, "en-fr"),
@@ -182,6 +213,7 @@ TABLES: dict[str, Table] = {
     "kyoto": kyoto,
     "systems": systems,
     "best": best,
+    "ablation": partial(ablation, "de-en"),
 }
 
 
