@@ -16,6 +16,12 @@ DATA = Path(os.environ.get("PRONOMIX_SHARED", ROOT.parent / "shared")).resolve()
 
 Json: TypeAlias = dict[str, Any]
 
+#: The flags of two heads on frozen encoders, beside `--precision int8`.
+HEADS = {
+    "base": [],
+    "large": ["--encoder=FacebookAI/xlm-roberta-large", "--gaps=2000", "--antecedents=false"],
+}
+
 
 def task_file(pair: str, part: str) -> Path:
     """A pair's dev or test set."""
@@ -63,17 +69,14 @@ class Experiments:
         )
         return out
 
-    def head_on_dev(self, name: str, pair: str, *flags: str) -> Path:
-        """The dev table of a head on a frozen encoder in int8, which never sees the test set."""
-        model = self.work / f"head-{name}.{pair}"
-        table = model.with_name(f"{model.name}.csv")
-        if not table.exists():
-            files = (DATA / f"{corpus}.{pair}.data.gz" for corpus in ["ted", "news", "europarl"])
-            train = [f"--train={file}" for file in files if file.exists()]
-            self.pronomix("train", "encoder", *train, "--precision=int8", *flags, "--out", model)
-            self.pronomix(
-                "predict", "--model", model, task_file(pair, "dev"), "--posteriors", table
-            )
+    @cache  # noqa: B019
+    def head_on_dev(self, name: str, pair: str) -> Path:
+        """The dev table of one of HEADS, which never sees the test set."""
+        model, table = self.work / f"head-{name}.{pair}", self.work / f"head-{name}.{pair}.csv"
+        files = (DATA / f"{corpus}.{pair}.data.gz" for corpus in ["ted", "news", "europarl"])
+        train = [f"--train={file}" for file in files if file.exists()]
+        self.pronomix("train", "encoder", *train, "--precision=int8", *HEADS[name], "--out", model)
+        self.pronomix("predict", "--model", model, task_file(pair, "dev"), "--posteriors", table)
         return table
 
     def scores(self, run: Path, part: str, system: str = "combined") -> Json:

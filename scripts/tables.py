@@ -48,11 +48,6 @@ HARDMEIER = {
 }
 #: Table 1 of Dabre et al. (2016), for each of PAIRS.
 KYOTO = {"macro_recall": "62.44 52.50 65.63 73.17", "accuracy": "70.51 71.28 82.93 80.33"}
-#: The flags of two heads on frozen encoders, beside `--precision int8`.
-HEADS = {
-    "base": [],
-    "large": ["--encoder=FacebookAI/xlm-roberta-large", "--gaps=2000", "--antecedents=false"],
-}
 
 
 def percent(fraction: float) -> str:
@@ -187,7 +182,7 @@ def ablation(pair: str, lab: Experiments) -> Iterator[Row]:
     def cells(kept: str, head: str | None) -> list[str]:
         run = lab.run("best", pair, "best")
         tables = [run / f"dev.{system}.csv" for system in kept.split()]
-        tables += [lab.head_on_dev(head, pair, *HEADS[head])] if head else []
+        tables += [lab.head_on_dev(head, pair)] if head else []
         return [percent(lab.stacked(pair, tables)["supported_macro_recall"])]
 
     yield fixed(f"`best` on {pair}", "dev macro-R")
