@@ -10,9 +10,9 @@ pub type Observer<'a> = dyn FnMut(Event<'_>) + 'a;
 pub enum Event<'a> {
     /// Something that the user should read.
     Note(&'a str),
-    /// Some work that comes before training or prediction has advanced.
+    /// Some work other than training has advanced.
     Working {
-        /// Such as `downloading` or `encoding`.
+        /// Such as `downloading`, `encoding` or `predicting`.
         task: &'a str,
         /// The units behind.
         done: usize,

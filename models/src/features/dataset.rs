@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use pronomix_task::Class;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Encoded, Example};
 
@@ -28,6 +29,12 @@ impl Dataset {
         self.bytes = example.pack(std::mem::take(&mut self.bytes));
         let Example { class, length, encoded, .. } = example;
         self.entries.push(Entry { start, class, length, encoded });
+    }
+
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        self.hash(&mut hasher);
+        hasher.finish()
     }
 
     /// Unpacks one example.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use pronomix_task::{Pair, TaskFile};
+use pronomix_task::{Pair, Posteriors, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use super::NetworkConfig;
@@ -39,6 +39,8 @@ pub struct Model {
     pub(super) shapes: Shapes,
     pub(crate) network: Box<dyn Network>,
     pub(crate) members: Vec<Parameters>,
+    /// The fingerprint of the dev examples and what a slow network made of them as it was trained.
+    pub(super) on_dev: Option<(u64, Posteriors)>,
 }
 
 impl Model {
@@ -47,12 +49,12 @@ impl Model {
         let (Description { pair, config, inputs, .. }, mut shapes) =
             (&description, Shapes::default());
         let network = config.kind.build(pair, inputs, &mut shapes);
-        Self { description, shapes, network, members: Vec::new() }
+        Self { description, shapes, network, members: Vec::new(), on_dev: None }
     }
 
     pub(super) fn with_members(mut self, members: Vec<Parameters>) -> Self {
         self.network.load_buffers(&members[0]);
-        Self { members, ..self }
+        Self { members, on_dev: None, ..self }
     }
 
     /// Loads the pretrained encoder now, if the model has one, rather than at the first prediction.
@@ -92,7 +94,7 @@ impl Model {
         self.predict_observed(file, device, &mut |_| {})
     }
 
-    /// Like [`Model::predict`], and tells `observe` what an encoder downloads and encodes.
+    /// Like [`Model::predict`], and tells `observe` how far an encoder is.
     pub fn predict_observed(
         &self,
         file: &TaskFile,
@@ -100,6 +102,10 @@ impl Model {
         observe: &mut Observer<'_>,
     ) -> Result<Prediction> {
         let examples = self.read(std::slice::from_ref(file), false, device, observe)?;
+        let known = self.on_dev.as_ref().filter(|(dev, _)| *dev == examples.fingerprint());
+        if let Some((_, posteriors)) = known {
+            return Ok(posteriors.clone().into());
+        }
         let inference = &Inference::new(&*self.network, &examples, self.pair().class_count());
         let trial = |device: Device| {
             let (weights, middle) =
@@ -123,6 +129,7 @@ impl Model {
         inference.predict(
             self.members.iter().map(|member| Store::new(Cow::Borrowed(member), &device)),
             &device,
+            observe,
         )
     }
 }

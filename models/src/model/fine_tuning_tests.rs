@@ -99,3 +99,36 @@ fn tuned_layers_change_the_defaults_but_not_what_was_chosen() {
         assert!(updates.decoupled && updates.warm_up == 0.06);
     }
 }
+
+#[test]
+fn a_prediction_tells_its_progress_and_that_of_dev_is_made_only_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let [train, dev, test] = ["rains", "sings", "runs"].map(|verb| {
+        let lines = format!(
+            "il\t\tIt {verb}\tREPLACE_0 aller|VER\t0-0\nelle\t\tIt often {verb}\tREPLACE_0 être|VER\t0-0\n"
+        );
+        std::fs::write(folder.path().join(verb), lines.repeat(100)).unwrap();
+        TaskFile::open(folder.path().join(verb)).unwrap()
+    });
+    let settings = "tuned_layers = 1\nsource_before = 9\ntarget_before = 9\nantecedents = false";
+    let (config, pair) = (config(&settings.parse().unwrap()), Pair::builtin("en-fr").unwrap());
+    let (train, device, saved) = ([train], Device::cpu(), folder.path().join("model"));
+    let mut job = TrainingJob::new(&config, &pair, &train, &device);
+    job.dev = Some(&dev);
+    let trained = job.run(&mut |_| {}).unwrap().model;
+    trained.save(&saved).unwrap();
+    let predict = |model: &Model, file| {
+        let mut last = None;
+        let prediction = model.predict_observed(file, &device, &mut |event| {
+            if let crate::Event::Working { task: "predicting", done, total } = event {
+                last = Some((done, total));
+            }
+        });
+        (prediction.unwrap().posteriors, last)
+    };
+    let loaded = Model::load(&saved).unwrap();
+    let (afresh, progress) = predict(&loaded, &dev);
+    assert_eq!(progress, Some((200, 200)));
+    assert_eq!(predict(&trained, &dev), (afresh, None));
+    assert_eq!(predict(&trained, &test), predict(&loaded, &test));
+}

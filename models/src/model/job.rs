@@ -106,8 +106,13 @@ impl<'a> TrainingJob<'a> {
                 .map(|to| (to, self.fingerprint(&model, (&examples, &dev)))),
             device: self.device.clone(),
         };
-        let Outcome { members, curve, member_scores } = session.run(observe)?;
-        Ok(Trained { model: model.with_members(members), curve, member_scores })
+        let Outcome { members, curve, on_dev } = session.run(observe)?;
+        let mut model = model.with_members(members);
+        if let (Some(dev), [(_, posteriors)], true) = (dev, &on_dev[..], model.network.is_slow()) {
+            model.on_dev = Some((dev.fingerprint(), posteriors.clone()));
+        }
+        let member_scores = on_dev.into_iter().map(|(scores, _)| scores).collect();
+        Ok(Trained { model, curve, member_scores })
     }
 
     /// A model without members, its examples, and its first weights that are not random.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Network;
 use crate::device::{Graph, Store};
 use crate::features::Dataset;
-use crate::{Device, Focus, Prediction, Result};
+use crate::{Device, Event, Focus, Observer, Prediction, Result};
 
 /// A batch holds this many examples, or fewer if they are long.
 const BATCH_EXAMPLES: usize = 64;
@@ -55,16 +55,37 @@ impl<'a> Inference<'a> {
         })
     }
 
+    /// All the batches. A slow network on the CPU tells `observe` how far it is.
+    fn run_all(
+        &self,
+        weights: &Store<'_>,
+        device: &Device,
+        observe: &mut Observer<'_>,
+    ) -> Result<Vec<Vec<f32>>> {
+        if !(self.network.is_slow() && device.is_cpu()) {
+            return self.run(weights, &self.batches, device);
+        }
+        let (mut answers, mut done, total) = (Vec::new(), 0, self.examples.keys().len());
+        for batches in self.batches.chunks(rayon::current_num_threads()) {
+            observe(Event::Working { task: "predicting", done, total });
+            answers.extend(self.run(weights, batches, device)?);
+            done += batches.iter().map(Vec::len).sum::<usize>();
+        }
+        observe(Event::Working { task: "predicting", done, total });
+        Ok(answers)
+    }
+
     /// The mean of what each member answers.
     pub fn predict<'w, S>(
         &self,
         members: impl Iterator<Item = S>,
         device: &Device,
+        observe: &mut Observer<'_>,
     ) -> Result<Prediction>
     where
         S: std::borrow::Borrow<Store<'w>>,
     {
-        let answers = members.map(|member| self.run(member.borrow(), &self.batches, device));
+        let answers = members.map(|member| self.run_all(member.borrow(), device, observe));
         let answers: Vec<_> = answers.collect::<Result<_>>()?;
         let mut rows = vec![(0, 0); self.examples.keys().len()];
         for (batch, indices) in self.batches.iter().enumerate() {

@@ -193,6 +193,11 @@ pub(crate) trait Network: Send + Sync {
         Vec::new()
     }
 
+    /// Whether predicting a file takes minutes on a CPU.
+    fn is_slow(&self) -> bool {
+        false
+    }
+
     /// Copies out what is saved with the weights, is never trained, and is needed for collating.
     fn load_buffers(&mut self, _: &Parameters) {}
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::mpsc;
 
-use pronomix_task::{Pair, Scores};
+use pronomix_task::{Pair, Posteriors, Scores};
 
 use super::checkpoint::{Checkpoints, Kept, Position};
 use super::pace::Pace;
@@ -20,6 +20,9 @@ use crate::{Device, Event, Observer, Result};
 const REPORT_STEPS: usize = 100;
 /// So many batches are collated ahead.
 const PREFETCH: usize = 4;
+
+/// What some weights make of the dev examples.
+type OnDev = (Scores, Posteriors);
 
 pub(crate) struct Session<'a> {
     pub network: &'a dyn Network,
@@ -41,7 +44,8 @@ pub(crate) struct Outcome {
     /// The weights kept for each seed.
     pub members: Vec<Parameters>,
     pub curve: Vec<Check>,
-    pub member_scores: Vec<Scores>,
+    /// One for each member, if there are dev examples.
+    pub on_dev: Vec<OnDev>,
 }
 
 /// What changes as a session runs.
@@ -50,8 +54,8 @@ struct Progress<'a> {
     kept: Kept,
     /// The mean loss as last reported.
     loss: f64,
-    /// The dev scores of the weights that would be kept now, if this process has checked them.
-    scores: Option<Scores>,
+    /// Of the weights that would be kept now, if this process has checked them.
+    on_dev: Option<OnDev>,
     pace: Pace,
     observe: &'a mut Observer<'a>,
 }
@@ -61,8 +65,8 @@ impl<'a> Session<'a> {
         self.device = self.choose_device(observe)?;
         let (position, mut resumed, kept) = self.resume(observe);
         let (pace, observe) = (Pace::new(self.shapes), &mut |event: Event<'_>| observe(event));
-        let mut scores = vec![None; kept.finished.len()];
-        let mut progress = Progress { position, kept, loss: 0.0, scores: None, pace, observe };
+        let mut checked = vec![None; kept.finished.len()];
+        let mut progress = Progress { position, kept, loss: 0.0, on_dev: None, pace, observe };
         for member in progress.kept.finished.len()..self.plan.training.seeds {
             let mut trainer = resumed
                 .take()
@@ -72,14 +76,15 @@ impl<'a> Session<'a> {
             let last = || trainer.state.weights().to_host().map(|weights| weights.into_owned());
             progress.kept.finished.push(progress.kept.best.take().map_or_else(last, Ok)?);
             (progress.position.best_metric, progress.position.stale_checks) = (None, 0);
-            scores.push(progress.scores.take());
+            checked.push(progress.on_dev.take());
         }
-        let (members, mut member_scores) = (progress.kept.finished, Vec::new());
-        for (member, known) in members.iter().zip(scores).filter(|_| self.dev.is_some()) {
-            let measure = || self.dev_scores(&Store::new(Cow::Borrowed(member), &self.device));
-            member_scores.extend(if known.is_some() { known } else { measure()? });
+        let (members, mut on_dev) = (progress.kept.finished, Vec::new());
+        for (member, known) in members.iter().zip(checked).filter(|_| self.dev.is_some()) {
+            let weights = || Store::new(Cow::Borrowed(member), &self.device);
+            let mut measure = || self.on_dev(&weights(), progress.observe);
+            on_dev.extend(if known.is_some() { known } else { measure()? });
         }
-        Ok(Outcome { members, curve: progress.position.curve, member_scores })
+        Ok(Outcome { members, curve: progress.position.curve, on_dev })
     }
 
     fn collator(&self, member: usize, device: Device) -> Collator<'a> {
@@ -208,14 +213,14 @@ impl<'a> Session<'a> {
     fn check(&self, seed: u64, trainer: &Trainer, progress: &mut Progress<'_>) -> Result<()> {
         let (weights, step, position) =
             (trainer.state.weights(), trainer.state.steps, &mut progress.position);
-        let scores = self.dev_scores(weights)?;
-        let dev = scores
+        let on_dev = self.on_dev(weights, progress.observe)?;
+        let dev = on_dev
             .as_ref()
-            .map(|&Scores { macro_recall, accuracy, .. }| DevScore { macro_recall, accuracy });
+            .map(|&(Scores { macro_recall, accuracy, .. }, _)| DevScore { macro_recall, accuracy });
         let metric = dev.and_then(|dev| self.plan.training.select.metric(dev));
         let is_best = metric > position.best_metric;
         if is_best || metric.is_none() {
-            progress.scores = scores;
+            progress.on_dev = on_dev;
         }
         if is_best {
             (position.best_metric, position.stale_checks) = (metric, 0);
@@ -232,11 +237,12 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn dev_scores(&self, weights: &Store<'_>) -> Result<Option<Scores>> {
+    fn on_dev(&self, weights: &Store<'_>, observe: &mut Observer<'_>) -> Result<Option<OnDev>> {
         let Some(dev) = self.dev else { return Ok(None) };
         let inference = Inference::new(self.network, dev, self.pair.class_count());
-        let predicted = inference.predict([weights].into_iter(), &self.device)?.posteriors.decide();
+        let posteriors =
+            inference.predict([weights].into_iter(), &self.device, observe)?.posteriors;
         let gold: Vec<_> = dev.keys().filter_map(|(class, _)| class).collect();
-        Ok(Some(Scores::new(self.pair, &gold, &predicted)))
+        Ok(Some((Scores::new(self.pair, &gold, &posteriors.decide()), posteriors)))
     }
 }

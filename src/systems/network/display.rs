@@ -20,14 +20,21 @@ pub(crate) struct Display<'a> {
     /// When the bar started or last gave a line, and the tenths that were done by then.
     last_line: (Instant, usize),
     last_dev: String,
-    /// When training started, and its last check.
-    trained: Option<(Instant, Check)>,
+    training_start: Option<Instant>,
+    last_check: Option<Check>,
 }
 
 impl<'a> Display<'a> {
     pub fn new(progress: &'a Progress) -> Self {
         let (bar, last_line) = (ProgressBar::hidden(), (Instant::now(), 0));
-        Self { progress, bar, last_line, last_dev: String::new(), trained: None }
+        Self {
+            progress,
+            bar,
+            last_line,
+            last_dev: String::new(),
+            training_start: None,
+            last_check: None,
+        }
     }
 
     /// Moves the bar of `task`, which starts anew unless it is running.
@@ -53,6 +60,9 @@ impl<'a> Display<'a> {
 
     pub fn show(&mut self, event: Event<'_>) {
         self.progress.stop_if_asked();
+        if matches!(event, Event::Step { .. } | Event::Checked(_)) {
+            self.training_start.get_or_insert_with(Instant::now);
+        }
         match event {
             Event::Note(note) => self.bar.suspend(|| self.progress.note(note)),
             Event::Working { task, done, total } => {
@@ -77,9 +87,7 @@ impl<'a> Display<'a> {
                     format!("  dev macro-R {recall:.2}  accuracy {accuracy:.2}")
                 });
                 self.last_dev = dev.unwrap_or_default();
-                let start = self.trained.take().map(|(start, _)| start);
-                let start = start.or(Instant::now().checked_sub(self.bar.elapsed()));
-                self.trained = start.map(|start| (start, check.clone()));
+                self.last_check = Some(check.clone());
             }
         }
     }
@@ -88,7 +96,8 @@ impl<'a> Display<'a> {
 impl Drop for Display<'_> {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
-        if let Some((start, Check { step, epoch, loss, .. })) = &self.trained
+        if let (Some(start), Some(Check { step, epoch, loss, .. })) =
+            (self.training_start, &self.last_check)
             && !std::thread::panicking()
         {
             let loss = loss.map(|loss| format!(", loss {loss:.3}")).unwrap_or_default();

@@ -139,4 +139,8 @@ impl Network for FineTuned {
     fn head(&self) -> Vec<Id> {
         vec![self.output.weights, self.output.bias]
     }
+
+    fn is_slow(&self) -> bool {
+        true
+    }
 }
