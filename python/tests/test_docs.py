@@ -14,8 +14,11 @@ from conftest import ROOT, shell
 
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-#: The real encoder runs, but on few gaps.
-SHORTER = {"--recipe best": "--recipe best --set gaps=16", "--gaps 12000": "--gaps 16"}
+#: A real encoder runs, but the smaller one, and on few gaps.
+SHORTER = {
+    "--recipe best": "--recipe best --set encoder=FacebookAI/xlm-roberta-base --set gaps=16",
+    "--gaps 12000": "--gaps 16",
+}
 
 #: Stands for the reader's own system.
 MINE = f"""#!{sys.executable}

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
-use pronomix_task::Pair;
 
 use super::common::print;
 use super::options::{
@@ -110,7 +109,7 @@ impl Run {
         let pair = self
             .pair
             .require(self.train.iter().chain(&self.nn_train).chain(&self.dev).chain(&self.test))?;
-        let mut recipe = self.recipe(&pair)?;
+        let mut recipe = self.recipe()?;
         self.tables.name().map(check_table).transpose()?;
         let context = self.memory.apply(self.network.context(progress))?;
 
@@ -159,8 +158,8 @@ impl Run {
         print(printed(outcome, &self.tables)?)
     }
 
-    fn recipe(&self, pair: &Pair) -> Result<Recipe> {
-        let mut recipe = Recipe::load_for(&self.recipe, pair)?;
+    fn recipe(&self) -> Result<Recipe> {
+        let mut recipe = Recipe::load(&self.recipe)?;
         recipe.tuning.lambda = self.lambda.or(recipe.tuning.lambda);
         for (setting, value) in [("seed", self.seed), ("seeds", self.seeds)] {
             value.map(|value| recipe.set(setting, value.into())).transpose()?;

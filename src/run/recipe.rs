@@ -1,6 +1,5 @@
 //! Recipes: which systems to train, with what settings.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use pronomix_task::{Pair, TaskFile, input};
@@ -80,9 +79,6 @@ struct WrittenMember {
     label: Option<String>,
     #[serde(default)]
     settings: toml::Table,
-    /// What replaces `settings` for each target language.
-    #[serde(default)]
-    settings_into: BTreeMap<String, toml::Table>,
     #[serde(default)]
     train: Vec<PathBuf>,
 }
@@ -96,18 +92,9 @@ fn open_all(paths: impl Iterator<Item = PathBuf>) -> Result<Vec<TaskFile>> {
 }
 
 impl Recipe {
-    /// A built-in recipe by name, or else the one in a TOML file, without the settings that it
-    /// has for single target languages. `best` has such; see [`Recipe::load_for`].
+    /// A built-in recipe by name, or else the one in a TOML file.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(name_or_path.as_ref(), None)
-    }
-
-    /// Like [`Recipe::load`], with the settings for the pair's target language.
-    pub fn load_for(name_or_path: impl AsRef<Path>, pair: &Pair) -> Result<Self> {
-        Self::read(name_or_path.as_ref(), pair.languages().split('-').nth(1))
-    }
-
-    fn read(path: &Path, target_language: Option<&str>) -> Result<Self> {
+        let path = name_or_path.as_ref();
         let text = match BUILTIN.iter().find(|(name, _)| path == Path::new(name)) {
             Some((_, text)) => (*text).to_owned(),
             None if path.is_file() => input::read_text(path)?,
@@ -127,20 +114,11 @@ impl Recipe {
         let written: Written = input::parse_toml(path, &text, "recipes")?;
         let keys: toml::Table = input::parse_toml(path, &text, "recipes")?;
         let folder = path.parent().unwrap_or(path);
-        let member = |WrittenMember { kind, name, label, settings, settings_into, train }| {
+        let member = |WrittenMember { kind, name, label, settings, train }| {
             let name: String = name.unwrap_or_else(|| kind.name().to_owned());
-            let with = |settings| {
-                let config = kind.clone().with(settings);
-                config.map_err(|error| Error::Request(format!("{}: {error}", path.display())))
-            };
-            // The settings for every language are checked, whichever are used.
-            let mut config = with(&settings)?;
-            for (language, settings) in &settings_into {
-                let own = with(settings)?;
-                if target_language == Some(language) {
-                    config = own;
-                }
-            }
+            let config = kind
+                .with(&settings)
+                .map_err(|error| Error::Request(format!("{}: {error}", path.display())))?;
             let train = open_all(train.iter().map(|file| folder.join(file)))?;
             Ok(Member { label: label.unwrap_or_else(|| name.clone()), name, config, train })
         };
