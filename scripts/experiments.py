@@ -19,8 +19,11 @@ Json: TypeAlias = dict[str, Any]
 #: The flags of two heads on frozen encoders, beside `--precision int8`.
 HEADS = {
     "base": [],
-    "large": ["--encoder=FacebookAI/xlm-roberta-large", "--gaps=2000", "--antecedents=false"],
+    "large": ["--encoder=FacebookAI/xlm-roberta-large", "--antecedents=false"],
 }
+
+#: What makes `best` fine-tune the base encoder, on as many gaps as take about the same time.
+ON_BASE = ["--set=encoder=FacebookAI/xlm-roberta-base", "--set=gaps=12000"]
 
 
 def task_file(pair: str, part: str) -> Path:
@@ -77,6 +80,20 @@ class Experiments:
         train = [f"--train={file}" for file in files if file.exists()]
         self.pronomix("train", "encoder", *train, "--precision=int8", *HEADS[name], "--out", model)
         self.pronomix("predict", "--model", model, task_file(pair, "dev"), "--posteriors", table)
+        return table
+
+    def in_bf16_on_dev(self, run: Path) -> Path:
+        """The dev table of a run's fine-tuned encoder, with its products in bf16."""
+        pair = run.suffix.removeprefix(".")
+        model, table = self.work / f"bf16-{run.name}", self.work / f"bf16-{run.name}.csv"
+        if not table.exists():
+            # A model keeps its precision, so it is continued by one step too small to matter.
+            step = ["--gaps=2", "--learning-rate=1e-15", "--head-learning-rate=1e-15"]
+            flags = [f"--init={run}/models/encoder", f"--train={DATA}/news.{pair}.data.gz", *step]
+            self.pronomix("train", "encoder", *flags, "--precision=bf16", "--out", model)
+            self.pronomix(
+                "predict", "--model", model, task_file(pair, "dev"), "--posteriors", table
+            )
         return table
 
     def scores(self, run: Path, part: str, system: str = "combined") -> Json:

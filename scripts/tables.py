@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from experiments import DATA, ROOT, Experiments
+from experiments import DATA, ON_BASE, ROOT, Experiments
 
 #: A label, and what makes the other cells. A table's first row is its header.
 Row: TypeAlias = tuple[str, Callable[[], list[str]]]
@@ -83,8 +83,9 @@ def discomt(lab: Experiments) -> Iterator[Row]:
     yield fixed("published: Edinburgh", "", "57.1", "")
     parsed = partial(with_parses, lab, "en-fr-2015", "hardmeier")
     yield "`hardmeier`, with parses", partial(cells, parsed)
-    for recipe in ["fast", "best"]:
-        yield f"`{recipe}`", partial(cells, partial(lab.run, recipe, "en-fr-2015", recipe))
+    yield "`fast`", partial(cells, partial(lab.run, "fast", "en-fr-2015", "fast"))
+    on_base = partial(lab.run, "on-base", "en-fr-2015", "best", *ON_BASE)
+    yield "`best` on XLM-R base", partial(cells, on_base)
 
 
 def hardmeier(pair: str, lab: Experiments) -> Iterator[Row]:
@@ -178,25 +179,36 @@ def best(lab: Experiments) -> Iterator[Row]:
         yield pair, partial(cells, pair)
 
 
-def ablation(pair: str, lab: Experiments) -> Iterator[Row]:
-    def cells(kept: str, head: str | None) -> list[str]:
-        run = lab.run("best", pair, "best")
-        tables = [run / f"dev.{system}.csv" for system in kept.split()]
-        tables += [lab.head_on_dev(head, pair)] if head else []
-        return [percent(lab.stacked(pair, tables)["supported_macro_recall"])]
+def ablation(lab: Experiments) -> Iterator[Row]:
+    def table(system: str, pair: str) -> Path:
+        match system:
+            case "frozen":
+                return lab.head_on_dev("large", pair)
+            case "base":
+                return lab.run("on-base", pair, "best", *ON_BASE) / "dev.encoder.csv"
+            case "bf16":
+                return lab.in_bf16_on_dev(lab.run("best", pair, "best"))
+            case _:
+                return lab.run("best", pair, "best") / f"dev.{system}.csv"
 
-    yield fixed(f"`best` on {pair}", "dev macro-R")
-    for label, kept, head in [
-        ("without the n-gram model", "encoder linear", None),
-        ("without the linear model", "encoder lm", None),
-        ("without both, so that stacking only recalibrates", "encoder", None),
-        ("without the encoder", "linear lm", None),
-        ("with a frozen encoder in place of the fine-tuned one", "linear lm", "base"),
-        ("with a frozen encoder beside it", "encoder linear lm", "base"),
-        ("with a frozen large encoder in its place", "linear lm", "large"),
-        ("with a frozen large encoder beside it", "encoder linear lm", "large"),
+    def cell(systems: str, pair: str) -> str:
+        tables = [table(system, pair) for system in systems.split()]
+        return percent(lab.stacked(pair, tables)["supported_macro_recall"])
+
+    def cells(systems: str, pairs: list[str]) -> list[str]:
+        return [cell(systems, pair) if pair in pairs else "" for pair in PAIRS]
+
+    yield fixed("`best`", *PAIRS)
+    for label, systems, pairs in [
+        ("without the n-gram model", "encoder linear", PAIRS),
+        ("without the linear model", "encoder lm", PAIRS),
+        ("without both, so that stacking only recalibrates", "encoder", PAIRS),
+        ("without the encoder", "linear lm", PAIRS),
+        ("with the encoder frozen", "frozen linear lm", ["fr-en", "de-en"]),
+        ("on XLM-R base, with 12,000 gaps", "base linear lm", ["en-fr", "de-en"]),
+        ("predicting in bf16 in place of int8", "bf16 linear lm", PAIRS),
     ]:
-        yield label, partial(cells, kept, head)
+        yield label, partial(cells, systems, pairs)
 
 
 TABLES: dict[str, Table] = {
@@ -208,7 +220,7 @@ TABLES: dict[str, Table] = {
     "kyoto": kyoto,
     "systems": systems,
     "best": best,
-    "ablation": partial(ablation, "de-en"),
+    "ablation": ablation,
 }
 
 
