@@ -25,6 +25,19 @@ HEADS = {
 #: What makes `best` fine-tune the base encoder, on as many gaps as take about the same time.
 ON_BASE = ["--set=encoder=FacebookAI/xlm-roberta-base", "--set=gaps=12000"]
 
+#: What makes it fine-tune on de-en too.
+TUNED = [
+    f"--set=encoder.{setting}"
+    for setting in (
+        "tuned_layers=8",
+        "gaps=6400",
+        "antecedents=true",
+        "source_before=44",
+        "target_before=14",
+        "after=10",
+    )
+]
+
 
 def task_file(pair: str, part: str) -> Path:
     """A pair's dev or test set."""
@@ -83,12 +96,12 @@ class Experiments:
         return table
 
     def in_bf16_on_dev(self, run: Path) -> Path:
-        """The dev table of a run's fine-tuned encoder, with its products in bf16."""
+        """The dev table of a run's encoder, with its products in bf16."""
         pair = run.suffix.removeprefix(".")
         model, table = self.work / f"bf16-{run.name}", self.work / f"bf16-{run.name}.csv"
         if not table.exists():
             # A model keeps its precision, so it is continued by one step too small to matter.
-            step = ["--gaps=2", "--learning-rate=1e-15", "--head-learning-rate=1e-15"]
+            step = ["--gaps=2", "--epochs=1", "--learning-rate=1e-15", "--head-learning-rate=1e-15"]
             flags = [f"--init={run}/models/encoder", f"--train={DATA}/news.{pair}.data.gz", *step]
             self.pronomix("train", "encoder", *flags, "--precision=bf16", "--out", model)
             self.pronomix(

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from experiments import DATA, ON_BASE, ROOT, Experiments
+from experiments import DATA, ON_BASE, ROOT, TUNED, Experiments
 
 #: A label, and what makes the other cells. A table's first row is its header.
 Row: TypeAlias = tuple[str, Callable[[], list[str]]]
@@ -174,7 +174,7 @@ def best(lab: Experiments) -> Iterator[Row]:
         gender = percent(lab.gender_accuracy(run)) if pair == "en-fr" else ""
         return [dev_and_test(lab, run, "encoder"), dev_and_test(lab, run, "combined"), gender]
 
-    yield fixed("pair", "the fine-tuned encoder", "recipe `best`", "its accuracy on the gender set")
+    yield fixed("pair", "the encoder alone", "recipe `best`", "its accuracy on the gender set")
     for pair in PAIRS:
         yield pair, partial(cells, pair)
 
@@ -184,8 +184,10 @@ def ablation(lab: Experiments) -> Iterator[Row]:
         match system:
             case "frozen":
                 return lab.head_on_dev("large", pair)
+            case "tuned":
+                return lab.run("tuned", pair, "best", *TUNED) / "dev.encoder.csv"
             case "base":
-                return lab.run("on-base", pair, "best", *ON_BASE) / "dev.encoder.csv"
+                return lab.run("on-base", pair, "best", *TUNED, *ON_BASE) / "dev.encoder.csv"
             case "bf16":
                 return lab.in_bf16_on_dev(lab.run("best", pair, "best"))
             case _:
@@ -204,8 +206,9 @@ def ablation(lab: Experiments) -> Iterator[Row]:
         ("without the linear model", "encoder lm", PAIRS),
         ("without both, so that stacking only recalibrates", "encoder", PAIRS),
         ("without the encoder", "linear lm", PAIRS),
-        ("with the encoder frozen", "frozen linear lm", ["fr-en", "de-en"]),
-        ("on XLM-R base, with 12,000 gaps", "base linear lm", ["en-fr", "de-en"]),
+        ("with the encoder frozen", "frozen linear lm", ["fr-en"]),
+        ("with the encoder fine-tuned", "tuned linear lm", ["de-en"]),
+        ("with XLM-R base fine-tuned on 12,000 gaps", "base linear lm", ["en-fr", "de-en"]),
         ("predicting in bf16 in place of int8", "bf16 linear lm", PAIRS),
     ]:
         yield label, partial(cells, systems, pairs)

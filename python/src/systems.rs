@@ -131,7 +131,7 @@ pub fn run(py: Python<'_>, job: Experiment, resources: Resources) -> PyResult<Re
     resources.run(py, move |context| {
         let Experiment { mut train, mut nn_train, .. } = job;
         let pair = pair_of(job.pair.as_deref(), train.first().or(job.dev.as_ref()))?;
-        let mut recipe = Recipe::load(&job.recipe)?;
+        let mut recipe = Recipe::load_for(&job.recipe, &pair)?;
         for (key, value) in parse_settings(&job.settings)? {
             ensure!(recipe.set(&key, value)?, "none of the recipe's systems has `{key}`");
         }

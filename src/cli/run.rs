@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
+use pronomix_task::Pair;
 
 use super::common::print;
 use super::options::{
@@ -109,7 +110,7 @@ impl Run {
         let pair = self
             .pair
             .require(self.train.iter().chain(&self.nn_train).chain(&self.dev).chain(&self.test))?;
-        let mut recipe = self.recipe()?;
+        let mut recipe = self.recipe(&pair)?;
         self.tables.name().map(check_table).transpose()?;
         let context = self.memory.apply(self.network.context(progress))?;
 
@@ -158,8 +159,8 @@ impl Run {
         print(printed(outcome, &self.tables)?)
     }
 
-    fn recipe(&self) -> Result<Recipe> {
-        let mut recipe = Recipe::load(&self.recipe)?;
+    fn recipe(&self, pair: &Pair) -> Result<Recipe> {
+        let mut recipe = Recipe::load_for(&self.recipe, pair)?;
         recipe.tuning.lambda = self.lambda.or(recipe.tuning.lambda);
         for (setting, value) in [("seed", self.seed), ("seeds", self.seeds)] {
             value.map(|value| recipe.set(setting, value.into())).transpose()?;

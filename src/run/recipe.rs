@@ -1,5 +1,6 @@
 //! Recipes: which systems to train, with what settings.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use pronomix_task::{Pair, TaskFile, input};
@@ -79,6 +80,9 @@ struct WrittenMember {
     label: Option<String>,
     #[serde(default)]
     settings: toml::Table,
+    /// What replaces `settings` for each language pair.
+    #[serde(default)]
+    settings_for: BTreeMap<String, toml::Table>,
     #[serde(default)]
     train: Vec<PathBuf>,
 }
@@ -92,9 +96,18 @@ fn open_all(paths: impl Iterator<Item = PathBuf>) -> Result<Vec<TaskFile>> {
 }
 
 impl Recipe {
-    /// A built-in recipe by name, or else the one in a TOML file.
+    /// A built-in recipe by name, or else the one in a TOML file, without the settings that it
+    /// has for single language pairs. `best` has such; see [`Recipe::load_for`].
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
-        let path = name_or_path.as_ref();
+        Self::read(name_or_path.as_ref(), None)
+    }
+
+    /// Like [`Recipe::load`], with the settings for the pair's two languages.
+    pub fn load_for(name_or_path: impl AsRef<Path>, pair: &Pair) -> Result<Self> {
+        Self::read(name_or_path.as_ref(), Some(pair.languages()))
+    }
+
+    fn read(path: &Path, pair: Option<&str>) -> Result<Self> {
         let text = match BUILTIN.iter().find(|(name, _)| path == Path::new(name)) {
             Some((_, text)) => (*text).to_owned(),
             None if path.is_file() => input::read_text(path)?,
@@ -114,11 +127,20 @@ impl Recipe {
         let written: Written = input::parse_toml(path, &text, "recipes")?;
         let keys: toml::Table = input::parse_toml(path, &text, "recipes")?;
         let folder = path.parent().unwrap_or(path);
-        let member = |WrittenMember { kind, name, label, settings, train }| {
+        let member = |WrittenMember { kind, name, label, settings, settings_for, train }| {
             let name: String = name.unwrap_or_else(|| kind.name().to_owned());
-            let config = kind
-                .with(&settings)
-                .map_err(|error| Error::Request(format!("{}: {error}", path.display())))?;
+            let with = |settings| {
+                let config = kind.clone().with(settings);
+                config.map_err(|error| Error::Request(format!("{}: {error}", path.display())))
+            };
+            // The settings for every pair are checked, whichever are used.
+            let mut config = with(&settings)?;
+            for (languages, settings) in &settings_for {
+                let own = with(settings)?;
+                if pair == Some(languages) {
+                    config = own;
+                }
+            }
             let train = open_all(train.iter().map(|file| folder.join(file)))?;
             Ok(Member { label: label.unwrap_or_else(|| name.clone()), name, config, train })
         };

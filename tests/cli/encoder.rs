@@ -89,6 +89,18 @@ fn the_fine_tuning_recipes_run_from_a_folder_and_are_models() {
 }
 
 #[test]
+fn on_de_en_best_freezes_the_large_encoder_or_the_one_that_is_set() {
+    let scratch = with_encoder();
+    let lines = "she\tshe|PRON\tsie singt\tREPLACE_0 sing|VERB\t0-0 1-1\nthey\tthey|PRON\tsie singen\tREPLACE_0 sing|VERB\t0-0 1-1\n";
+    scratch.put("d", lines.repeat(30));
+    let run = "run --pair de-en --recipe best --train d --dev d --test d --device cpu --out exp";
+    scratch.refuses(run, "cannot get the encoder FacebookAI/xlm-roberta-large");
+    scratch.ok(&format!("{run} --set encoder=tiny"));
+    assert_eq!(scratch.text("exp/predictions.txt"), "she\nthey\n".repeat(30));
+    assert!(scratch.text("exp/models/encoder/model.toml").contains("tuned_layers = 0"));
+}
+
+#[test]
 fn the_frozen_recipe_runs_from_a_folder_and_is_a_model() {
     let scratch = with_encoder();
     let run = "run --recipe frozen --train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data --device cpu --out exp";

@@ -1,9 +1,10 @@
-//! What a run does only once.
+//! What a run does only once, and what its recipe depends on.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pronomix::run::Recipe;
 use pronomix::systems::{self, Config, Saved, Staging, System, Trainer, TrainingData};
+use pronomix::task::Pair;
 use pronomix::{Context, Result, demo};
 
 static ANALYSES: AtomicUsize = AtomicUsize::new(0);
@@ -59,4 +60,23 @@ fn a_run_reads_a_file_and_analyses_a_sentence_once_as_far_as_memory_allows() {
         run.execute(&out, &context).unwrap();
         assert_eq!(ANALYSES.swap(0, Relaxed), analyses);
     }
+}
+
+#[test]
+fn settings_for_a_pair_replace_the_others_and_are_always_checked() {
+    let recipe = tempfile::NamedTempFile::new().unwrap();
+    let write = |own: &str| {
+        let system = "[[system]]\nkind = 'lm'\nsettings = { order = 2, source_pronoun = false }";
+        std::fs::write(&recipe, format!("{system}\nsettings_for.en-fr = {{ {own} }}")).unwrap();
+    };
+    let load = |pair| Recipe::load_for(&recipe, &Pair::builtin(pair).unwrap());
+    let settings = |recipe: Result<Recipe>| {
+        let table = recipe.unwrap().members[0].config.to_table();
+        (table["order"].as_integer().unwrap(), table["source_pronoun"].as_bool().unwrap())
+    };
+    write("order = 3");
+    assert_eq!(["en-fr", "en-fr-2015"].map(load).map(settings), [(3, true); 2]);
+    assert_eq!([load("fr-en"), Recipe::load(&recipe)].map(settings), [(2, false); 2]);
+    write("colour = 3");
+    assert!(load("en-de").unwrap_err().to_string().contains("no setting `colour`"));
 }
