@@ -1,5 +1,7 @@
 //! SIMD code for the CPU. The instruction set is chosen at run time.
 
+#[cfg(target_arch = "x86_64")]
+mod acc16;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod amx;
 #[cfg(target_arch = "x86_64")]

@@ -6,8 +6,8 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::Precision;
 use super::kernel::{Block, InstructionSet, PANEL, Product, kernel};
+use super::{Precision, acc16};
 
 pub(super) struct Avx2 {
     has_vnni: bool,
@@ -35,12 +35,16 @@ impl InstructionSet for Avx2 {
         true
     }
 
+    fn has_acc16(&self) -> bool {
+        !self.has_vnni
+    }
+
     fn multiply(&self, storage: Precision, product: Product<'_>) {
         // SAFETY: `detect` has found the features of each function that is called.
         unsafe {
             match storage {
                 Precision::Int8 if self.has_vnni => int8_vnni(product),
-                Precision::Int8 => int8(product),
+                Precision::Int8 => acc16::int8(product),
                 Precision::Int16 => int16(product),
                 _ => floats(product),
             }
@@ -64,7 +68,12 @@ kernel!(
 
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn add_integers(totals: __m256i, sums: __m256i, left: __m256i, right: __m256i) -> __m256i {
+pub(super) fn add_integers(
+    totals: __m256i,
+    sums: __m256i,
+    left: __m256i,
+    right: __m256i,
+) -> __m256i {
     let scales = _mm256_mul_ps(cast(left), cast(right));
     cast(_mm256_fmadd_ps(_mm256_cvtepi32_ps(sums), scales, cast(totals)))
 }
@@ -75,18 +84,6 @@ kernel!(
     [[__m256i; 2]; 4],
     |word| _mm256_set1_epi32(word as i32),
     |sums, left, right| _mm256_add_epi32(sums, _mm256_madd_epi16(left, right)),
-    |totals, sums, left, right| add_integers(totals, sums, left, right),
-);
-
-kernel!(
-    int8,
-    "avx2,fma",
-    [[__m256i; 2]; 4],
-    |word| _mm256_set1_epi32(word as i32),
-    |sums, left, right| {
-        let pairs = _mm256_maddubs_epi16(right, left);
-        _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)))
-    },
     |totals, sums, left, right| add_integers(totals, sums, left, right),
 );
 

@@ -41,6 +41,11 @@ pub(super) trait InstructionSet: Sync {
         false
     }
 
+    /// Whether products of int8 values are added up in 16 bits, which their rounding must allow.
+    fn has_acc16(&self) -> bool {
+        false
+    }
+
     /// A block's lines of values are padded with zeros to a multiple of this.
     fn line_multiple(&self, _storage: Precision) -> usize {
         1
@@ -96,6 +101,13 @@ pub(super) struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
+    /// The left factor's block, for a tile of 16 rows.
+    #[inline(always)]
+    #[cfg(target_arch = "x86_64")]
+    pub fn left_panel(self) -> &'a [Line] {
+        &cast_slice(self.left)[..self.right[0].len()]
+    }
+
     /// The left factor's block in two panels, for a tile of 32 rows.
     #[inline(always)]
     #[cfg(all(target_arch = "x86_64", target_os = "linux"))]

@@ -44,8 +44,12 @@ impl Packed {
         precision: Precision,
         is_right: bool,
     ) -> Self {
-        let format =
-            Format { precision, storage: set.storage(precision), is_unsigned: set.is_unsigned() };
+        let format = Format {
+            precision,
+            storage: set.storage(precision),
+            is_unsigned: set.is_unsigned(),
+            has_acc16: set.has_acc16(),
+        };
         let ((count, depth), per_word) = (rows.size, format.storage.per_word());
         let (blocks, panels) = (depth.div_ceil(BLOCK), count.div_ceil(PANEL));
         let multiple = HADAMARD.max(set.line_multiple(format.storage) * per_word);

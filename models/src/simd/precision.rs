@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// What the factors of an encoder's matrix products are rounded to. All else stays in f32.
 ///
-/// The rounding is the same on every processor. One that lacks instructions for a precision
-/// multiplies the rounded values in a wider type.
+/// A processor that lacks instructions for a precision multiplies the rounded values in a wider
+/// type. So the rounding is the same on all, but that int8 is a little coarser on AVX2 without VNNI.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]

@@ -9,6 +9,12 @@ use super::math::ROUND;
 /// Just under √2³¹, with room for rounding.
 const LONGEST: f32 = 46_300.0;
 
+/// A 16-bit accumulator adds up two products from each of so many lines of words.
+pub(super) const ACC16_LINES: usize = 8;
+/// The longest that its 16 values may be, in the left and in the right factor. Rounding adds up to
+/// 2 to each, and their product is then just under 2¹⁵.
+const ACC16_LONGEST: [f32; 2] = [172.0, 186.0];
+
 type Lanes = [f32; PANEL];
 
 /// How the values of a factor are rounded and stored.
@@ -18,6 +24,7 @@ pub(super) struct Format {
     pub storage: Precision,
     /// Whether the right factor's bytes have 128 added, which the left one's first sums undo.
     pub is_unsigned: bool,
+    pub has_acc16: bool,
 }
 
 #[inline(always)]
@@ -52,6 +59,29 @@ fn int8_steps(values: &[Lanes], is_right: bool) -> Lanes {
     each(|at| f32::from_bits(bits[at]) / 127.0)
 }
 
+/// The values of a line of words. An accumulator takes some from all over the block, since the
+/// Hadamard transform spreads an outlier over 32 neighbours only.
+#[inline(always)]
+fn interleaved(quads: &[[Lanes; 4]], line: usize) -> &[Lanes; 4] {
+    &quads[line % ACC16_LINES * (quads.len() / ACC16_LINES) + line / ACC16_LINES]
+}
+
+/// The finest step at which no 16-bit accumulator of int8 products overflows, by Cauchy-Schwarz.
+#[inline(always)]
+fn acc16_steps(values: &[Lanes], is_right: bool) -> Lanes {
+    let (mut bits, quads) = ([0; PANEL], values.as_chunks().0);
+    for first in (0..quads.len()).step_by(ACC16_LINES) {
+        let (mut low, mut high) = ([0.0; PANEL], [0.0; PANEL]);
+        for line in first..first + ACC16_LINES {
+            let [a, b, c, d] = interleaved(quads, line);
+            low = each(|at| low[at] + (a[at] * a[at] + b[at] * b[at]));
+            high = each(|at| high[at] + (c[at] * c[at] + d[at] * d[at]));
+        }
+        bits = each(|at| low[at].to_bits().max(high[at].to_bits()).max(bits[at]));
+    }
+    each(|at| f32::from_bits(bits[at]).sqrt() / ACC16_LONGEST[usize::from(is_right)])
+}
+
 /// The finest step at which no sum of products can overflow, by Cauchy-Schwarz.
 #[inline(always)]
 fn int16_steps(values: &[Lanes]) -> Lanes {
@@ -83,7 +113,12 @@ impl Format {
             Precision::Int16 => (int16_steps(values), 1.0),
             Precision::Int8 => {
                 hadamard::transform(values);
-                (int8_steps(values, is_right), (HADAMARD as f32).sqrt().recip())
+                let mut steps = int8_steps(values, is_right);
+                if self.has_acc16 {
+                    let least = acc16_steps(values, is_right);
+                    steps = each(|at| if least[at] > steps[at] { least[at] } else { steps[at] });
+                }
+                (steps, (HADAMARD as f32).sqrt().recip())
             }
         };
         let (header, words) = block.split_at_mut(HEADER);
@@ -110,8 +145,10 @@ impl Format {
             }),
             (Precision::Int8, _) => {
                 let flip = if self.is_unsigned && is_right { 0x8080_8080 } else { 0 };
-                let mut sums = [0u32; PANEL];
-                for (word, lines) in words.iter_mut().zip(values.as_chunks::<4>().0) {
+                let (mut sums, quads) = ([0u32; PANEL], values.as_chunks().0);
+                for (line, word) in words.iter_mut().enumerate() {
+                    let lines =
+                        if self.has_acc16 { interleaved(quads, line) } else { &quads[line] };
                     let (a, b) = (integers(&lines[0], &inverse), integers(&lines[1], &inverse));
                     let (c, d) = (integers(&lines[2], &inverse), integers(&lines[3], &inverse));
                     word.0 = each(|at| {

@@ -5,7 +5,7 @@ use std::io::Write;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::kernel::InstructionSet;
+use super::kernel::{InstructionSet, Product};
 use super::packed::add_products_with;
 use super::portable::Portable;
 use super::*;
@@ -21,6 +21,27 @@ fn instruction_sets() -> Vec<Box<dyn InstructionSet + Send>> {
         std::io::stderr().write_all(note.as_bytes()).unwrap();
     }
     sets
+}
+
+/// Portable code, which rounds as another instruction set does.
+struct Reference<'a>(&'a dyn InstructionSet);
+
+impl InstructionSet for Reference<'_> {
+    fn name(&self) -> &'static str {
+        Portable.name()
+    }
+
+    fn storage(&self, precision: Precision) -> Precision {
+        Portable.storage(precision)
+    }
+
+    fn has_acc16(&self) -> bool {
+        self.0.has_acc16()
+    }
+
+    fn multiply(&self, storage: Precision, product: Product<'_>) {
+        Portable.multiply(storage, product);
+    }
 }
 
 fn random(rows: usize, columns: usize, shape: fn(f32) -> f32) -> Matrix {
@@ -55,8 +76,9 @@ fn every_kernel_gives_the_product_at_any_size_and_rounds_as_the_others_do() {
             let [left, right] = [rows, columns].map(|count| random(count, depth, shape));
             let turned = [&left, &right].map(transposed);
             for (precision, error) in Precision::ALL.into_iter().zip([3e-6, 8e-3, 3e-4, 2e-2]) {
-                let portable = product(&Portable, precision, left.view(), right.view());
                 for set in &sets {
+                    let portable =
+                        product(&Reference(&**set), precision, left.view(), right.view());
                     let found = product(&**set, precision, left.view(), right.view());
                     let [a, b] = turned.each_ref().map(|matrix| matrix.view().transposed());
                     assert_eq!(found, product(&**set, precision, a, b));
@@ -68,6 +90,22 @@ fn every_kernel_gives_the_product_at_any_size_and_rounds_as_the_others_do() {
                         assert!((found - portable).abs() <= 5e-6 * size, "{case:?}");
                     }
                 }
+            }
+        }
+    }
+}
+
+/// A vector's product with itself, or its opposite, gives each accumulator the most that it can hold.
+#[test]
+fn no_sum_of_int8_products_overflows() {
+    let left = random(400, 128, |x| x);
+    let opposite = Matrix { columns: 128, values: left.values.iter().map(|x| -x).collect() };
+    for set in instruction_sets() {
+        for right in [&left, &opposite] {
+            let found = product(&*set, Precision::Int8, left.view(), right.view());
+            for row in 0..400 {
+                let ratio = found[row * 401] / exact(left.row(row), right.row(row));
+                assert!((ratio - 1.0).abs() < 0.01, "{}: {ratio}", set.name());
             }
         }
     }
@@ -125,7 +163,7 @@ fn a_softmax_finds_its_highest_value_anywhere() {
     }
 }
 
-/// Plain int8 would round the other values of such a block to steps of 0.4.
+/// Plain int8 would round the other values of such a block to steps of 0.4, for an error of 0.7.
 #[test]
 fn an_outlier_leaves_int8_its_precision_and_a_nan_shows() {
     let (mut left, mut right) = (random(16, 128, |x| x), random(32, 128, |x| x));
@@ -134,7 +172,7 @@ fn an_outlier_leaves_int8_its_precision_and_a_nan_shows() {
     let found = product(dispatch::chosen(), Precision::Int8, left.view(), right.view());
     let error = |(at, found): (usize, &f32)| found - exact(left.row(at / 32), right.row(at % 32));
     let squares: f32 = found.iter().enumerate().map(|one| error(one).powi(2)).sum();
-    assert!((squares / found.len() as f32).sqrt() < 0.3);
+    assert!((squares / found.len() as f32).sqrt() < 0.35);
 
     left.values[0] = f32::NAN;
     assert!(product(dispatch::chosen(), Precision::Int8, left.view(), right.view())[0].is_nan());
