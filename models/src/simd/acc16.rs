@@ -10,7 +10,6 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Zeroable, cast};
 
-use super::avx2::add_integers;
 use super::kernel::{BLOCK, Blocks, HEADER, Line, PANEL, Product, TILE_PANELS};
 use super::quantise::ACC16_LINES;
 
@@ -118,4 +117,17 @@ fn accumulate<const FIRST: usize, const ROWS: usize>(
         }
     }
     sums
+}
+
+/// Adds a block's 32-bit sums, times its left and its right scales, to some floats.
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+pub(super) fn add_integers(
+    totals: __m256i,
+    sums: __m256i,
+    left: __m256i,
+    right: __m256i,
+) -> __m256i {
+    let scales = _mm256_mul_ps(cast(left), cast(right));
+    cast(_mm256_fmadd_ps(_mm256_cvtepi32_ps(sums), scales, cast(totals)))
 }

@@ -6,8 +6,9 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
+use super::Precision;
+use super::acc16::{self, add_integers};
 use super::kernel::{Block, InstructionSet, PANEL, Product, kernel};
-use super::{Precision, acc16};
 
 pub(super) struct Avx2 {
     has_vnni: bool,
@@ -65,18 +66,6 @@ kernel!(
     |sums, left, right| _mm256_fmadd_ps(left, right, sums),
     |totals, sums, left, right| _mm256_fmadd_ps(sums, _mm256_mul_ps(left, right), totals),
 );
-
-#[inline]
-#[target_feature(enable = "avx2,fma")]
-pub(super) fn add_integers(
-    totals: __m256i,
-    sums: __m256i,
-    left: __m256i,
-    right: __m256i,
-) -> __m256i {
-    let scales = _mm256_mul_ps(cast(left), cast(right));
-    cast(_mm256_fmadd_ps(_mm256_cvtepi32_ps(sums), scales, cast(totals)))
-}
 
 kernel!(
     int16,
