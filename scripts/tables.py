@@ -189,6 +189,8 @@ def ablation(lab: Experiments) -> Iterator[Row]:
             case "base":
                 return lab.run("on-base", pair, "best", *TUNED, *ON_BASE) / "dev.encoder.csv"
             case "bf16":
+                return lab.run("bf16", pair, "best", "--set=precision=bf16") / "dev.encoder.csv"
+            case "predicting":
                 return lab.in_bf16_on_dev(lab.run("best", pair, "best"))
             case _:
                 return lab.run("best", pair, "best") / f"dev.{system}.csv"
@@ -209,7 +211,8 @@ def ablation(lab: Experiments) -> Iterator[Row]:
         ("with the encoder frozen", "frozen linear lm", ["fr-en"]),
         ("with the encoder fine-tuned", "tuned linear lm", ["de-en"]),
         ("with XLM-R base fine-tuned on 12,000 gaps", "base linear lm", ["en-fr", "de-en"]),
-        ("predicting in bf16 in place of int8", "bf16 linear lm", PAIRS),
+        ("predicting in bf16 in place of int8", "predicting linear lm", PAIRS),
+        ("training and predicting in bf16", "bf16 linear lm", PAIRS),
     ]:
         yield label, partial(cells, systems, pairs)
 
