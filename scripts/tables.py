@@ -188,8 +188,9 @@ def ablation(lab: Experiments) -> Iterator[Row]:
                 return lab.run("tuned", pair, "best", *TUNED) / "dev.encoder.csv"
             case "base":
                 return lab.run("on-base", pair, "best", *TUNED, *ON_BASE) / "dev.encoder.csv"
-            case "bf16":
-                return lab.run("bf16", pair, "best", "--set=precision=bf16") / "dev.encoder.csv"
+            case "bf16" | "int16":
+                run = lab.run(system, pair, "best", f"--set=precision={system}")
+                return run / "dev.encoder.csv"
             case "predicting":
                 return lab.in_bf16_on_dev(lab.run("best", pair, "best"))
             case _:
@@ -213,6 +214,7 @@ def ablation(lab: Experiments) -> Iterator[Row]:
         ("with XLM-R base fine-tuned on 12,000 gaps", "base linear lm", ["en-fr", "de-en"]),
         ("predicting in bf16 in place of int8", "predicting linear lm", PAIRS),
         ("training and predicting in bf16", "bf16 linear lm", PAIRS),
+        ("training and predicting in int16", "int16 linear lm", ["en-fr"]),
     ]:
         yield label, partial(cells, systems, pairs)
 
