@@ -188,7 +188,7 @@ def ablation(lab: Experiments) -> Iterator[Row]:
                 return lab.run("tuned", pair, "best", *TUNED) / "dev.encoder.csv"
             case "base":
                 return lab.run("on-base", pair, "best", *TUNED, *ON_BASE) / "dev.encoder.csv"
-            case "bf16" | "int16":
+            case "f32" | "bf16" | "int16":
                 run = lab.run(system, pair, "best", f"--set=precision={system}")
                 return run / "dev.encoder.csv"
             case "predicting":
@@ -213,6 +213,7 @@ def ablation(lab: Experiments) -> Iterator[Row]:
         ("with the encoder fine-tuned", "tuned linear lm", ["de-en"]),
         ("with XLM-R base fine-tuned on 12,000 gaps", "base linear lm", ["en-fr", "de-en"]),
         ("predicting in bf16 in place of int8", "predicting linear lm", PAIRS),
+        ("training and predicting in f32", "f32 linear lm", ["en-fr", "en-de"]),
         ("training and predicting in bf16", "bf16 linear lm", PAIRS),
         ("training and predicting in int16", "int16 linear lm", ["en-fr", "en-de", "de-en"]),
     ]:
