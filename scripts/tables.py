@@ -213,7 +213,7 @@ def ablation(lab: Experiments) -> Iterator[Row]:
         ("with the encoder fine-tuned", "tuned linear lm", ["de-en"]),
         ("with XLM-R base fine-tuned on 12,000 gaps", "base linear lm", ["en-fr", "de-en"]),
         ("predicting in bf16 in place of int8", "predicting linear lm", PAIRS),
-        ("training and predicting in f32", "f32 linear lm", ["en-fr", "en-de", "de-en"]),
+        ("training and predicting in f32", "f32 linear lm", PAIRS),
         ("training and predicting in bf16", "bf16 linear lm", PAIRS),
         ("training and predicting in int16", "int16 linear lm", ["en-fr", "en-de", "de-en"]),
     ]:
