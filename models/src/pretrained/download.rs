@@ -56,9 +56,16 @@ fn is_on(variable: &str) -> bool {
     var(variable).is_ok_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()))
 }
 
+fn hf_home() -> PathBuf {
+    let cache = || std::env::home_dir().unwrap_or_default().join(".cache");
+    let default =
+        |_| var("XDG_CACHE_HOME").map_or_else(|_| cache(), PathBuf::from).join("huggingface");
+    var("HF_HOME").map_or_else(default, PathBuf::from)
+}
+
 /// The user's token, from where the Hub's own clients look for it.
 fn token() -> Option<String> {
-    let file = var("HF_TOKEN_PATH").map_or_else(|_| hf_hub::hf_home().join("token"), PathBuf::from);
+    let file = var("HF_TOKEN_PATH").map_or_else(|_| hf_home().join("token"), PathBuf::from);
     let token = var("HF_TOKEN")
         .ok()
         .filter(|token| !token.is_empty())
@@ -106,12 +113,12 @@ impl<'a> Hub<'a> {
         revision: Option<&str>,
         observe: &mut Observer<'_>,
     ) -> Result<Self, String> {
-        let settings = hf_hub::HFClient::new().map_err(|error| error.to_string())?;
-        let folder = settings.cache_dir().join(format!("models--{}", name.replace('/', "--")));
+        let cache = var("HF_HUB_CACHE").map_or_else(|_| hf_home().join("hub"), PathBuf::from);
+        let folder = cache.join(format!("models--{}", name.replace('/', "--")));
         let mut hub = Self {
             name,
             revision: "main".to_owned(),
-            endpoint: settings.endpoint().to_owned(),
+            endpoint: var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".to_owned()),
             folder,
         };
         let main = hub.folder.join("refs/main");
