@@ -76,7 +76,7 @@ def define(modules: dict[Name, Module], here: Name, path: Name) -> Name | None:
     return here
 
 
-def faults(source: Path) -> Iterator[str]:
+def problems(source: Path) -> Iterator[str]:
     files = (file for file in source.rglob("*.rs") if file.stem not in ("tests", "main"))
     names = {file: file.relative_to(source).with_suffix("").parts for file in files}
     modules = {() if name == ("lib",) else name: parse(file) for file, name in names.items()}
@@ -101,7 +101,7 @@ def faults(source: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    found = [f"{crate}: {fault}" for crate in CRATES for fault in faults(ROOT / crate)]
+    found = [f"{crate}: {problem}" for crate in CRATES for problem in problems(ROOT / crate)]
     sys.exit("\n".join(found) or None)
 
 

@@ -98,11 +98,11 @@ impl Card {
     pub fn read(folder: &Path) -> Result<Self> {
         fs::metadata(folder).map_err(FileError::reading(folder))?;
         if !folder.join(CARD_FILE).is_file() {
-            let mend = "give a folder that `train` or `run` has finished; `train lm --lm FILE` wraps a bare n-gram model";
+            let fix = "give a folder that `train` or `run` has finished; `train lm --lm FILE` wraps a bare n-gram model";
             return Err(Error::in_file(
                 folder,
                 format!("not a trained system, for it has no {CARD_FILE}"),
-                mend,
+                fix,
             ));
         }
         versioned::read(&folder.join(CARD_FILE), "models")

@@ -5,10 +5,10 @@ use std::path::Path;
 /// The result of any stage.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why a stage failed. Each message names the cause and, where there is one, the mend.
+/// Why a stage failed. Each message names the cause and, where there is one, the fix.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// A file is at fault.
+    /// A file is wrong.
     #[error(transparent)]
     File(#[from] pronomix_task::Error),
     /// An n-gram model could not be built or read.
@@ -24,16 +24,16 @@ pub enum Error {
 
 impl Error {
     /// Blames a whole file or folder.
-    pub(crate) fn in_file(path: &Path, cause: impl Into<String>, mend: impl Into<String>) -> Self {
-        pronomix_task::Fault::new(cause, mend).in_file(path).into()
+    pub(crate) fn in_file(path: &Path, cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        pronomix_task::Problem::new(cause, fix).in_file(path).into()
     }
 
     /// Refuses a model or a recipe with a network in it.
     #[cfg(not(feature = "networks"))]
     pub(crate) fn without_networks(path: &Path) -> Self {
-        let mend =
+        let fix =
             "use `lm`, `baseline` or the recipe `ngrams`, or build with the feature `networks`";
-        Self::in_file(path, "this needs a network, and this pronomix was built without them", mend)
+        Self::in_file(path, "this needs a network, and this pronomix was built without them", fix)
     }
 
     /// Names the output in an error of the n-gram engine, which writes to any stream.

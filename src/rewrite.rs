@@ -8,13 +8,13 @@
 //! let sentence = Sentence::parse(text, None)?;
 //! assert_eq!(line(&sentence, None, Form::Training), "It REPLACE_ils avoir ce leurre .");
 //! assert_eq!(line(&sentence, None, Form::Test), "It REPLACE avoir ce leurre .");
-//! # Ok::<(), pronomix::task::Fault>(())
+//! # Ok::<(), pronomix::task::Problem>(())
 //! ```
 
 use std::io::Write;
 
 use pronomix_task::output::Output;
-use pronomix_task::{Error, Fault, Pair, Sentence, TaskFile, Token};
+use pronomix_task::{Error, Pair, Problem, Sentence, TaskFile, Token};
 
 use crate::Result;
 
@@ -71,9 +71,9 @@ pub fn write(file: &TaskFile, pair: Option<&Pair>, form: Form, out: &mut Output)
     for sentence in file.sentences(pair)? {
         let sentence = sentence?;
         if form == Form::Training && sentence.is_blind() {
-            let fault =
-                Fault::new("gaps without gold classes, as in a blind test file", "pass --test");
-            return Err(fault.at_line(file.path(), sentence.line_in_file).into());
+            let problem =
+                Problem::new("gaps without gold classes, as in a blind test file", "pass --test");
+            return Err(problem.at_line(file.path(), sentence.line_in_file).into());
         }
         writeln!(out, "{}", line(&sentence, pair, form)).map_err(Error::writing(out.path()))?;
     }

@@ -69,7 +69,7 @@ pub(crate) fn to_text(path: &Path, contents: &impl Serialize, seal: Seal) -> Res
 pub(crate) fn read<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
     let text = input::read_text(path)?;
     let mut table: Table = input::parse_toml(path, &text, what)?;
-    let refuse = |cause: &str, mend: &str| Err(Error::in_file(path, cause, mend));
+    let refuse = |cause: &str, fix: &str| Err(Error::in_file(path, cause, fix));
     match table.remove("format").and_then(|format| format.as_integer()) {
         Some(FORMAT) => {}
         Some(format) => {

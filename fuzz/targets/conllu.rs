@@ -4,7 +4,7 @@
 use pronomix::task::extract::Corpus;
 use pronomix::task::input::Lines;
 use pronomix::task::output::Output;
-use pronomix::task::{Census, TaskFile};
+use pronomix::task::{FileReport, TaskFile};
 use pronomix_fuzz::{PAIR, file, parts};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -19,9 +19,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         return;
     };
     task.finish().and(ids.finish()).unwrap();
-    let census =
-        Census::take(&TaskFile::with_ids(&paths[0], Some(&paths[1])).unwrap(), Some(&PAIR), 3)
+    let report =
+        FileReport::new(&TaskFile::with_ids(&paths[0], Some(&paths[1])).unwrap(), Some(&PAIR), 3)
             .unwrap();
-    assert!(census.problems.is_empty(), "{:?}", census.problems);
-    assert_eq!((census.sentences, census.gaps), (extracted.sentences, extracted.gaps));
+    assert!(report.problems.is_empty(), "{:?}", report.problems);
+    assert_eq!((report.sentences, report.gaps), (extracted.sentences, extracted.gaps));
 });

@@ -89,7 +89,7 @@ impl Decoder<'_> {
             let decode = |(sentence, line): &(Vec<Position<'_>>, usize)| {
                 let trellis = self
                     .expand(sentence)
-                    .map_err(|cause| Error::format(name, *line, cause, TooLarge::MEND))?;
+                    .map_err(|cause| Error::format(name, *line, cause, TooLarge::FIX))?;
                 Ok(print::report(sentence, &trellis, &self.options, trailing_space))
             };
             for printed in round.par_iter().map(decode).collect::<Result<Vec<_>>>()? {

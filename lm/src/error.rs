@@ -1,4 +1,4 @@
-//! Errors that name the input, the cause and the mend.
+//! Errors that name the input, the cause and the fix.
 
 use std::io;
 use std::path::PathBuf;
@@ -21,7 +21,7 @@ pub enum Error {
     #[error(transparent)]
     Write(io::Error),
     /// An input is malformed.
-    #[error("{name}{}: {cause}; {mend}", line.map(|line| format!(":{line}")).unwrap_or_default())]
+    #[error("{name}{}: {cause}; {fix}", line.map(|line| format!(":{line}")).unwrap_or_default())]
     Format {
         /// The input's name.
         name: String,
@@ -30,7 +30,7 @@ pub enum Error {
         /// What was found.
         cause: String,
         /// What to change.
-        mend: String,
+        fix: String,
     },
     /// The settings are impossible, alone or for this corpus.
     #[error("{0}")]
@@ -66,13 +66,13 @@ impl Error {
         name: &str,
         line: impl Into<Option<usize>>,
         cause: impl Into<String>,
-        mend: &str,
+        fix: &str,
     ) -> Self {
         Self::Format {
             name: name.to_owned(),
             line: line.into(),
             cause: cause.into(),
-            mend: mend.to_owned(),
+            fix: fix.to_owned(),
         }
     }
 }

@@ -81,8 +81,8 @@ impl<'a, R: BufRead> LineReader<'a, R> {
     }
 
     /// Blames the last line handed out.
-    pub fn blame(&self, cause: impl Into<String>, mend: &str) -> Error {
-        Error::format(self.name, self.number, cause, mend)
+    pub fn blame(&self, cause: impl Into<String>, fix: &str) -> Error {
+        Error::format(self.name, self.number, cause, fix)
     }
 }
 

@@ -226,7 +226,7 @@ fn saved_forms_and_skipped_symbols_give_the_clean_model() {
 }
 
 #[test]
-fn impossible_settings_name_the_mend() {
+fn impossible_settings_name_the_fix() {
     for (text, order, prune, expected) in [
         ("", 3, vec![], "empty"),
         ("a", 0, vec![], "from 1 to 10"),

@@ -44,7 +44,7 @@ fn other_tools_spellings_read_like_the_clean_file() {
 }
 
 #[test]
-fn a_missing_unk_and_positive_probabilities_are_mended_with_a_warning() {
+fn a_missing_unk_and_positive_probabilities_are_corrected_with_a_warning() {
     let text = CLEAN.replace("-2\t<unk>\t0\n", "").replace("1=5", "1=4").replace("-0.0625", "0.01");
     let (trie, warnings) = read(&text).unwrap();
     assert!(warnings[0].contains("no `<unk>`") && warnings[1].contains("positive"), "{warnings:?}");

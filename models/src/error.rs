@@ -6,7 +6,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// Why a network could not be trained, loaded or run.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// A task file, a model or a checkpoint is at fault.
+    /// A task file, a model or a checkpoint is wrong.
     #[error(transparent)]
     File(#[from] pronomix_task::Error),
     /// A setting is impossible.

@@ -25,16 +25,16 @@ def load(language: str, model: str | None) -> Language:
     try:
         import spacy
     except ModuleNotFoundError:
-        mend = "install pronomix's extra `text`, or `pip install spacy`"
-        raise Error(f"plain text needs spaCy; {mend}") from None
+        fix = "install pronomix's extra `text`, or `pip install spacy`"
+        raise Error(f"plain text needs spaCy; {fix}") from None
     genre = "web" if language in ("en", "zh") else "news"
     sizes = [f"{language}_core_{genre}_{size}" for size in ("sm", "md", "lg")]
     model = model or next(filter(spacy.util.is_package, sizes), sizes[0])
     try:
         return spacy.load(model, exclude=["ner"])
     except OSError:
-        mend = f"`python -m spacy download {model}` gets it, and --source-parser or --target-parser"
-        raise Error(f"spaCy has no pipeline {model}; {mend} names another") from None
+        fix = f"`python -m spacy download {model}` gets it, and --source-parser or --target-parser"
+        raise Error(f"spaCy has no pipeline {model}; {fix} names another") from None
 
 
 def tokenise(nlp: Language, sentence: str, is_tokenised: bool) -> Doc:

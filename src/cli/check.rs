@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use pronomix_task::Census;
+use pronomix_task::FileReport;
 
 use super::common::{counted, print};
 use super::options::{DocumentOption, PairOption};
@@ -32,23 +32,23 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        let (mut faulty, mut printed) = (0, Ok(()));
+        let (mut bad, mut printed) = (0, Ok(()));
         self.documents.check_count(self.files.len())?;
         for (index, path) in self.files.iter().enumerate() {
             let pair = self.pair.find([path])?;
-            let census = self
+            let report = self
                 .documents
                 .open_nth(index, path)
-                .and_then(|file| Ok(Census::take(&file, pair.as_ref(), self.max_problems)?));
-            faulty += usize::from(!census.as_ref().is_ok_and(|census| census.problem_count == 0));
-            let report = match census {
-                Ok(mut census) => {
+                .and_then(|file| Ok(FileReport::new(&file, pair.as_ref(), self.max_problems)?));
+            bad += usize::from(!report.as_ref().is_ok_and(|report| report.problem_count == 0));
+            let report = match report {
+                Ok(mut report) => {
                     if pair.is_none() {
-                        census
+                        report
                             .warnings
                             .push("the classes were not checked; give --pair".to_owned());
                     }
-                    describe(&path.display().to_string(), census)
+                    describe(&path.display().to_string(), report)
                 }
                 Err(error) => format!("{error:#}\n"),
             };
@@ -57,14 +57,14 @@ impl Check {
                 .and_then(|()| print(if index == 0 { report } else { format!("\n{report}") }));
         }
         let files = counted(self.files.len(), "file");
-        ensure!(faulty == 0, "there are problems in {faulty} of {files}");
+        ensure!(bad == 0, "there are problems in {bad} of {files}");
         printed
     }
 }
 
-fn describe(name: &str, census: Census) -> String {
-    let unlisted = census.problem_count - census.problems.len();
-    let mut lines: Vec<_> = census
+fn describe(name: &str, report: FileReport) -> String {
+    let unlisted = report.problem_count - report.problems.len();
+    let mut lines: Vec<_> = report
         .problems
         .into_iter()
         .map(|error| format!("{:#}", anyhow::Error::from(error)))
@@ -72,19 +72,19 @@ fn describe(name: &str, census: Census) -> String {
     if unlisted > 0 {
         lines.push(format!("and {unlisted} more; --max-problems lists them"));
     }
-    lines.extend(census.warnings.iter().map(|warning| format!("warning: {warning}")));
+    lines.extend(report.warnings.iter().map(|warning| format!("warning: {warning}")));
     let documents =
-        census.documents.map_or("no document ids".to_owned(), |count| counted(count, "document"));
-    let blind = if census.gaps > 0 && census.classes.is_empty() { " without classes" } else { "" };
+        report.documents.map_or("no document ids".to_owned(), |count| counted(count, "document"));
+    let blind = if report.gaps > 0 && report.classes.is_empty() { " without classes" } else { "" };
     lines.push(format!(
         "{name}: {}, {documents}, {}{blind}, {}\n",
-        counted(census.sentences, "sentence"),
-        counted(census.gaps, "gap"),
-        counted(census.problem_count, "problem")
+        counted(report.sentences, "sentence"),
+        counted(report.gaps, "gap"),
+        counted(report.problem_count, "problem")
     ));
     let mut table = Table::new("", ["class", "gaps", "%"]);
-    for (class, count) in &census.classes {
-        table.push(class, [Cell::count(*count), Cell::percent(*count as f64 / census.gaps as f64)]);
+    for (class, count) in &report.classes {
+        table.push(class, [Cell::count(*count), Cell::percent(*count as f64 / report.gaps as f64)]);
     }
     lines.join("\n")
         + &if table.is_empty() { String::new() } else { tables::render(&[table], Style::Text) }

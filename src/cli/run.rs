@@ -27,7 +27,7 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self, progress: Progress) -> Result<()> {
-        // The sample is too repetitive for estimating discounts, which the user cannot mend.
+        // The sample is too repetitive for estimating discounts, which the user cannot fix.
         let context = self.device.context(progress.without_warnings());
         let outcome = demo::sample(&self.out)?.execute(&self.out, &context)?;
         let (folder, tables) = (self.out.display(), text(&outcome.displayed()));

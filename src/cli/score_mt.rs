@@ -104,7 +104,7 @@ impl ScoreMt {
             let cause = tasks[0].warnings.last().map_or("it has no pronoun", String::as_str);
             bail!("{}: there is nothing to score: {cause}", self.source.display());
         }
-        // The encoder leaves out the sentences without pronouns, which would look like a fault.
+        // The encoder leaves out the sentences without pronouns, which would look like a problem.
         let warnings =
             tasks.iter().flat_map(|task| &task.warnings).filter(|_| !self.alignment.is_empty());
         warnings.for_each(|warning| progress.warn(warning));

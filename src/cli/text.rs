@@ -60,6 +60,6 @@ pub fn find_pair<'a>(
             |from| endings(target).iter().find_map(|to| Pair::builtin(&format!("{from}-{to}")));
         endings(source).into_iter().find_map(into)
     };
-    let mend = "the file names do not tell the language pair; give --pair, such as --pair en-fr";
-    option.find(named)?.or_else(by_endings).context(mend)
+    let fix = "the file names do not tell the language pair; give --pair, such as --pair en-fr";
+    option.find(named)?.or_else(by_endings).context(fix)
 }

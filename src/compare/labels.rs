@@ -4,7 +4,7 @@ use std::path::Path;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 use pronomix_task::input::Lines;
-use pronomix_task::{Fault, GapId, Gaps};
+use pronomix_task::{GapId, Gaps, Problem};
 
 use crate::Result;
 
@@ -41,7 +41,7 @@ impl Labels {
         let rows = read_rows(path)?;
         let (header_line, header) = &rows[0];
         let layout =
-            Layout::new(header, self).map_err(|fault| fault.at_line(path, *header_line))?;
+            Layout::new(header, self).map_err(|problem| problem.at_line(path, *header_line))?;
         let first = self.columns.len();
         let empty = |&column: &usize| (header[column].to_owned(), vec![None; gaps.ids().len()]);
         self.columns.extend(layout.labels.iter().map(empty));
@@ -50,11 +50,11 @@ impl Labels {
         }
         let mut is_seen = vec![false; gaps.ids().len()];
         for (line, row) in &rows[1..] {
-            let blame = |fault: Fault| fault.at_line(path, *line);
+            let blame = |problem: Problem| problem.at_line(path, *line);
             let gap = layout.gap(row, gaps).map_err(blame)?;
             if std::mem::replace(&mut is_seen[gap], true) {
                 let cause = format!("a second row for {}", gaps.ids()[gap]);
-                return Err(blame(Fault::new(cause, "keep one row for each gap")).into());
+                return Err(blame(Problem::new(cause, "keep one row for each gap")).into());
             }
             for ((_, labels), &column) in self.columns[first..].iter_mut().zip(&layout.labels) {
                 labels[gap] = cell(row, column).map(str::to_owned);
@@ -99,8 +99,8 @@ fn read_rows(path: &Path) -> Result<Vec<(usize, StringRecord)>> {
         }
         start += line.len();
     }
-    let mend = "start the labels with a header such as line,gap,type";
-    Err(Fault::new("no header has the columns `line` and `gap`", mend).in_file(path).into())
+    let fix = "start the labels with a header such as line,gap,type";
+    Err(Problem::new("no header has the columns `line` and `gap`", fix).in_file(path).into())
 }
 
 fn find(header: &StringRecord, name: &str) -> Option<usize> {
@@ -120,7 +120,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(header: &StringRecord, earlier: &Labels) -> std::result::Result<Self, Fault> {
+    fn new(header: &StringRecord, earlier: &Labels) -> std::result::Result<Self, Problem> {
         let place = ["line", "gap"].map(|name| find(header, name));
         let antecedent = ANTECEDENT.map(|name| find(header, name));
         // An index column has no name, or the one that pandas gives it.
@@ -133,7 +133,7 @@ impl Layout {
         let mut names: Vec<_> = earlier.columns.iter().map(|(name, _)| name.as_str()).collect();
         for name in labels.iter().map(|&column| &header[column]) {
             if names.contains(&name) {
-                return Err(Fault::new(
+                return Err(Problem::new(
                     format!("a second column is called `{name}`"),
                     "rename one",
                 ));
@@ -141,7 +141,7 @@ impl Layout {
             names.push(name);
         }
         if labels.is_empty() && antecedent[0].is_none() {
-            return Err(Fault::new(
+            return Err(Problem::new(
                 "the header names no label",
                 "add a column, as in line,gap,type",
             ));
@@ -150,23 +150,23 @@ impl Layout {
     }
 
     /// The index of the gap that a row is about.
-    fn gap(&self, row: &StringRecord, gaps: &Gaps) -> std::result::Result<usize, Fault> {
+    fn gap(&self, row: &StringRecord, gaps: &Gaps) -> std::result::Result<usize, Problem> {
         if row.iter().skip(self.width).any(|cell| !cell.is_empty()) {
             let cause = format!("{} cells under a header of {}", row.len(), self.width);
-            return Err(Fault::new(
+            return Err(Problem::new(
                 cause,
                 "name every column, and quote labels that hold a separator",
             ));
         }
         let [line, gap] = self.place.map(|column| position(row, column));
         let (Some(line), Some(gap)) = (line?, gap?) else {
-            return Err(Fault::new("the row lacks its line or its gap", "fill in both, from 1"));
+            return Err(Problem::new("the row lacks its line or its gap", "fill in both, from 1"));
         };
         let id = GapId { line, gap };
         gaps.ids().binary_search(&id).map_err(|_| {
-            let mend =
+            let fix =
                 "give the labels that were made for that file, with line and gap counted from 1";
-            Fault::new(format!("{} has no {id}", gaps.path().display()), mend)
+            Problem::new(format!("{} has no {id}", gaps.path().display()), fix)
         })
     }
 
@@ -174,12 +174,12 @@ impl Layout {
         &self,
         row: &StringRecord,
         gaps: &Gaps,
-    ) -> std::result::Result<Option<Antecedent>, Fault> {
+    ) -> std::result::Result<Option<Antecedent>, Problem> {
         let [line, start, end, head] = self.antecedent.map(|column| position(row, column));
         let (Some(line), start, end, head) = (line?, start?, end?, head?) else { return Ok(None) };
         if !(1..=gaps.lines()).contains(&line) {
             let cause = format!("{} has no line {line}", gaps.path().display());
-            return Err(Fault::new(cause, "count the antecedent's line from 1"));
+            return Err(Problem::new(cause, "count the antecedent's line from 1"));
         }
         let words = start.or(head).map(|start| [start, end.or(head).unwrap_or(start)]);
         Ok(Some(Antecedent { line, words }))
@@ -190,10 +190,10 @@ impl Layout {
 fn position(
     row: &StringRecord,
     column: Option<usize>,
-) -> std::result::Result<Option<usize>, Fault> {
+) -> std::result::Result<Option<usize>, Problem> {
     let parse = |text: &str| match text.replace(',', ".").parse::<f64>() {
         Ok(number) if number >= 0.0 && number.fract() == 0.0 => Ok(number as usize),
-        _ => Err(Fault::new(format!("`{text}` is not a position"), "give a whole number")),
+        _ => Err(Problem::new(format!("`{text}` is not a position"), "give a whole number")),
     };
     column.and_then(|column| cell(row, column)).map(parse).transpose()
 }

@@ -165,11 +165,11 @@ impl FinishedRun {
             let fate =
                 if places.is_empty() { "is not there any more" } else { "has changed since" };
             let tables = self.table(role, "*");
-            let mend = format!(
+            let fix = format!(
                 "give --data with the folder that holds it, or --gold with the tables {}",
                 tables.display()
             );
-            Error::in_file(&self.folder, format!("its {role} file {} {fate}", path.display()), mend)
+            Error::in_file(&self.folder, format!("its {role} file {} {fate}", path.display()), fix)
         })
     }
 }

@@ -223,7 +223,7 @@ impl Recipe {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        let refuse = |cause: String, mend| Err(Error::in_file(Path::new(&self.name), cause, mend));
+        let refuse = |cause: String, fix| Err(Error::in_file(Path::new(&self.name), cause, fix));
         if self.members.is_empty() {
             return refuse("the recipe has no system".to_owned(), "add a [[system]]");
         }

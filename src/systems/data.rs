@@ -164,11 +164,11 @@ impl<'a> Checked<'a> {
         }
         for file in judged.into_iter().chain(train) {
             let parses = file.parses_path().ok_or_else(|| {
-                let mend = "put its source side's CoNLL-U beside it too, or give --parses";
+                let fix = "put its source side's CoNLL-U beside it too, or give --parses";
                 Error::in_file(
                     file.path(),
                     "the training files have parses, and this has none",
-                    mend,
+                    fix,
                 )
             })?;
             file.check_parses(Some(self.pair))?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pronomix_lm::estimate::{self, Corpus};
 use pronomix_lm::lattice::{Choice, Lattice, Posterior, Scoring, Token, TooLarge};
 use pronomix_lm::{LanguageModel, State, WordId};
-use pronomix_task::{Class, Fault, Pair, Posteriors, Sentence, TaskFile, input};
+use pronomix_task::{Class, Pair, Posteriors, Problem, Sentence, TaskFile, input};
 use rayon::prelude::*;
 
 use super::{Staging, System, TrainingData, from_fn};
@@ -96,9 +96,9 @@ impl Decoder {
                 }
             }
             let decode = |sentence: &Sentence| {
-                let fault = |error: TooLarge| Fault::new(error.to_string(), TooLarge::MEND);
+                let problem = |error: TooLarge| Problem::new(error.to_string(), TooLarge::FIX);
                 self.decode(sentence)
-                    .map_err(|error| fault(error).at_line(file.path(), sentence.line_in_file))
+                    .map_err(|error| problem(error).at_line(file.path(), sentence.line_in_file))
             };
             let decoded =
                 round.par_iter().map(decode).collect::<pronomix_task::Result<Vec<_>>>()?;

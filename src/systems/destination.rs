@@ -40,8 +40,8 @@ impl Destination {
         let temporary = unfinished(&path);
         let lock = Lock::acquire(&temporary.with_added_extension("lock"));
         if let Ok(None) = lock {
-            let mend = "wait for it, or choose another --out";
-            return Err(Error::in_file(&path, "another run is writing here", mend));
+            let fix = "wait for it, or choose another --out";
+            return Err(Error::in_file(&path, "another run is writing here", fix));
         }
         if !path.exists() {
             let _ = fs::rename(temporary.join(NEW_FOLDER).with_added_extension(OLD_ENDING), &path);

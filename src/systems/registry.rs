@@ -58,8 +58,8 @@ pub(super) fn load(folder: &Path, card: Card, context: &Context) -> Result<Box<d
         return Err(Error::without_networks(folder));
     }
     let config = Config::named(&card.contents.kind).and_then(|config| config.with(&card.settings));
-    let mend = "use the program that trained it, or train it again";
+    let fix = "use the program that trained it, or train it again";
     config
-        .map_err(|error| Error::in_file(folder, error.to_string(), mend))?
+        .map_err(|error| Error::in_file(folder, error.to_string(), fix))?
         .load(&Saved { folder, card }, context)
 }

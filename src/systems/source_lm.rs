@@ -87,8 +87,8 @@ impl SourceLm {
                 "the model has no REPLACE_<class> token for any pronoun of {}",
                 pair.name()
             );
-            let mend = "train it on the output of `pronomix rewrite` for this pair, or use `train baseline` for a target-only model";
-            return Err(Error::in_file(name, cause, mend));
+            let fix = "train it on the output of `pronomix rewrite` for this pair, or use `train baseline` for a target-only model";
+            return Err(Error::in_file(name, cause, fix));
         }
         Ok(Decoder {
             model,
@@ -137,9 +137,9 @@ impl Trainer for SourceLm {
         let decoder = self.decoder(ngram::load(&path, &context.progress)?, data.pair, name)?;
         let can_tell = decoder.model.order() > 1 && !data.pair.source_pronouns().is_empty();
         if data.model.is_some() && can_tell && has_source_pronouns(&decoder) != is_aware {
-            let (has, mend) = if is_aware { ("has no", "false") } else { ("has a", "true") };
+            let (has, fix) = if is_aware { ("has no", "false") } else { ("has a", "true") };
             context.progress.warn(format!(
-                "{} {has} source pronoun before its classes, so it does not fit what it will be asked; give --source-pronoun {mend}",
+                "{} {has} source pronoun before its classes, so it does not fit what it will be asked; give --source-pronoun {fix}",
                 name.display()
             ));
         }

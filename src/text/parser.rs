@@ -16,6 +16,6 @@ pub struct Request<'a> {
 
 /// Whatever finds lemmas, tags and dependencies.
 pub trait Parser {
-    /// For each sentence, the CoNLL-U lines of its words; or the cause and the mend of a failure.
+    /// For each sentence, the CoNLL-U lines of its words; or the cause and the fix of a failure.
     fn parse(&self, request: Request<'_>) -> Result<Vec<String>, String>;
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pronomix_task::Fault;
+use pronomix_task::Problem;
 use pronomix_task::input::{Lines, unpacked_name};
 
 use crate::{Error, Result};
@@ -47,7 +47,7 @@ impl Plain {
         let (own, length) = (self.sentences(), places.last().map_or(0, |last| last + 1));
         let stray = own.iter().find(|at| places.binary_search(at).is_err());
         let (empty, source) = (self.lines.len() - own.len(), source.display());
-        let mend = "give one line for each line of the source, and an empty one between documents";
+        let fix = "give one line for each line of the source, and an empty one between documents";
         match stray {
             None if self.lines.len() == length => Ok(places.to_vec()),
             // Without a stray, or with as many empty lines as the source, it may have lost others.
@@ -57,12 +57,12 @@ impl Plain {
             _ if own.len() == places.len() && length == places.len() => Ok(own),
             Some(stray) if *stray < length => {
                 let cause = format!("this line has text, but that of {source} is empty");
-                Err(Fault::new(cause, mend).at_line(&self.path, stray + 1).into())
+                Err(Problem::new(cause, fix).at_line(&self.path, stray + 1).into())
             }
             _ => {
                 let cause =
                     format!("the text ends at line {}, but {source} at {length}", self.lines.len());
-                Err(Error::in_file(&self.path, cause, mend))
+                Err(Error::in_file(&self.path, cause, fix))
             }
         }
     }

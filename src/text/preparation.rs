@@ -99,9 +99,9 @@ impl Preparation<'_> {
             Side::Plain(plain, places) => (plain, places),
         };
         let parser = self.parser.ok_or_else(|| {
-            let mend = "install the Python package with its extra `text` and use its `pronomix` \
+            let fix = "install the Python package with its extra `text` and use its `pronomix` \
                         command (see docs/install.md), or give CoNLL-U";
-            Error::in_file(&plain.path, "this is plain text, and this pronomix has no parser", mend)
+            Error::in_file(&plain.path, "this is plain text, and this pronomix has no parser", fix)
         })?;
         let language = self.pair.languages().split('-').nth(side).unwrap_or_default();
         let request = Request { sentences: &[], language, model: self.models[side], is_tokenised };

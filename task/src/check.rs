@@ -9,7 +9,7 @@ use crate::{Error, Pair, Result, TaskFile};
 
 /// What a task file holds, and what is wrong with it.
 #[derive(Debug, Default)]
-pub struct Census {
+pub struct FileReport {
     /// The good lines.
     pub sentences: usize,
     /// `None` without document ids.
@@ -26,10 +26,10 @@ pub struct Census {
     pub warnings: Vec<String>,
 }
 
-impl Census {
+impl FileReport {
     /// Reads a whole file, and keeps its first `most_problems` problems.
-    pub fn take(file: &TaskFile, pair: Option<&Pair>, most_problems: usize) -> Result<Self> {
-        let mut census = Self::default();
+    pub fn new(file: &TaskFile, pair: Option<&Pair>, most_problems: usize) -> Result<Self> {
+        let mut report = Self::default();
         let (mut documents, mut counts) = (0, BTreeMap::<String, usize>::new());
         let (mut labelling, mut fit) = (Labelling::default(), pair.map(Fit::new));
         let mut annotation = Annotation::default();
@@ -38,10 +38,10 @@ impl Census {
             match sentence
                 .and_then(|sentence| labelling.check(&sentence, file.path()).map(|()| sentence))
             {
-                Err(error) => census.add_problem(error, most_problems),
+                Err(error) => report.add_problem(error, most_problems),
                 Ok(sentence) => {
-                    census.sentences += 1;
-                    census.gaps += sentence.gaps().len();
+                    report.sentences += 1;
+                    report.gaps += sentence.gaps().len();
                     documents += usize::from(sentence.starts_document);
                     fit.iter_mut().for_each(|fit| fit.add(&sentence));
                     annotation.add(&sentence, pair);
@@ -53,8 +53,8 @@ impl Census {
                 }
             }
         }
-        census.documents = sentences.has_document_ids().then_some(documents);
-        census.classes = match pair {
+        report.documents = sentences.has_document_ids().then_some(documents);
+        report.classes = match pair {
             Some(pair) if !counts.is_empty() => {
                 let names = pair.classes().map(|class| pair.class_name(class));
                 names.map(|name| (name.to_owned(), counts.remove(name).unwrap_or(0))).collect()
@@ -62,19 +62,19 @@ impl Census {
             _ => counts.into_iter().collect(),
         };
         match fit.map_or(Ok(Vec::new()), |fit| fit.judge(file.path())) {
-            Ok(warnings) => census.warnings.extend(warnings),
-            Err(error) => census.add_problem(error, most_problems),
+            Ok(warnings) => report.warnings.extend(warnings),
+            Err(error) => report.add_problem(error, most_problems),
         }
-        if census.problem_count == 0
+        if report.problem_count == 0
             && let Err(error) = file.check_parses(pair)
         {
-            census.add_problem(error, most_problems);
+            report.add_problem(error, most_problems);
         }
-        census.warnings.extend(annotation.warnings(file.path().display(), pair));
-        if census.gaps == 0 && census.problem_count == 0 {
-            census.warnings.push(format!("{} has no gaps", file.path().display()));
+        report.warnings.extend(annotation.warnings(file.path().display(), pair));
+        if report.gaps == 0 && report.problem_count == 0 {
+            report.warnings.push(format!("{} has no gaps", file.path().display()));
         }
-        Ok(census)
+        Ok(report)
     }
 
     fn add_problem(&mut self, error: Error, most: usize) {

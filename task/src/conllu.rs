@@ -1,7 +1,7 @@
 //! CoNLL-U, as UDPipe, Stanza and spaCy write it.
 
 use crate::input::Lines;
-use crate::{Fault, Result, limits};
+use crate::{Problem, Result, limits};
 
 /// A syntactic word. White space inside it has become no-break spaces, which shift no position.
 #[derive(Default)]
@@ -74,25 +74,25 @@ impl Parsed {
         }
     }
 
-    /// The fault of a line with `count` columns.
-    fn wrong_columns(&self, line: &str, count: usize) -> Fault {
+    /// The problem of a line with `count` columns.
+    fn wrong_columns(&self, line: &str, count: usize) -> Problem {
         let mut cells = line.split('\t');
         let is_word = cells.next().is_some_and(|id| id.parse() == Ok(self.words.len() + 1));
         let cause = format!("expected the 10 tab-separated columns of CoNLL-U, found {count}");
         match cells.next() {
-            Some(form) if is_word && form.trim().is_empty() => Fault::new(
+            Some(form) if is_word && form.trim().is_empty() => Problem::new(
                 "the word is a line feed or a tab, as spaCy makes of white space in its input",
                 "strip each line and squeeze its white space before parsing",
             ),
-            _ if is_word || !self.words.is_empty() => Fault::new(
+            _ if is_word || !self.words.is_empty() => Problem::new(
                 cause,
                 "have the parser write CoNLL-U, with no tab or line feed in a word",
             ),
-            _ => Fault::new(cause, "give a parser's output here: are the arguments swapped?"),
+            _ => Problem::new(cause, "give a parser's output here: are the arguments swapped?"),
         }
     }
 
-    fn add_word(&mut self, line: &str) -> std::result::Result<(), Fault> {
+    fn add_word(&mut self, line: &str) -> std::result::Result<(), Problem> {
         let columns: Vec<_> =
             line.trim_end().split('\t').map(|cell| cell.trim_matches(' ')).collect();
         let [id, form, lemma, upos, _, features, head, label, _, misc] = columns[..] else {
@@ -104,7 +104,7 @@ impl Parsed {
         }
         if id.parse() != Ok(self.words.len() + 1) {
             let cause = format!("expected word {}, found `{id}`", self.words.len() + 1);
-            return Err(Fault::new(
+            return Err(Problem::new(
                 cause,
                 "number the words from 1, with a blank line between sentences",
             ));
@@ -112,7 +112,7 @@ impl Parsed {
         if self.words.len() == limits::TOKENS {
             let cause =
                 format!("the sentence has over {} words, which is the limit", limits::TOKENS);
-            return Err(Fault::new(cause, "split it"));
+            return Err(Problem::new(cause, "split it"));
         }
         let token = |text: &str| {
             if text.is_empty() {
@@ -142,7 +142,7 @@ pub(crate) fn next(lines: &mut Lines) -> Result<Option<Parsed>> {
         if let Some(comment) = line.strip_prefix('#') {
             parsed.add_comment(comment);
         } else if !line.trim().is_empty() {
-            parsed.add_word(line).map_err(|fault| lines.blame(fault))?;
+            parsed.add_word(line).map_err(|problem| lines.blame(problem))?;
         } else if !parsed.words.is_empty() || parsed.id.is_some() {
             break;
         }

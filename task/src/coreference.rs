@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::input::Lines;
 use crate::parses::Parse;
 use crate::posteriors::records;
-use crate::{Fault, GapId, Pair, Result, Sentence, TaskFile, Token};
+use crate::{GapId, Pair, Problem, Result, Sentence, TaskFile, Token};
 
 const MOST_BYTES: usize = 1 << 30;
 const PLACE: [&str; 4] = ["line", "gap", "antecedent_line", "antecedent_head"];
@@ -50,30 +50,32 @@ impl Resolution {
     pub fn read(file: &TaskFile, pair: &Pair, candidates: &Path, gold: &Path) -> Result<Self> {
         let text = Text::read(file, pair)?;
         let mut offered = BTreeMap::<GapId, Vec<(Place, f64)>>::new();
-        let mend = "give the table that `predict --antecedents` writes";
-        text.for_each_row(candidates, ("weight", true), mend, |id, place, weight| {
+        let fix = "give the table that `predict --antecedents` writes";
+        text.for_each_row(candidates, ("weight", true), fix, |id, place, weight| {
             let weight = weight.unwrap_or_default();
             let number =
                 weight.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
             let number = number
-                .ok_or_else(|| Fault::new(format!("`{weight}` is no weight"), "give a number"))?;
+                .ok_or_else(|| Problem::new(format!("`{weight}` is no weight"), "give a number"))?;
             offered.entry(id).or_default().push((place, number));
             Ok(())
         })?;
 
         let (mut counts, mut antecedents) = (Self::default(), BTreeMap::new());
-        let mend = "give a table such as line,gap,type,antecedent_line,antecedent_head";
-        text.for_each_row(gold, ("type", false), mend, |id, place, kind| {
+        let fix = "give a table such as line,gap,type,antecedent_line,antecedent_head";
+        text.for_each_row(gold, ("type", false), fix, |id, place, kind| {
             let is_anaphoric = kind.is_none_or(|kind| kind.eq_ignore_ascii_case("anaphoric"));
             match is_anaphoric.then(|| antecedents.insert(id, place)).flatten() {
                 Some(_) => {
-                    Err(Fault::new(format!("a second row for {id}"), "keep one for each gap"))
+                    Err(Problem::new(format!("a second row for {id}"), "keep one for each gap"))
                 }
                 None => Ok(()),
             }
         })?;
         if antecedents.is_empty() {
-            return Err(Fault::new("no anaphoric gap has an antecedent's head", mend).in_file(gold));
+            return Err(
+                Problem::new("no anaphoric gap has an antecedent's head", fix).in_file(gold)
+            );
         }
         for (id, antecedent) in antecedents {
             let (pronoun, noun) = text.gaps[&id];
@@ -125,8 +127,8 @@ impl<'a> Text<'a> {
         &self,
         path: &Path,
         (more, is_required): (&str, bool),
-        mend: &str,
-        mut visit: impl FnMut(GapId, Place, Option<&str>) -> std::result::Result<(), Fault>,
+        fix: &str,
+        mut visit: impl FnMut(GapId, Place, Option<&str>) -> std::result::Result<(), Problem>,
     ) -> Result<()> {
         let rows = records::read(&mut Lines::open(path)?, MOST_BYTES)?;
         let find = |name: &str| {
@@ -136,7 +138,7 @@ impl<'a> Text<'a> {
         let mut required = PLACE.into_iter().chain(is_required.then_some(more));
         if let Some(name) = required.find(|name| find(name).is_none()) {
             return Err(
-                Fault::new(format!("the header has no column `{name}`"), mend).in_file(path)
+                Problem::new(format!("the header has no column `{name}`"), fix).in_file(path)
             );
         }
         let (columns, more) = (PLACE.map(find), find(more));
@@ -147,17 +149,19 @@ impl<'a> Text<'a> {
             if !MISSING.contains(&cells[3]) {
                 let visited =
                     self.locate(cells).and_then(|(id, place)| visit(id, place, cell(more)));
-                visited.map_err(|fault| fault.at_line(path, *line))?;
+                visited.map_err(|problem| problem.at_line(path, *line))?;
             }
         }
         Ok(())
     }
 
-    fn locate(&self, cells: [&str; 4]) -> std::result::Result<(GapId, Place), Fault> {
+    fn locate(&self, cells: [&str; 4]) -> std::result::Result<(GapId, Place), Problem> {
         // A column with missing values comes from pandas as floats.
         let [line, gap, antecedent_line, head] = cells.map(|cell| {
             let whole = cell.strip_suffix(".0").unwrap_or(cell).parse();
-            whole.map_err(|_| Fault::new(format!("`{cell}` is no position"), "give a whole number"))
+            whole.map_err(|_| {
+                Problem::new(format!("`{cell}` is no position"), "give a whole number")
+            })
         });
         let (id, place) = (GapId { line: line?, gap: gap? }, (antecedent_line?, head?));
         let missing = match self.word(place) {
@@ -165,7 +169,7 @@ impl<'a> Text<'a> {
             None => format!("source word {} in line {}", place.1, place.0),
             Some(_) => return Ok((id, place)),
         };
-        Err(Fault::new(format!("{} has no {missing}", self.file.path().display()), SAME_FILE))
+        Err(Problem::new(format!("{} has no {missing}", self.file.path().display()), SAME_FILE))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Errors that name the file, the line, the cause and the mend.
+//! Errors that name the file, the line, the cause and the fix.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,28 +8,28 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// What is wrong with some input, and what its owner can do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{cause}; {mend}")]
-pub struct Fault {
+#[error("{cause}; {fix}")]
+pub struct Problem {
     /// What was found.
     pub cause: String,
     /// What to change.
-    pub mend: String,
+    pub fix: String,
 }
 
-impl Fault {
-    /// Pairs a cause with its mend.
-    pub fn new(cause: impl Into<String>, mend: impl Into<String>) -> Self {
-        Self { cause: cause.into(), mend: mend.into() }
+impl Problem {
+    /// Pairs a cause with its fix.
+    pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { cause: cause.into(), fix: fix.into() }
     }
 
     /// Blames a whole file.
     pub fn in_file(self, path: &Path) -> Error {
-        Error::File { path: path.to_owned(), fault: self }
+        Error::File { path: path.to_owned(), problem: self }
     }
 
     /// Blames one line, counted from 1.
     pub fn at_line(self, path: &Path, line: usize) -> Error {
-        Error::Line { path: path.to_owned(), line, fault: self }
+        Error::Line { path: path.to_owned(), line, problem: self }
     }
 }
 
@@ -47,22 +47,22 @@ pub enum Error {
         source: io::Error,
     },
     /// A file is wrong as a whole.
-    #[error("{}: {fault}", path.display())]
+    #[error("{}: {problem}", path.display())]
     File {
         /// The file.
         path: PathBuf,
-        /// The cause and the mend.
-        fault: Fault,
+        /// The cause and the fix.
+        problem: Problem,
     },
     /// One line is wrong.
-    #[error("{}:{line}: {fault}", path.display())]
+    #[error("{}:{line}: {problem}", path.display())]
     Line {
         /// The file.
         path: PathBuf,
         /// The line, counted from 1.
         line: usize,
-        /// The cause and the mend.
-        fault: Fault,
+        /// The cause and the fix.
+        problem: Problem,
     },
 }
 

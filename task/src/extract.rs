@@ -12,7 +12,7 @@ use crate::annotation::Annotation;
 use crate::conllu::{self, Parsed};
 use crate::input::Lines;
 use crate::output::{Output, is_closed_pipe, is_stream};
-use crate::{Error, Fault, Pair, Result, Sentence};
+use crate::{Error, Pair, Problem, Result, Sentence};
 use documents::Documents;
 pub use {alignment::BETWEEN_DOCUMENTS, inversion::class_in};
 
@@ -91,9 +91,8 @@ impl Corpus {
                 "{} has no source pronouns, and null subjects cannot be extracted",
                 pair.name()
             );
-            return Err(
-                Fault::new(cause, "list them under `source_pronouns`").in_file(self.source.path())
-            );
+            return Err(Problem::new(cause, "list them under `source_pronouns`")
+                .in_file(self.source.path()));
         }
         // A file must become whole, even if the other output's reader leaves.
         let has_file = ids.iter().chain([&task]).any(|out| !is_stream(out.path()));
@@ -114,7 +113,7 @@ impl Corpus {
             }
             let line = rules::apply(pair, &source.words, target.words, links);
             let mut sentence = Sentence::parse(&line, Some(pair))
-                .map_err(|fault| fault.at_line(self.source.path(), source.line))?;
+                .map_err(|problem| problem.at_line(self.source.path(), source.line))?;
             sentence.line = extracted.sentences;
             extracted.gaps += sentence.gaps().len();
             annotation.add(&sentence, Some(pair));
@@ -151,7 +150,7 @@ impl Corpus {
             }
         };
         let cause = format!("the file ends before {name} of {}", other.path().display());
-        let mend = "give files with the same sentences, and keep the parser from splitting or joining them";
-        Err(Fault::new(cause, mend).in_file(ended.path()))
+        let fix = "give files with the same sentences, and keep the parser from splitting or joining them";
+        Err(Problem::new(cause, fix).in_file(ended.path()))
     }
 }

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use crate::folding::Folding;
-use crate::{Fault, Pair, Result, Sentence, Token};
+use crate::{Pair, Problem, Result, Sentence, Token};
 
 /// So many sentences with gaps are enough to tell.
 const SAMPLE: usize = 200;
@@ -57,8 +57,8 @@ impl Fit {
 
     /// Refuses the file at `path` if it is another pair's, and returns warnings if it may be.
     pub fn judge(&self, path: &Path) -> Result<Vec<String>> {
-        if let Some(fault) = self.fault() {
-            return Err(fault.in_file(path));
+        if let Some(problem) = self.problem() {
+            return Err(problem.in_file(path));
         }
         let doubt = self.doubt().map(|doubt| format!("{}: {doubt}", path.display()));
         Ok(doubt.into_iter().chain(self.folding.warning(&self.pairs[0].0, path)).collect())
@@ -71,13 +71,13 @@ impl Fit {
         fitting.max_by_key(|(_, evidence)| evidence.nouns)
     }
 
-    /// The fault of a file in which the gaps have another pair's source pronouns.
-    fn fault(&self) -> Option<Fault> {
+    /// The problem of a file in which the gaps have another pair's source pronouns.
+    fn problem(&self) -> Option<Problem> {
         let (given, own) = &self.pairs[0];
         let (other, _) = self
             .best()
             .filter(|_| 10 * own.pronouns < self.gaps && !given.source_pronouns().is_empty())?;
-        Some(Fault::new(
+        Some(Problem::new(
             format!(
                 "the gaps' source pronouns are those of {}, not of {}",
                 other.name(),

@@ -30,10 +30,10 @@ impl Folding {
             other.source_pronouns() == pair.source_pronouns()
                 && self.0.keys().all(|label| other.is_class_name(label))
         };
-        let mend = Pair::builtins().find(fits).map_or(String::new(), |other| {
+        let fix = Pair::builtins().find(fits).map_or(String::new(), |other| {
             format!("; the pair that has this file's classes is --pair {}", other.name())
         });
         let (path, name) = (path.display(), pair.name());
-        Some(format!("{path}: {name} folds the gold label {}{mend}", folded.join(", ")))
+        Some(format!("{path}: {name} folds the gold label {}{fix}", folded.join(", ")))
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::annotation::Annotation;
 use crate::fit::Fit;
 use crate::labelling::Labelling;
-use crate::{Class, Fault, GapId, Pair, Result, TaskFile};
+use crate::{Class, GapId, Pair, Problem, Result, TaskFile};
 
 /// All the gaps of one task file: what predictions and posterior tables must line up with.
 #[derive(Clone, Debug, Default)]
@@ -125,12 +125,12 @@ impl Gaps {
     /// The gold class of each gap. A blind file, or one without gaps, is an error.
     pub fn gold(&self) -> Result<&[Class]> {
         match self.ids.first() {
-            None => Err(Fault::new(
+            None => Err(Problem::new(
                 "the file has no gaps",
                 "give a task file with REPLACE tokens in column 4",
             )
             .in_file(&self.path)),
-            Some(first) if self.is_blind() => Err(Fault::new(
+            Some(first) if self.is_blind() => Err(Problem::new(
                 "gaps without gold classes, as in a blind test file",
                 "training, tuning and scoring need the classes in column 1",
             )

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Fault, Result, Sentence};
+use crate::{Problem, Result, Sentence};
 
 #[derive(Default)]
 pub(crate) struct Labelling {
@@ -21,7 +21,7 @@ impl Labelling {
             return Ok(());
         }
         let cause = format!("only one of this line and line {line} has gold classes");
-        let mend = "fill column 1 on every line with gaps, or on none for a blind file";
-        Err(Fault::new(cause, mend).at_line(path, sentence.line_in_file))
+        let fix = "fill column 1 on every line with gaps, or on none for a blind file";
+        Err(Problem::new(cause, fix).at_line(path, sentence.line_in_file))
     }
 }

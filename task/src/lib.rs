@@ -58,12 +58,12 @@ pub use score::{ClassScore, Scores};
 pub use sentence::{Gap, Sentence, Token};
 #[doc(hidden)]
 pub use {
-    check::Census,
+    check::FileReport,
     conllu::Word,
     coreference::Resolution,
     document_names::document_names,
     documents::ids_beside,
-    error::Fault,
+    error::Problem,
     file::Sentences,
     groups::{Groups, Unit},
     pair::{ExtractionRules, GenderTest, Head, Inflection, MentionRules, Noun},

@@ -1,12 +1,12 @@
 //! Output that appears whole or not at all.
 
-mod draft;
+mod atomic_file;
 mod guard;
 mod lock;
 mod paths;
 mod writer;
 
-pub use draft::Draft;
+pub use atomic_file::AtomicFile;
 pub use guard::{check, check_distinct, check_exactly, overwrites};
 pub use lock::Lock;
 pub use paths::{UNFINISHED_PREFIX, folder_of, is_same, is_stream, unfinished};

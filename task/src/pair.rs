@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fault, Result, input};
+use crate::{Problem, Result, input};
 use definition::{Definition, OTHER, fold};
 pub use inflection::{Inflection, Noun};
 pub use measure::Measure;
@@ -83,8 +83,8 @@ impl Pair {
         }
         if !name_or_path.exists() {
             let names: Vec<_> = Self::builtins().map(|pair| pair.0.name).collect();
-            let mend = format!("use one of {}, or a pair's TOML file", names.join(", "));
-            return Err(Fault::new("no such language pair", mend).in_file(name_or_path));
+            let fix = format!("use one of {}, or a pair's TOML file", names.join(", "));
+            return Err(Problem::new("no such language pair", fix).in_file(name_or_path));
         }
         input::parse_toml(name_or_path, &input::read_text(name_or_path)?, "language pairs")
     }
@@ -195,11 +195,11 @@ impl Pair {
             .or_else(|| (label == "none").then(|| self.unaligned()))
     }
 
-    /// Like [`Pair::class`], with a fault that lists the classes.
+    /// Like [`Pair::class`], with a problem that lists the classes.
     #[doc(hidden)]
-    pub fn require_class(&self, label: &str) -> std::result::Result<Class, Fault> {
+    pub fn require_class(&self, label: &str) -> std::result::Result<Class, Problem> {
         self.class(label).ok_or_else(|| {
-            Fault::new(
+            Problem::new(
                 format!("`{label}` is not a class of {}", self.name()),
                 format!("use one of {}, or check the language pair", self.0.classes.join(" ")),
             )

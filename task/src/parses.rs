@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::conllu::{self, Parsed, Word};
 use crate::input::Lines;
-use crate::{Fault, Result, Sentence};
+use crate::{Problem, Result, Sentence};
 
 const SAME_WORDS: &str = "give one sentence for each line of the task file, with the words of \
                           its column 3, as `scripts/parse_task.py` does";
@@ -59,13 +59,13 @@ impl Parses {
         let line = sentence.line_in_file;
         let Some(Parsed { words, line: first, .. }) = parsed else {
             let cause = format!("the file ends before the parse of the task file's line {line}");
-            return Err(Fault::new(cause, SAME_WORDS).in_file(self.lines.path()));
+            return Err(Problem::new(cause, SAME_WORDS).in_file(self.lines.path()));
         };
         let entities = check_words(&words, sentence)
             .and_then(|()| check_tree(&words))
             .and_then(|()| entities(&words));
         Ok(Parse {
-            entities: entities.map_err(|fault| fault.at_line(self.lines.path(), first))?,
+            entities: entities.map_err(|problem| problem.at_line(self.lines.path(), first))?,
             words,
         })
     }
@@ -79,14 +79,14 @@ impl Parses {
         match self.next()? {
             Some(parsed) => {
                 let cause = format!("more sentences than the task file's {}", self.served);
-                Err(Fault::new(cause, SAME_WORDS).at_line(self.lines.path(), parsed.line))
+                Err(Problem::new(cause, SAME_WORDS).at_line(self.lines.path(), parsed.line))
             }
             None => Ok(()),
         }
     }
 }
 
-fn check_words(words: &[Word], sentence: &Sentence) -> std::result::Result<(), Fault> {
+fn check_words(words: &[Word], sentence: &Sentence) -> std::result::Result<(), Problem> {
     let form = |at: usize| words.get(at).map(|word| word.form.clone());
     let own = |at| {
         let word = sentence.source_word(at)?;
@@ -100,17 +100,17 @@ fn check_words(words: &[Word], sentence: &Sentence) -> std::result::Result<(), F
             let (word, line) = (at + 1, sentence.line_in_file);
             let cause =
                 format!("word {word} is {found}, where the task file's line {line} has {expected}");
-            Err(Fault::new(cause, SAME_WORDS))
+            Err(Problem::new(cause, SAME_WORDS))
         }
     }
 }
 
 /// Every word must lead up to a root.
-fn check_tree(words: &[Word]) -> std::result::Result<(), Fault> {
+fn check_tree(words: &[Word]) -> std::result::Result<(), Problem> {
     if let Some(at) = words.iter().position(|word| word.head.is_none_or(|head| head > words.len()))
     {
         let cause = format!("the head of word {} is no word of this sentence, nor 0", at + 1);
-        return Err(Fault::new(cause, "give a dependency parser's output"));
+        return Err(Problem::new(cause, "give a dependency parser's output"));
     }
     // The word from which each was first reached.
     let mut reached_from = vec![usize::MAX; words.len()];
@@ -121,7 +121,7 @@ fn check_tree(words: &[Word]) -> std::result::Result<(), Fault> {
         }
         if let Some(at) = next.filter(|&at| reached_from[at] == start) {
             let cause = format!("the heads of word {} lead back to it", at + 1);
-            return Err(Fault::new(cause, "give the root the head 0"));
+            return Err(Problem::new(cause, "give the root the head 0"));
         }
     }
     Ok(())
@@ -129,10 +129,10 @@ fn check_tree(words: &[Word]) -> std::result::Result<(), Fault> {
 
 /// Reads marks such as `(e1-person-2`, `e1)` and `(e2-place-1)`. Each part of a discontinuous
 /// mention, `e1[1/2]`, counts as one.
-fn entities(words: &[Word]) -> std::result::Result<Vec<Entity>, Fault> {
+fn entities(words: &[Word]) -> std::result::Result<Vec<Entity>, Problem> {
     let unbalanced = |id: &str| {
         let cause = format!("the brackets of the entity `{id}` do not match within this sentence");
-        Fault::new(cause, "open each mention with Entity=(id and close it with Entity=id)")
+        Problem::new(cause, "open each mention with Entity=(id and close it with Entity=id)")
     };
     let (mut open, mut closed) = (Vec::<Entity>::new(), Vec::new());
     for (at, word) in words.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::file::saved;
 use crate::input::Lines;
-use crate::{Class, Fault, Gaps, Pair, Result};
+use crate::{Class, Gaps, Pair, Problem, Result};
 
 /// Formats one class per gap as the official scorer reads them.
 ///
@@ -31,12 +31,12 @@ pub fn read(path: &Path, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
 /// Like [`read`], for a file that is open.
 pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
     let gold = gaps.path().display();
-    let mend = "give one line for each line of the gold file, empty where that has no gap";
+    let fix = "give one line for each line of the gold file, empty where that has no gap";
     let mut counts = gaps.per_line().into_iter();
     let mut classes = Vec::new();
     if lines.peek(0).is_some_and(saved::is_table_header) {
-        let mend = "give predictions here; `compare` and `combine` take tables";
-        return Err(Fault::new("this looks like a posterior table", mend).at_line(lines.path(), 1));
+        let fix = "give predictions here; `compare` and `combine` take tables";
+        return Err(Problem::new("this looks like a posterior table", fix).at_line(lines.path(), 1));
     }
     if lines.peek(0).is_some_and(|line| is_header(line, pair)) {
         lines.next_line()?;
@@ -46,21 +46,21 @@ pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
         let labels = cell.split_whitespace();
         let found: std::result::Result<Vec<_>, _> =
             labels.map(|label| pair.require_class(label)).collect();
-        let found = found.map_err(|fault| lines.blame(fault))?;
+        let found = found.map_err(|problem| lines.blame(problem))?;
         let expected = counts.next().unwrap_or(0);
         if found.len() != expected {
             let cause = format!(
                 "the number of classes is {}, but that of gaps in this line of {gold} is {expected}",
                 found.len()
             );
-            return Err(lines.blame(Fault::new(cause, mend)));
+            return Err(lines.blame(Problem::new(cause, fix)));
         }
         classes.extend(found);
     }
     if let Some(missing) = gaps.ids().get(classes.len()) {
         let cause =
             format!("the file ends after {} lines, before {missing} of {gold}", lines.number());
-        return Err(Fault::new(cause, mend).in_file(lines.path()));
+        return Err(Problem::new(cause, fix).in_file(lines.path()));
     }
     Ok(classes)
 }

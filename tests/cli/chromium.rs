@@ -163,11 +163,11 @@ impl Drop for Chromium {
         drop(self.process.stdin.take());
         let _ = self.process.wait();
         let logged = ["Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"];
-        let is_fault = |event: &&Value| {
+        let is_problem = |event: &&Value| {
             let url = event["params"]["request"]["url"].as_str().unwrap_or_default();
             logged.iter().any(|&method| event["method"] == method) || url.starts_with("http")
         };
-        let faults: Vec<_> = self.events.iter().filter(is_fault).collect();
-        assert!(std::thread::panicking() || faults.is_empty(), "{faults:#?}");
+        let problems: Vec<_> = self.events.iter().filter(is_problem).collect();
+        assert!(std::thread::panicking() || problems.is_empty(), "{problems:#?}");
     }
 }

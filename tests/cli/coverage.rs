@@ -45,7 +45,7 @@ fn coverage(pair: &Pair, gaps: &Gaps, rare_recall: f64, spread: f64) -> f64 {
 #[test]
 fn intervals_cover_the_true_macro_recall_whatever_the_rare_classes_recall() {
     let Some(scratch) = Scratch::with_shared(&["data"]) else { return };
-    let mut faults = Vec::new();
+    let mut problems = Vec::new();
     for name in ["en-fr", "en-de", "fr-en", "de-en"] {
         let (pair, file) =
             (Pair::builtin(name).unwrap(), scratch.path(&format!("test.{name}.data.gz")));
@@ -59,8 +59,8 @@ fn intervals_cover_the_true_macro_recall_whatever_the_rare_classes_recall() {
             println!(
                 "{name}, spread {spread}: at least {least:.1}, on average {mean:.1}: {found:.1?}"
             );
-            faults.extend((least < 93.0 || mean > 98.0).then_some((name, spread)));
+            problems.extend((least < 93.0 || mean > 98.0).then_some((name, spread)));
         }
     }
-    assert_eq!(faults, []);
+    assert_eq!(problems, []);
 }

@@ -9,7 +9,7 @@ use crate::harness::Scratch;
 
 /// What goes wrong with one request for the weights.
 #[derive(Clone, Copy)]
-enum Fault {
+enum Problem {
     Status(u16),
     /// The connection ends after half of the body.
     Cut,
@@ -22,7 +22,7 @@ enum Fault {
 #[derive(Default)]
 struct State {
     commit: String,
-    faults: Vec<Fault>,
+    problems: Vec<Problem>,
     /// Each request's method, revision, file and first byte.
     requests: Vec<String>,
 }
@@ -35,10 +35,10 @@ struct Hub {
 }
 
 impl Hub {
-    fn new(faults: &[Fault]) -> Self {
+    fn new(problems: &[Problem]) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());
-        let state = State { commit: "a".repeat(40), faults: faults.into(), ..State::default() };
+        let state = State { commit: "a".repeat(40), problems: problems.into(), ..State::default() };
         let (state, mut silent) = (Arc::new(Mutex::new(state)), Vec::new());
         let shared = state.clone();
         std::thread::spawn(move || {
@@ -94,12 +94,12 @@ impl State {
             ("tiny" | "t5", _) => std::fs::read(format!("{TINY}/{file}")).ok(),
             _ => None,
         };
-        let fault =
-            (file == "model.safetensors" && !self.faults.is_empty()).then(|| self.faults.remove(0));
-        let (status, body) = match (fault, found) {
-            (Some(Fault::Silence), _) => return None,
-            (Some(Fault::Status(status)), _) => (status, br#"{"error":"no"}"#.to_vec()),
-            (Some(Fault::Page), _) => (200, b"<html>Log in</html>".to_vec()),
+        let problem = (file == "model.safetensors" && !self.problems.is_empty())
+            .then(|| self.problems.remove(0));
+        let (status, body) = match (problem, found) {
+            (Some(Problem::Silence), _) => return None,
+            (Some(Problem::Status(status)), _) => (status, br#"{"error":"no"}"#.to_vec()),
+            (Some(Problem::Page), _) => (200, b"<html>Log in</html>".to_vec()),
             (_, None) => (404, Vec::new()),
             (_, Some(bytes)) => (if start > 0 { 206 } else { 200 }, bytes[start..].to_vec()),
         };
@@ -107,9 +107,9 @@ impl State {
         let head = format!(
             "HTTP/1.1 {status} -\r\ncontent-length: {size}\r\nx-repo-commit: {commit}\r\nconnection: close\r\n\r\n"
         );
-        let sent = match fault {
+        let sent = match problem {
             _ if method == "HEAD" => 0,
-            Some(Fault::Cut) => size / 2,
+            Some(Problem::Cut) => size / 2,
             _ => size,
         };
         Some([head.as_bytes(), &body[..sent]].concat())
@@ -142,7 +142,7 @@ fn the_hubs_variables_are_honoured_and_its_absence_is_explained() {
 
 #[test]
 fn a_busy_silent_or_broken_connection_is_tried_again_and_resumed() {
-    let hub = Hub::new(&[Fault::Status(429), Fault::Cut, Fault::Silence]);
+    let hub = Hub::new(&[Problem::Status(429), Problem::Cut, Problem::Silence]);
     let notes = hub.scratch.sh(&hub.train("some/tiny")).1;
     assert!(notes.contains("429") && notes.contains("trying again in 2 s"), "{notes}");
     let starts = [0, 0, tiny_weights().len() / 2, tiny_weights().len() / 2];
@@ -155,7 +155,7 @@ fn a_busy_silent_or_broken_connection_is_tried_again_and_resumed() {
 
 #[test]
 fn a_refusal_is_never_cached_and_one_that_was_is_replaced() {
-    let hub = Hub::new(&[Fault::Status(403), Fault::Page]);
+    let hub = Hub::new(&[Problem::Status(403), Problem::Page]);
     for expected in ["403 Forbidden; check the name, and HF_TOKEN", "sent is no model.safetensors"]
     {
         hub.scratch.sh_refuses(&hub.train("some/tiny"), expected);

@@ -66,7 +66,7 @@ fn odd_models_give_kenlms_scores_in_every_format() {
 }
 
 #[test]
-fn formats_that_only_look_like_arpa_are_refused_with_their_mend() {
+fn formats_that_only_look_like_arpa_are_refused_with_their_fix() {
     let scratch = Scratch::new();
     for (start, expected) in [
         ("iARPA\n\n", "iARPA, not ARPA; convert it with IRSTLM's `compile-lm --text=yes"),

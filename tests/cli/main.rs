@@ -13,7 +13,7 @@ mod discomt;
 mod encoder;
 mod extract;
 #[cfg(feature = "networks")]
-mod faults;
+mod failures;
 mod harness;
 #[cfg(feature = "download")]
 mod hub;

@@ -49,7 +49,7 @@ fn extract_writes_all_of_one_file_when_the_others_reader_leaves() {
 }
 
 #[test]
-fn a_kill_leaves_no_copy_of_a_pipe_and_its_draft_goes_at_the_next_start() {
+fn a_kill_leaves_no_copy_of_a_pipe_and_its_temporary_file_goes_at_the_next_start() {
     let scratch = Scratch::with_sample();
     scratch.sh("mkdir tmp out");
     let mut rewrite = scratch.shell("TMPDIR=tmp exec pronomix rewrite - --out out/text");
@@ -57,7 +57,7 @@ fn a_kill_leaves_no_copy_of_a_pipe_and_its_draft_goes_at_the_next_start() {
     // More than a pipe holds, so that the copy has begun when this returns.
     child.stdin.as_mut().unwrap().write_all(&[b'\n'; 1 << 21]).unwrap();
 
-    // A rival for the same name leaves the living draft alone.
+    // A rival for the same name leaves the living temporary alone.
     scratch.ok("rewrite dev.en-fr.data --out out/text");
     assert_eq!(scratch.names("out"), [".pronomix-text", "text"]);
     child.kill().and_then(|()| child.wait()).unwrap();

@@ -52,14 +52,14 @@ fn other_format(line: &[u8]) -> Option<(&'static str, &'static str)> {
 pub(super) fn read_counts(lines: &mut LineReader<'_, impl BufRead>) -> Result<Vec<usize>> {
     let name = lines.name;
     let not_arpa = || {
-        let mend = "give a pronomix model, an ARPA file or a KenLM binary";
-        Error::format(name, None, "not a language model, for it has no `\\data\\` line", mend)
+        let fix = "give a pronomix model, an ARPA file or a KenLM binary";
+        Error::format(name, None, "not a language model, for it has no `\\data\\` line", fix)
     };
     while let line = lines.next_line()?.ok_or_else(not_arpa)?.trim_ascii()
         && line != b"\\data\\"
     {
-        if let Some((format, mend)) = other_format(line) {
-            return Err(Error::format(name, None, format!("this is {format}, not ARPA"), mend));
+        if let Some((format, fix)) = other_format(line) {
+            return Err(Error::format(name, None, format!("this is {format}, not ARPA"), fix));
         }
     }
 

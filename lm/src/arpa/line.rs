@@ -2,7 +2,7 @@
 
 use crate::{LogProbs, Ngrams, WordId, text};
 
-pub(super) const LINE_MEND: &str =
+pub(super) const LINE_FIX: &str =
     "write a log10 probability, the words, and a back-off weight if there is one";
 
 /// The n-grams of some lines.

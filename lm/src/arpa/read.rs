@@ -5,7 +5,7 @@ use std::io::BufRead;
 use rayon::prelude::*;
 
 use super::header::{self, Marker};
-use super::line::{LINE_MEND, Parsed};
+use super::line::{LINE_FIX, Parsed};
 use crate::text::{self, LineReader};
 use crate::trie::TrieBuilder;
 use crate::{Error, LogProbs, Result, Trie, Vocabulary, WordId};
@@ -55,8 +55,8 @@ pub fn read_with(
         let cause = format!(
             "its header promises {total} n-grams, which need over {needed} MB, and this process may use {memory} MB"
         );
-        let mend = "convert it once with `pronomix lm convert` where there is more memory";
-        return Err(Error::format(name, None, cause, mend));
+        let fix = "convert it once with `pronomix lm convert` where there is more memory";
+        return Err(Error::format(name, None, cause, fix));
     }
     let mut sections =
         Sections { name, counts: &counts, order: 1, found: 0, positive: 0, ended: false };
@@ -134,7 +134,7 @@ fn read_unigrams(
 /// A last line without its line feed is most likely the place where the file was cut.
 fn bad_line(name: &str, line: &[u8], number: usize, cause: String) -> Error {
     if line.ends_with(b"\n") {
-        Error::format(name, number, cause, LINE_MEND)
+        Error::format(name, number, cause, LINE_FIX)
     } else {
         header::truncated(name)
     }

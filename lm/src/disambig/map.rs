@@ -61,11 +61,11 @@ impl Map {
     }
 }
 
-/// The cause and the mend.
-type Fault = (String, &'static str);
+/// The cause and the fix.
+type Problem = (String, &'static str);
 
 /// A word given again replaces its earlier weight.
-fn put(alternatives: &mut Vec<Alternative>, new: Alternative) -> std::result::Result<(), Fault> {
+fn put(alternatives: &mut Vec<Alternative>, new: Alternative) -> std::result::Result<(), Problem> {
     match alternatives.iter_mut().find(|old| old.word == new.word) {
         Some(old) => *old = new,
         None => alternatives.push(new),
@@ -96,13 +96,13 @@ pub(super) fn next_entry(
             let entry = parse(line, log_map);
             return entry
                 .map(Some)
-                .map_err(|(cause, mend)| Error::format(lines.name, lines.number, cause, mend));
+                .map_err(|(cause, fix)| Error::format(lines.name, lines.number, cause, fix));
         }
     }
     Ok(None)
 }
 
-fn parse(line: &[u8], log_map: bool) -> std::result::Result<Entry, Fault> {
+fn parse(line: &[u8], log_map: bool) -> std::result::Result<Entry, Problem> {
     if line.trim_ascii().contains(&b'\r') {
         return Err(("its lines end in a bare CR".to_owned(), "save it with LF or CRLF"));
     }

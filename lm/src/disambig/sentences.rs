@@ -67,7 +67,7 @@ pub(super) fn next_mapped(
         if sentence.len() == limits::TOKENS {
             return Err(too_long(lines));
         } else if size > limits::TRANSITIONS {
-            return Err(lines.blame(TooLarge.to_string(), TooLarge::MEND));
+            return Err(lines.blame(TooLarge.to_string(), TooLarge::FIX));
         }
         let is_end = &*observed == b"</s>";
         sentence.push(Position { observed, is_mapped: true, alternatives: alternatives.into() });

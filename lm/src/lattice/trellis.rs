@@ -31,7 +31,7 @@ pub struct TooLarge;
 
 impl TooLarge {
     /// What the owner of the sentence can do.
-    pub const MEND: &str = "split the sentence, or use a lower order or fewer alternatives";
+    pub const FIX: &str = "split the sentence, or use a lower order or fewer alternatives";
 }
 
 /// A transition, with its weighted log10 score.

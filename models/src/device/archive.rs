@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use pronomix_task::Fault;
+use pronomix_task::Problem;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::Serialize;
@@ -84,7 +84,9 @@ pub(crate) struct Archive<'a> {
 }
 
 pub(crate) fn damaged(path: &Path) -> Error {
-    Fault::new("the file is cut short or damaged", "copy it or train it again").in_file(path).into()
+    Problem::new("the file is cut short or damaged", "copy it or train it again")
+        .in_file(path)
+        .into()
 }
 
 impl<'a> Archive<'a> {

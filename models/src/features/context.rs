@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 
-use pronomix_task::{Fault, Gap, GapId, Pair, Sentence, TaskFile};
+use pronomix_task::{Gap, GapId, Pair, Problem, Sentence, TaskFile};
 
 use super::genders::Genders;
 use super::mentions::{Analysed, Analysis};
@@ -58,8 +58,8 @@ pub(super) fn for_each_gap_with(
     let mut parses = if needs_parses { file.parses()? } else { None };
     if needs_parses && parses.is_none() {
         let cause = "the network takes its antecedents from parses, and this file has none";
-        let mend = "put the source side's CoNLL-U beside it, named like its ids but with .conllu, or give --parses";
-        return Err(Fault::new(cause, mend).in_file(file.path()).into());
+        let fix = "put the source side's CoNLL-U beside it, named like its ids but with .conllu, or give --parses";
+        return Err(Problem::new(cause, fix).in_file(file.path()).into());
     }
     let (mut window, mut parsed) = (VecDeque::new(), VecDeque::new());
     for sentence in file.sentences(pair)? {

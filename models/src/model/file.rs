@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use pronomix_task::output::Draft;
-use pronomix_task::{Error as FileError, Fault};
+use pronomix_task::output::AtomicFile;
+use pronomix_task::{Error as FileError, Problem};
 use serde::Deserialize;
 
 use super::ensemble::{Description, FORMAT, Model};
@@ -14,9 +14,9 @@ impl Model {
     /// Writes the model, with its settings and lexicons, as one safetensors file.
     pub fn save(&self, path: &Path) -> Result<()> {
         let members: Vec<_> = self.members.iter().collect();
-        let written = Draft::create(path).and_then(|(draft, _)| {
-            archive::write(draft.path(), &self.description, &self.shapes, &members)?;
-            draft.commit()
+        let written = AtomicFile::create(path).and_then(|(temporary, _)| {
+            archive::write(temporary.path(), &self.description, &self.shapes, &members)?;
+            temporary.commit()
         });
         Ok(written.map_err(FileError::writing(path))?)
     }
@@ -33,7 +33,7 @@ impl Model {
             let cause = format!(
                 "the network has format {format}, and this pronomix reads up to format {FORMAT}"
             );
-            return Err(Fault::new(cause, "upgrade pronomix").in_file(path).into());
+            return Err(Problem::new(cause, "upgrade pronomix").in_file(path).into());
         }
         let description: Description = archive.description()?;
         let kind = &description.config.kind;

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use pronomix_task::{Fault, Pair, Scores, TaskFile};
+use pronomix_task::{Pair, Problem, Scores, TaskFile};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::ensemble::Description;
@@ -187,9 +187,9 @@ fn require_classes(examples: &Dataset, files: &[TaskFile]) -> Result<()> {
         return Ok(());
     }
     let names: Vec<_> = files.iter().map(|file| file.path().display().to_string()).collect();
-    let fault = Fault::new(
+    let problem = Problem::new(
         "a network needs gaps, all with gold classes",
         "give task files with column 1 filled",
     );
-    Err(fault.in_file(names.join(", ").as_ref()).into())
+    Err(problem.in_file(names.join(", ").as_ref()).into())
 }

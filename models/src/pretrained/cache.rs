@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use half::vec::HalfFloatVecExt;
-use pronomix_task::output::{Draft, folder_of};
+use pronomix_task::output::{AtomicFile, folder_of};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
@@ -185,8 +185,8 @@ impl<'a> Cache<'a> {
         let bytes = halves.as_deref().map_or(bytemuck::cast_slice(&values), bytemuck::cast_slice);
         let path = self.path(input);
         fs::create_dir_all(folder_of(&path))?;
-        let (draft, mut file) = Draft::create(&path)?;
+        let (temporary, mut file) = AtomicFile::create(&path)?;
         file.write_all(&[bytes, &xxh3_64(bytes).to_le_bytes()].concat())?;
-        draft.commit()
+        temporary.commit()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use pronomix_task::{Error as FileError, Fault};
+use pronomix_task::{Error as FileError, Problem};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::hub::Repository;
@@ -57,7 +57,7 @@ impl Pretrained {
         };
         let (checksum, tokeniser) = rayon::join(checksum, || Tokeniser::new(&tokenizer, &config));
         let tokeniser = tokeniser.map_err(|cause| {
-            Fault::new(
+            Problem::new(
                 format!("the tokenizer cannot be used ({cause})"),
                 "copy or download it again",
             )

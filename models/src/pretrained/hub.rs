@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use pronomix_task::{Error as FileError, Fault};
+use pronomix_task::{Error as FileError, Problem};
 use serde::Deserialize;
 
 use crate::{Error, Observer, Result};
@@ -99,7 +99,7 @@ impl<'a> Repository<'a> {
             .unwrap_or_default();
         if shards.is_empty() || !shards.iter().all(|shard| is_plain(shard)) {
             let cause = "this does not list the files beside it in a `weight_map`";
-            return Err(Fault::new(cause, "copy or download it again").in_file(path).into());
+            return Err(Problem::new(cause, "copy or download it again").in_file(path).into());
         }
         shards.iter().map(|shard| self.file(shard, observe)).collect()
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use half::{bf16, f16};
 use memmap2::Mmap;
-use pronomix_task::{Error as FileError, Fault};
+use pronomix_task::{Error as FileError, Problem};
 use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
 
@@ -79,7 +79,7 @@ impl Shard {
         let map = |file| unsafe { Mmap::map(&file) };
         let bytes = File::open(path).and_then(map).map_err(FileError::reading(path))?;
         let (header, metadata) = SafeTensors::read_metadata(&bytes).map_err(|_| {
-            Fault::new("the file is cut short or damaged", "download it again").in_file(path)
+            Problem::new("the file is cut short or damaged", "download it again").in_file(path)
         })?;
         Ok(Self { path: path.to_owned(), bytes, start: 8 + header, metadata })
     }
@@ -127,7 +127,7 @@ impl Tensors {
         });
         table.filter(|table| table.rows() >= rows).ok_or_else(|| {
             let cause = format!("there is no `{name}` with {rows} rows of {columns} floats");
-            Fault::new(cause, "take the weights, config.json and tokenizer.json from one model")
+            Problem::new(cause, "take the weights, config.json and tokenizer.json from one model")
                 .in_file(&self.0[0].path)
                 .into()
         })

@@ -246,7 +246,7 @@ pub(super) fn prefetch<T>(values: &[T], range: Range<usize>) {
 #[allow(unsafe_code)]
 fn prefetch_line<const FIRST_LEVEL: bool>(_address: *const i8) {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, whatever the address, and SSE is part of x86-64.
+    // SAFETY: a prefetch never problems, whatever the address, and SSE is part of x86-64.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
         match FIRST_LEVEL {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pronomix_task::{Error as FileError, Fault};
+use pronomix_task::{Error as FileError, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::optimiser::State;
@@ -55,11 +55,11 @@ impl Checkpoints {
         if fs::metadata(&self.path).is_ok_and(|found| found.len() > 0)
             && !archive::is_ours(&self.path)
         {
-            let fault = Fault::new(
+            let problem = Problem::new(
                 "this exists, and is not a checkpoint of pronomix",
                 "move it, or choose another --out",
             );
-            return Err(fault.in_file(&self.path).into());
+            return Err(problem.in_file(&self.path).into());
         }
         Ok(())
     }

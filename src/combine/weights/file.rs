@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use pronomix_task::{Fault, Pair, output};
+use pronomix_task::{Pair, Problem, output};
 use serde::{Deserialize, Serialize};
 
 use super::Weights;
@@ -62,7 +62,7 @@ impl Weights {
     /// Reads weights, which the user may have written or edited.
     pub fn load(path: &Path) -> Result<Self> {
         let stored: Stored = versioned::read(path, "weights")?;
-        Ok(stored.into_weights().map_err(|fault| fault.in_file(path))?)
+        Ok(stored.into_weights().map_err(|problem| problem.in_file(path))?)
     }
 }
 
@@ -111,11 +111,11 @@ struct StoredPart {
 }
 
 impl Stored {
-    fn into_weights(self) -> std::result::Result<Weights, Fault> {
+    fn into_weights(self) -> std::result::Result<Weights, Problem> {
         let pair = match self.pair {
             StoredPair::Defined(pair) => *pair,
             StoredPair::Builtin(name) => Pair::builtin(&name).ok_or_else(|| {
-                Fault::new(format!("`{name}` is not a built-in pair"), "define it under [pair]")
+                Problem::new(format!("`{name}` is not a built-in pair"), "define it under [pair]")
             })?,
         };
         let by_class = |named: &BTreeMap<String, f64>, base: f64| {
@@ -134,7 +134,7 @@ impl Stored {
             })
         };
         let parts: Vec<_> =
-            self.system.iter().map(part).collect::<std::result::Result<_, Fault>>()?;
+            self.system.iter().map(part).collect::<std::result::Result<_, Problem>>()?;
         let mix = Mix { mixing: self.mixing, parts, bias: by_class(&self.bias, 0.0)? };
 
         let lowest = if mix.mixing == Mixing::Linear { 0.0 } else { -1e6 };
@@ -142,7 +142,7 @@ impl Stored {
         if !weights().all(|weight| (lowest..=1e6).contains(weight))
             || weights().all(|&weight| weight == 0.0)
         {
-            return Err(Fault::new(
+            return Err(Problem::new(
                 "a weight is negative or not a number, or all are zero",
                 "give each [[system]] a weight from 0 to 1",
             ));
@@ -150,7 +150,7 @@ impl Stored {
         if !mix.parts.iter().all(|part| (1e-3..=1e3).contains(&part.temperature))
             || !mix.bias.iter().all(|bias| bias.abs() <= 500.0)
         {
-            return Err(Fault::new(
+            return Err(Problem::new(
                 "a temperature or a bias is out of range",
                 "keep temperatures from 0.001 to 1000, and biases within 500 of 0",
             ));

@@ -91,14 +91,14 @@ impl KenLm {
         let model = unsafe {
             ffi::kenlm_open(path.as_ptr(), on_word, words, Some(collect), (&raw mut errors).cast())
         };
-        let mend = "copy or build it again, or use its ARPA file";
+        let fix = "copy or build it again, or use its ARPA file";
         let model = NonNull::new(model).ok_or_else(|| match reason(&errors) {
             reason if reason.contains("vocabulary strings") => Error::in_file(
                 name,
                 "it was built with `-v`, and so has lost its words",
                 "use its ARPA file",
             ),
-            reason => Error::in_file(name, format!("KenLM cannot load it: {reason}"), mend),
+            reason => Error::in_file(name, format!("KenLM cannot load it: {reason}"), fix),
         })?;
         // SAFETY: the model has just been opened.
         let loaded = Self { model, order: unsafe { ffi::kenlm_order(model.as_ptr()) } as usize };
@@ -106,7 +106,7 @@ impl KenLm {
             return Err(Error::in_file(
                 name,
                 format!("its order is {}, not from 2 to {MAX_ORDER}", loaded.order),
-                mend,
+                fix,
             ));
         }
         Ok(loaded)

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use pronomix_lm::{Trie, arpa};
 use pronomix_task::Error as FileError;
-use pronomix_task::output::{Draft, Output, folder_of, is_stream};
+use pronomix_task::output::{AtomicFile, Output, folder_of, is_stream};
 
 use super::ffi::{self, c_path, collect, reason};
 use crate::ngram::binary::Binary;
@@ -62,9 +62,9 @@ pub(crate) fn write(trie: &Trie, binary: &Binary, out: &mut Output) -> Result<()
     };
     let scratch = |ending: &str| {
         let path = folder.join(name.file_name().unwrap_or_default()).with_added_extension(ending);
-        Draft::create(&path).map_err(FileError::writing(&name))
+        AtomicFile::create(&path).map_err(FileError::writing(&name))
     };
-    let as_text = |trie: &Trie| -> Result<Draft> {
+    let as_text = |trie: &Trie| -> Result<AtomicFile> {
         let (text, file) = scratch(&format!("{}-grams", trie.order()))?;
         let mut file = BufWriter::new(file);
         let completed = trie.completed()?;

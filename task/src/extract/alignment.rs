@@ -1,7 +1,7 @@
 //! Pharaoh alignments: a line of `source-target` links for each sentence pair.
 
 use crate::input::Lines;
-use crate::{Fault, Result};
+use crate::{Problem, Result};
 
 pub(super) type Links = Vec<(usize, usize)>;
 
@@ -21,19 +21,19 @@ pub(super) fn next(
     let Some(line) = lines.next_line()? else { return Ok(None) };
     let link = |text: &str| match parse(text) {
         Some((source, target)) if source < sources && target < targets => Ok((source, target)),
-        Some(_) => Err(Fault::new(
+        Some(_) => Err(Problem::new(
             format!(
                 "the link `{text}` lies outside {name}, which has {sources} source and {targets} target words"
             ),
             "align the words of the CoNLL-U files, count from 0 with the source first, and check that the sides are not swapped",
         )),
-        None => Err(Fault::new(
+        None => Err(Problem::new(
             format!("`{text}` in {name} is not a link"),
             "write links as source-target, such as 0-1",
         )),
     };
     let links = fields(line).map(link).collect::<std::result::Result<_, _>>();
-    links.map(Some).map_err(|fault| lines.blame(fault))
+    links.map(Some).map_err(|problem| lines.blame(problem))
 }
 
 /// The links of a line, without SimAlign's sentence number before them or fast_align's score

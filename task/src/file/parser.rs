@@ -2,7 +2,7 @@
 
 use super::saved;
 use crate::input::Lines;
-use crate::{Error, Fault, Pair, Result, Sentence};
+use crate::{Error, Pair, Problem, Result, Sentence};
 
 const ONE_ID_A_LINE: &str = "give one document id for each line of the task file";
 
@@ -68,8 +68,8 @@ impl<'a> Parser<'a> {
         self.skipped.and_then(|(first, count)| Some((first?, count)))
     }
 
-    fn blame(&self, fault: Fault) -> Error {
-        fault.at_line(self.lines.path(), self.number)
+    fn blame(&self, problem: Problem) -> Error {
+        problem.at_line(self.lines.path(), self.number)
     }
 
     /// The next line; `None` if only blank ones are left.
@@ -86,7 +86,7 @@ impl<'a> Parser<'a> {
             Some(Ok(_) | Err(Error::Line { .. })) if self.number < self.lines.number() => {
                 let next = self.waiting.as_ref().and_then(|line| line.as_deref().ok());
                 let blank = || {
-                    Fault::new("a blank line between sentences", "remove it, and its document id")
+                    Problem::new("a blank line between sentences", "remove it, and its document id")
                 };
                 let is_first = self.number == self.above + 1;
                 Some(Err(self.blame(
@@ -100,11 +100,11 @@ impl<'a> Parser<'a> {
     fn parse(&self, line: String) -> Result<Sentence> {
         let line = if self.is_quoted { saved::unquote(&line) } else { line };
         let is_first = self.number == self.above + 1;
-        let sentence = Sentence::parse(&line, self.pair).map_err(|fault| {
-            self.blame(is_first.then(|| saved::other_kind(&line)).flatten().unwrap_or(fault))
+        let sentence = Sentence::parse(&line, self.pair).map_err(|problem| {
+            self.blame(is_first.then(|| saved::other_kind(&line)).flatten().unwrap_or(problem))
         })?;
         if self.skipped.is_some() && sentence.is_blind() {
-            return Err(self.blame(Fault::new("gaps without gold classes", "fill column 1")));
+            return Err(self.blame(Problem::new("gaps without gold classes", "fill column 1")));
         }
         Ok(sentence)
     }
@@ -122,7 +122,7 @@ impl<'a> Parser<'a> {
                         self.number,
                         self.lines.path().display()
                     );
-                    return Err(Fault::new(cause, ONE_ID_A_LINE).at_line(ids.path(), number));
+                    return Err(Problem::new(cause, ONE_ID_A_LINE).at_line(ids.path(), number));
                 }
                 enter(id, &mut self.document, &mut self.starts_document);
                 return Ok(());
@@ -139,7 +139,7 @@ impl<'a> Parser<'a> {
         {
             let (count, path) = (self.number - self.above - 1, self.lines.path().display());
             let cause = format!("more ids than the {count} lines of {path}");
-            return Err(ids.blame(Fault::new(cause, ONE_ID_A_LINE)));
+            return Err(ids.blame(Problem::new(cause, ONE_ID_A_LINE)));
         }
         Ok(())
     }

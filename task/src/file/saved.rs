@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::input::{Lines, compose};
-use crate::{Fault, Pair};
+use crate::{Pair, Problem};
 
 /// What stands between the quotes of a cell, if it is quoted as spreadsheets do.
 fn inside_quotes(cell: &str) -> Option<&str> {
@@ -102,12 +102,12 @@ pub(super) fn is_id_header(lines: &mut Lines) -> bool {
     id(0).is_some_and(|first| is_id_title(&first) && Some(first) != id(1))
 }
 
-/// The fault of a line that belongs to another kind of file, if it does.
-pub(super) fn other_kind(line: &str) -> Option<Fault> {
+/// The problem of a line that belongs to another kind of file, if it does.
+pub(super) fn other_kind(line: &str) -> Option<Problem> {
     const SWAPPED: &str = "give a task file here: are the arguments swapped?";
     let is_class = |word: &str| Pair::builtins().any(|pair| pair.class(word).is_some());
     let columns = line.split('\t').count();
-    let (kind, mend) = match line.trim() {
+    let (kind, fix) = match line.trim() {
         "" => return None,
         text if text.starts_with("# ") && columns == 1
             || text.starts_with("1\t") && columns == 10 =>
@@ -124,5 +124,5 @@ pub(super) fn other_kind(line: &str) -> Option<Fault> {
         }
         _ => return None,
     };
-    Some(Fault::new(format!("this looks like {kind}"), mend))
+    Some(Problem::new(format!("this looks like {kind}"), fix))
 }

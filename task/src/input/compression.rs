@@ -50,10 +50,10 @@ pub(super) fn unpack(raw: Stream) -> io::Result<Stream> {
         })?;
         unpacked_bytes += count as u64;
         if unpacked_bytes > FREE_EXPANSION_BYTES.max(EXPANSION * packed_bytes.load(Relaxed)) {
-            let mend = "as no real text does; if it is meant, unpack it first";
+            let fix = "as no real text does; if it is meant, unpack it first";
             return Err(invalid(
                 format,
-                format!("expands to over {EXPANSION} times its size, {mend}"),
+                format!("expands to over {EXPANSION} times its size, {fix}"),
             ));
         }
         Ok(count)

@@ -9,23 +9,23 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::stream::{Reader, Stream, sniff};
-use crate::Fault;
+use crate::Problem;
 use crate::limits::LINE_BYTES;
 
 static FALLBACK: OnceLock<&'static Encoding> = OnceLock::new();
 
 /// From now on in this process, a line that is not UTF-8 is read in the encoding called `label`,
 /// such as `latin1`. Lines in UTF-8 stay as they are, so both kinds of file can be given at once.
-pub fn fall_back_to(label: &str) -> Result<(), Fault> {
+pub fn fall_back_to(label: &str) -> Result<(), Problem> {
     let spellings =
         [label.replace('_', "-"), label.replace(['-', '_'], ""), label.replace("roman", "")];
     let known = |label: &String| Encoding::for_label_no_replacement(label.as_bytes());
-    let mend = "name one such as latin1, cp1250 or koi8-r";
-    let unknown = || Fault::new(format!("`{label}` is not an encoding"), mend);
+    let fix = "name one such as latin1, cp1250 or koi8-r";
+    let unknown = || Problem::new(format!("`{label}` is not an encoding"), fix);
     let encoding = spellings.iter().find_map(known).ok_or_else(unknown)?;
     // UTF-16 is told by content, before a file is cut into lines.
     if encoding.is_ascii_compatible() && *FALLBACK.get_or_init(|| encoding) != encoding {
-        return Err(Fault::new("another encoding is in use", "choose one for the whole process"));
+        return Err(Problem::new("another encoding is in use", "choose one for the whole process"));
     }
     Ok(())
 }
@@ -49,15 +49,15 @@ pub(super) fn from_utf16(stream: Stream) -> io::Result<Stream> {
     Ok(Box::new(builder.encoding(unmarked).utf8_passthru(true).strip_bom(true).build(stream)))
 }
 
-pub(super) fn decode(line: &[u8]) -> Result<Cow<'_, str>, Fault> {
+pub(super) fn decode(line: &[u8]) -> Result<Cow<'_, str>, Problem> {
     str::from_utf8(line).map(Cow::Borrowed).or_else(|error| {
         let cause = || format!("byte {} of the line is not UTF-8", error.valid_up_to() + 1);
-        let mend =
+        let fix =
             "if the file is Latin-1, pass --encoding latin1; otherwise name its encoding there";
         let decode = |other: &&'static Encoding| {
             other.decode_without_bom_handling_and_without_replacement(line)
         };
-        FALLBACK.get().and_then(decode).ok_or_else(|| Fault::new(cause(), mend))
+        FALLBACK.get().and_then(decode).ok_or_else(|| Problem::new(cause(), fix))
     })
 }
 

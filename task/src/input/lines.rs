@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Reader, encoding};
 use crate::limits::LINE_BYTES;
-use crate::{Error, Fault, Result};
+use crate::{Error, Problem, Result};
 
 /// Reads text line by line. A line that cannot be decoded is an [`Error::Line`], after which
 /// reading can go on; any other error is final.
@@ -49,18 +49,18 @@ impl Lines {
         if self.bytes.len() > LINE_BYTES {
             let cause = format!("line {number} is longer than the limit of {LINE_BYTES} bytes");
             return Err(
-                Fault::new(cause, "give text whose lines end in LF or CRLF").in_file(&self.path)
+                Problem::new(cause, "give text whose lines end in LF or CRLF").in_file(&self.path)
             );
         }
         if number == 1
             && !self.bytes.ends_with(b"\n")
             && self.bytes.trim_ascii_end().contains(&b'\r')
         {
-            return Err(Fault::new("its lines end in a bare CR", "save it with LF or CRLF")
+            return Err(Problem::new("its lines end in a bare CR", "save it with LF or CRLF")
                 .in_file(&self.path));
         }
         let line =
-            encoding::decode(&self.bytes).map_err(|fault| fault.at_line(&self.path, number))?;
+            encoding::decode(&self.bytes).map_err(|problem| problem.at_line(&self.path, number))?;
         // Files that were joined with `cat` have their byte-order marks in the middle.
         let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\n', '\r']);
         Ok(Some(if self.composes { encoding::compose(line).into_owned() } else { line.to_owned() }))
@@ -91,7 +91,9 @@ impl Lines {
             text.extend([line, "\n"]);
             if text.len() > most_bytes {
                 let cause = format!("the file is larger than the limit of {most_bytes} bytes");
-                return Err(Fault::new(cause, "check that it is the right one").in_file(&self.path));
+                return Err(
+                    Problem::new(cause, "check that it is the right one").in_file(&self.path)
+                );
             }
         }
         Ok(text)
@@ -118,7 +120,7 @@ impl Lines {
     }
 
     /// Blames the line last read.
-    pub fn blame(&self, fault: Fault) -> Error {
-        fault.at_line(&self.path, self.number)
+    pub fn blame(&self, problem: Problem) -> Error {
+        problem.at_line(&self.path, self.number)
     }
 }

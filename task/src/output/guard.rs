@@ -5,11 +5,11 @@ use std::path::Path;
 
 use same_file::Handle;
 
-use super::draft::Draft;
+use super::atomic_file::AtomicFile;
 use super::paths::{is_same, is_standard_output, is_stream};
 use crate::documents::find_ids;
 use crate::input::is_standard_stream;
-use crate::{Error, Fault, Result};
+use crate::{Error, Problem, Result};
 
 /// Whether the shell has tied a standard stream to the file `path`, as `<` and `>>` do.
 fn is_redirected(stream: io::Result<Handle>, path: &Path) -> bool {
@@ -31,7 +31,8 @@ pub fn check_distinct(first: Option<&Path>, second: Option<&Path>, flags: &str) 
     let takes = |stream, file| is_standard_output(stream) && is_redirected(Handle::stdout(), file);
     match first.zip(second) {
         Some((one, other)) if is_same(one, other) || takes(one, other) || takes(other, one) => {
-            Err(Fault::new(format!("{flags} are the same"), "give each its own file").in_file(one))
+            Err(Problem::new(format!("{flags} are the same"), "give each its own file")
+                .in_file(one))
         }
         _ => Ok(()),
     }
@@ -49,15 +50,14 @@ pub fn check_exactly(
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Result<()> {
     if inputs.into_iter().any(|input| overwrites(path, input.as_ref())) {
-        return Err(
-            Fault::new("the output would overwrite an input", "choose another name").in_file(path)
-        );
+        return Err(Problem::new("the output would overwrite an input", "choose another name")
+            .in_file(path));
     }
     if is_stream(path) {
         return Ok(());
     }
     if path.is_dir() {
-        return Err(Fault::new("this is a folder", "name a file to write").in_file(path));
+        return Err(Problem::new("this is a folder", "name a file to write").in_file(path));
     }
-    Draft::create(path).map(drop).map_err(Error::writing(path))
+    AtomicFile::create(path).map(drop).map_err(Error::writing(path))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::draft::{Draft, commit_all};
+use super::atomic_file::{AtomicFile, commit_all};
 use super::paths::{is_standard_output, is_stream};
 use crate::{Error, Result};
 
@@ -18,34 +18,34 @@ enum Sink {
     Gzip(Box<GzEncoder<Stream>>),
 }
 
-/// A buffered writer to a [`Draft`], to `-` or to a pipe. A name that ends in `.gz` is gzipped.
+/// A buffered writer to an [`AtomicFile`], to `-` or to a pipe. A name that ends in `.gz` is gzipped.
 pub struct Output {
     path: PathBuf,
     sink: Sink,
-    draft: Option<Draft>,
+    temporary: Option<AtomicFile>,
 }
 
 impl Output {
     /// Opens the output.
     pub fn create(path: &Path) -> Result<Self> {
-        let (stream, draft) = Self::open(path).map_err(Error::writing(path))?;
+        let (stream, temporary) = Self::open(path).map_err(Error::writing(path))?;
         let stream = BufWriter::with_capacity(1 << 16, stream);
         let sink = if path.extension().is_some_and(|extension| extension == "gz") {
             Sink::Gzip(Box::new(GzEncoder::new(stream, Compression::new(3))))
         } else {
             Sink::Plain(stream)
         };
-        Ok(Self { path: path.to_owned(), sink, draft })
+        Ok(Self { path: path.to_owned(), sink, temporary })
     }
 
-    fn open(path: &Path) -> io::Result<(Box<dyn Write + Send>, Option<Draft>)> {
+    fn open(path: &Path) -> io::Result<(Box<dyn Write + Send>, Option<AtomicFile>)> {
         if is_standard_output(path) {
             Ok((Box::new(io::stdout()), None))
         } else if is_stream(path) {
             Ok((Box::new(File::options().write(true).open(path)?), None))
         } else {
-            let (draft, file) = Draft::create(path)?;
-            Ok((Box::new(file), Some(draft)))
+            let (temporary, file) = AtomicFile::create(path)?;
+            Ok((Box::new(file), Some(temporary)))
         }
     }
 
@@ -60,13 +60,13 @@ impl Output {
     }
 
     /// Flushes everything, and returns what is still to be renamed.
-    fn close(self) -> Result<Option<(PathBuf, Draft)>> {
+    fn close(self) -> Result<Option<(PathBuf, AtomicFile)>> {
         let stream = match self.sink {
             Sink::Plain(stream) => Ok(stream),
             Sink::Gzip(encoder) => encoder.finish(),
         };
         stream.and_then(|mut stream| stream.flush()).map_err(Error::writing(&self.path))?;
-        Ok(self.draft.map(|draft| (self.path, draft)))
+        Ok(self.temporary.map(|temporary| (self.path, temporary)))
     }
 
     fn writer(&mut self) -> &mut dyn Write {
@@ -98,16 +98,16 @@ pub fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
 /// Commits all the files among some outputs, or none. A stream's reader that has left costs no
 /// file, and is reported afterwards.
 fn commit<E: From<Error> + std::error::Error + 'static>(
-    closed: impl Iterator<Item = std::result::Result<Option<(PathBuf, Draft)>, E>>,
+    closed: impl Iterator<Item = std::result::Result<Option<(PathBuf, AtomicFile)>, E>>,
 ) -> std::result::Result<(), E> {
-    let (mut drafts, mut outcome) = (Vec::new(), Ok(()));
+    let (mut files, mut outcome) = (Vec::new(), Ok(()));
     for output in closed {
         match output {
             Err(error) if is_closed_pipe(&error) => outcome = Err(error),
-            output => drafts.extend(output?),
+            output => files.extend(output?),
         }
     }
-    commit_all(drafts)?;
+    commit_all(files)?;
     outcome
 }
 

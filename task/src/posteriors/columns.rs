@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-use crate::{Fault, GapId, Pair};
+use crate::{GapId, Pair, Problem};
 
 /// How far a row's sum may lie from one, for each class: what rounding to two decimals can do.
 pub(super) const ROUNDING_PER_CLASS: f64 = 0.005;
@@ -31,12 +31,12 @@ impl<'a> Columns<'a> {
         header: &'a StringRecord,
         mut rows: impl Iterator<Item = &'r StringRecord>,
         pair: &Pair,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, Problem> {
         let absent = |name: &str| format!("the header has no column `{name}`");
-        let mend = "start the table with the header line,gap,<class>,…";
+        let fix = "start the table with the header line,gap,<class>,…";
         let find = |name: &str| {
             let column = header.iter().position(|cell| cell.eq_ignore_ascii_case(name));
-            column.ok_or_else(|| Fault::new(absent(name), mend))
+            column.ok_or_else(|| Problem::new(absent(name), fix))
         };
         let (line, gap) = (find("line")?, find("gap")?);
         let (mut classes, mut surplus) = (vec![None; pair.class_count()], Vec::new());
@@ -46,7 +46,7 @@ impl<'a> Columns<'a> {
                 None => surplus.push(name),
                 Some(class) if classes[class.0].is_some() => {
                     let cause = format!("two columns for the class `{}`", pair.class_name(class));
-                    return Err(Fault::new(cause, "add them up"));
+                    return Err(Problem::new(cause, "add them up"));
                 }
                 Some(class) => classes[class.0] = Some(column),
             }
@@ -55,8 +55,10 @@ impl<'a> Columns<'a> {
             classes[class.0].ok_or_else(|| {
                 let absent = absent(pair.class_name(class));
                 match surplus.last().and_then(|name| pair.require_class(name).err()) {
-                    Some(other) => Fault::new(format!("{absent}, and {}", other.cause), other.mend),
-                    None => Fault::new(absent, mend),
+                    Some(other) => {
+                        Problem::new(format!("{absent}, and {}", other.cause), other.fix)
+                    }
+                    None => Problem::new(absent, fix),
                 }
             })
         };
@@ -65,18 +67,17 @@ impl<'a> Columns<'a> {
         Ok(Self { offset, header, line, gap, classes, surplus })
     }
 
-    pub fn row(&self, record: &StringRecord) -> Result<(GapId, Vec<f64>), Fault> {
+    pub fn row(&self, record: &StringRecord) -> Result<(GapId, Vec<f64>), Problem> {
         let counted =
             |cells: usize| format!("{cells} cells under a header of {}", self.header.len());
         if width(record) > self.offset + self.header.len() {
-            let mend =
-                "write decimals with points, and put text with the delimiter in it in quotes";
-            return Err(Fault::new(counted(record.len()), mend));
+            let fix = "write decimals with points, and put text with the delimiter in it in quotes";
+            return Err(Problem::new(counted(record.len()), fix));
         }
         let number = |column: usize| {
             let title = &self.header[column];
             let cell = record.get(self.offset + column).ok_or_else(|| {
-                Fault::new(counted(record.len()), "is the row cut short? Give it all its cells")
+                Problem::new(counted(record.len()), "is the row cut short? Give it all its cells")
             })?;
             let cause = match cell {
                 "" => format!("the cell under `{title}` is empty"),
@@ -85,16 +86,17 @@ impl<'a> Columns<'a> {
                 }
                 _ => return Ok((cell, cell.replace(',', ".").parse::<f64>().ok())),
             };
-            Err(Fault::new(
+            Err(Problem::new(
                 cause,
                 "find out why the system gave no number there, or write 0 if that is meant",
             ))
         };
         let position = |column: usize| match number(column)? {
             (_, Some(value)) if value.fract() == 0.0 && value >= 0.0 => Ok(value as usize),
-            (cell, _) => {
-                Err(Fault::new(format!("`{cell}` is not a position"), "count line and gap from 1"))
-            }
+            (cell, _) => Err(Problem::new(
+                format!("`{cell}` is not a position"),
+                "count line and gap from 1",
+            )),
         };
         let probability = |&column: &usize| match number(column)? {
             (_, Some(value)) if value.is_finite() && value >= 0.0 => Ok(value),
@@ -103,7 +105,7 @@ impl<'a> Columns<'a> {
                 let hint = if is_negative { ", not logarithms" } else { "" };
                 let cause =
                     format!("`{cell}` under `{}` is not a probability", &self.header[column]);
-                Err(Fault::new(cause, format!("give numbers from 0 to 1{hint}")))
+                Err(Problem::new(cause, format!("give numbers from 0 to 1{hint}")))
             }
         };
         let id = GapId { line: position(self.line)?, gap: position(self.gap)? };
@@ -117,7 +119,7 @@ impl<'a> Columns<'a> {
                 }
             };
             let cause = format!("the row sums to {total:.4}{without}");
-            return Err(Fault::new(cause, "give probabilities that sum to 1"));
+            return Err(Problem::new(cause, "give probabilities that sum to 1"));
         }
         Ok((id, values))
     }

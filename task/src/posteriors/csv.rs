@@ -7,7 +7,7 @@ use csv::{QuoteStyle, WriterBuilder};
 use super::columns::Columns;
 use super::records::{self, find_header};
 use crate::input::Lines;
-use crate::{Fault, Gaps, Pair, Posteriors, Result, limits};
+use crate::{Gaps, Pair, Posteriors, Problem, Result, limits};
 
 /// More than any program spends on one number.
 const CELL_BYTES: usize = 100;
@@ -55,23 +55,23 @@ impl Posteriors {
         let mut rows: Vec<Option<Vec<f64>>> = vec![None; gaps.ids().len()];
         if let Some(((line, header), records)) = records.split_first() {
             let columns = Columns::new(header, records.iter().map(|(_, record)| record), pair)
-                .map_err(|fault| fault.at_line(path, *line))?;
+                .map_err(|problem| problem.at_line(path, *line))?;
             for (line, record) in records {
-                let blame = |fault: Fault| fault.at_line(path, *line);
+                let blame = |problem: Problem| problem.at_line(path, *line);
                 let (id, values) = columns.row(record).map_err(blame)?;
                 let index = gaps.ids().binary_search(&id).map_err(|_| {
-                    blame(Fault::new(format!("{} has no {id}", gaps.path().display()), SAME_FILE))
+                    blame(Problem::new(format!("{} has no {id}", gaps.path().display()), SAME_FILE))
                 })?;
                 if rows[index].replace(values).is_some() {
                     let cause = format!("a second row for {id}");
-                    return Err(blame(Fault::new(cause, "keep one row for each gap")));
+                    return Err(blame(Problem::new(cause, "keep one row for each gap")));
                 }
             }
         }
         let mut table = Self::new(pair.class_count());
         for (&id, row) in gaps.ids().iter().zip(rows) {
             let cause = || format!("no row for {id} of {}", gaps.path().display());
-            table.push(id, &row.ok_or_else(|| Fault::new(cause(), SAME_FILE).in_file(path))?);
+            table.push(id, &row.ok_or_else(|| Problem::new(cause(), SAME_FILE).in_file(path))?);
         }
         Ok(table)
     }

@@ -4,7 +4,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 use crate::file::saved::{COMMENT_MARKS, is_table_header, table_delimiter};
 use crate::input::Lines;
-use crate::{Fault, Result};
+use crate::{Problem, Result};
 
 /// The header is looked for among so many lines.
 const TITLE_LINES: usize = 20;
@@ -38,7 +38,7 @@ pub(crate) fn read(lines: &mut Lines, most_bytes: usize) -> Result<Vec<(usize, S
     let header = split(header, delimiters[0], above);
     let records = header.chain(split(body, delimiter, above + 1)).collect::<csv::Result<Vec<_>>>();
     let mut records = records
-        .map_err(|error| Fault::new(error.to_string(), "save it as CSV").in_file(lines.path()))?;
+        .map_err(|error| Problem::new(error.to_string(), "save it as CSV").in_file(lines.path()))?;
     // Appending to a table repeats its header.
     if let Some((line, header)) = records.first().cloned() {
         records.retain(|(at, cells)| *at == line || *cells != header);

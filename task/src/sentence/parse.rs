@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::{Columns, Gap, Sentence, Slot, Span};
 use crate::links::parse_link;
-use crate::{Fault, Pair, limits};
+use crate::{Pair, Problem, limits};
 
 const GAP_PREFIX: &str = "REPLACE_";
 
 impl Sentence {
     /// Parses one line. With a pair, its labels must be classes of that pair.
-    pub fn parse(line: &str, pair: Option<&Pair>) -> Result<Self, Fault> {
+    pub fn parse(line: &str, pair: Option<&Pair>) -> Result<Self, Problem> {
         let columns = Columns::parse(line, pair)?.into();
         Ok(Self { line: 1, line_in_file: 1, starts_document: true, new_document: None, columns })
     }
@@ -22,7 +22,7 @@ fn span(word: Range<usize>) -> Span {
 }
 
 impl Columns {
-    fn parse(line: &str, pair: Option<&Pair>) -> Result<Self, Fault> {
+    fn parse(line: &str, pair: Option<&Pair>) -> Result<Self, Problem> {
         let mut columns: Vec<_> = pieces(line, 0..line.len(), b'\t').collect();
         while columns.len() > 5
             && columns.last().is_some_and(|last| line[last.clone()].trim().is_empty())
@@ -63,14 +63,14 @@ impl Columns {
         Ok(sentence)
     }
 
-    fn check_limits(&self) -> Result<(), Fault> {
+    fn check_limits(&self) -> Result<(), Problem> {
         let counts = [
             (self.source.len(), limits::TOKENS, "source tokens"),
             (self.target.len(), limits::TOKENS, "target tokens"),
             (self.gaps.len(), limits::GAPS, "gaps"),
         ];
         match counts.into_iter().find(|(count, most, _)| count > most) {
-            Some((_, most, what)) => Err(Fault::new(
+            Some((_, most, what)) => Err(Problem::new(
                 format!("the sentence has over {most} {what}, which is the limit"),
                 "split it into sentences",
             )),
@@ -78,7 +78,7 @@ impl Columns {
         }
     }
 
-    fn push_target(&mut self, word: Range<usize>) -> Result<(), Fault> {
+    fn push_target(&mut self, word: Range<usize>) -> Result<(), Problem> {
         let text = &self.text[word.clone()];
         let Some(index) = text.strip_prefix(GAP_PREFIX).filter(|rest| !rest.contains('|')) else {
             self.target.push(Slot::Word(span(word)));
@@ -87,7 +87,7 @@ impl Columns {
         let words = self.source.len();
         let source =
             index.parse().ok().filter(|&index: &usize| index < words).ok_or_else(|| {
-                Fault::new(
+                Problem::new(
                     format!("`{text}` in column 4 names none of the {words} source words"),
                     "write a gap as REPLACE_<position of the source pronoun, from 0>",
                 )
@@ -98,16 +98,16 @@ impl Columns {
         Ok(())
     }
 
-    fn push_link(&mut self, text: &str) -> Result<(), Fault> {
+    fn push_link(&mut self, text: &str) -> Result<(), Problem> {
         let (source, target) = parse_link(text).ok_or_else(|| {
-            Fault::new(
+            Problem::new(
                 format!("`{text}` in column 5 is not an alignment link"),
                 "write links as source-target, such as 0-1",
             )
         })?;
         let (sources, targets) = (self.source.len(), self.target.len());
         if source >= sources || target >= targets {
-            return Err(Fault::new(
+            return Err(Problem::new(
                 format!(
                     "the link `{text}` in column 5 lies outside {sources} source and {targets} target words"
                 ),
@@ -118,11 +118,11 @@ impl Columns {
         Ok(())
     }
 
-    fn one_per_gap<T>(&self, items: Vec<T>, column: usize, what: &str) -> Result<Vec<T>, Fault> {
+    fn one_per_gap<T>(&self, items: Vec<T>, column: usize, what: &str) -> Result<Vec<T>, Problem> {
         if items.is_empty() || items.len() == self.gaps.len() {
             return Ok(items);
         }
-        Err(Fault::new(
+        Err(Problem::new(
             format!(
                 "the number of {what} in column {column} is {}, but that of gaps is {}",
                 items.len(),
@@ -147,14 +147,14 @@ fn pieces(line: &str, within: Range<usize>, separator: u8) -> impl Iterator<Item
     })
 }
 
-fn wrong_column_count(line: &str, found: usize) -> Fault {
-    let mend = match found {
+fn wrong_column_count(line: &str, found: usize) -> Problem {
+    let fix = match found {
         2..=4 if !line.starts_with("\t\t") => {
             "a line without gaps starts with two tabs: were they trimmed away?"
         }
         _ => "give classes, removed tokens, source, target and alignment, with tabs between them",
     };
-    Fault::new(format!("expected 5 tab-separated columns, found {found}"), mend)
+    Problem::new(format!("expected 5 tab-separated columns, found {found}"), fix)
 }
 
 #[cfg(test)]
@@ -162,7 +162,7 @@ mod tests {
     use super::*;
     use crate::{Class, Token};
 
-    fn parse(line: &str) -> Result<Sentence, Fault> {
+    fn parse(line: &str) -> Result<Sentence, Problem> {
         Sentence::parse(line, Pair::builtin("en-fr").as_ref())
     }
 
@@ -204,8 +204,8 @@ mod tests {
             ("il\t\tit\tREPLACE_0\t0:0", "not an alignment link"),
             ("il\t\tit\tREPLACE_0\t0-1", "outside 1 source and 1 target"),
         ] {
-            let fault = parse(line).unwrap_err();
-            assert!(fault.cause.contains(cause), "{line:?}: {fault}");
+            let problem = parse(line).unwrap_err();
+            assert!(problem.cause.contains(cause), "{line:?}: {problem}");
         }
     }
 }

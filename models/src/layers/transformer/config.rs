@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pronomix_task::Fault;
+use pronomix_task::Problem;
 use serde::{Deserialize, Serialize};
 
 use crate::hyperparameters::MAX_WIDTH;
@@ -31,8 +31,8 @@ fn default_epsilon() -> f32 {
 impl Config {
     pub fn read(path: &Path) -> Result<Self> {
         let refuse = |cause: String| {
-            let mend = "give an encoder of the kind bert, roberta, xlm-roberta or camembert";
-            Error::from(Fault::new(cause, mend).in_file(path))
+            let fix = "give an encoder of the kind bert, roberta, xlm-roberta or camembert";
+            Error::from(Problem::new(cause, fix).in_file(path))
         };
         let config: Self = serde_json::from_str(&pronomix_task::input::read_text(path)?)
             .map_err(|error| refuse(error.to_string()))?;

@@ -10,8 +10,8 @@ use super::lock::Lock;
 use super::paths::{UNFINISHED_PREFIX, folder_of, unfinished};
 use crate::{Error, Result};
 
-/// A temporary file beside its destination. Dropped before [`Draft::commit`], it is removed.
-pub struct Draft {
+/// A temporary file beside its destination. Dropped before [`AtomicFile::commit`], it is removed.
+pub struct AtomicFile {
     temporary: Lock,
     destination: PathBuf,
 }
@@ -21,7 +21,7 @@ fn beside<T>(path: &Path, make: impl Fn(&Path) -> io::Result<T>) -> io::Result<N
     tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder_of(path), make)
 }
 
-impl Draft {
+impl AtomicFile {
     /// Creates the temporary file, in place of one that a kill has left. A symbolic link at
     /// `destination` is followed, not replaced.
     pub fn create(destination: &Path) -> io::Result<(Self, File)> {
@@ -49,14 +49,14 @@ impl Draft {
     }
 }
 
-/// Commits drafts, each with its name in errors. If one cannot take its place, those before it
+/// Commits files, each with its name in errors. If one cannot take its place, those before it
 /// give theirs back to the earlier files, which are kept under a second name until then.
-pub(super) fn commit_all(drafts: Vec<(PathBuf, Draft)>) -> Result<()> {
-    let (count, mut replaced) = (drafts.len(), Vec::new());
-    let outcome = drafts.into_iter().try_for_each(|(name, draft)| {
-        let place = draft.destination.clone();
+pub(super) fn commit_all(files: Vec<(PathBuf, AtomicFile)>) -> Result<()> {
+    let (count, mut replaced) = (files.len(), Vec::new());
+    let outcome = files.into_iter().try_for_each(|(name, temporary)| {
+        let place = temporary.destination.clone();
         let earlier = (count > 1).then(|| beside(&place, |link| fs::hard_link(&place, link)));
-        draft.commit().map_err(Error::writing(&name))?;
+        temporary.commit().map_err(Error::writing(&name))?;
         replaced.extend(earlier.map(|earlier| (place, earlier)));
         Ok(())
     });
