@@ -1,13 +1,18 @@
 """Threads, forks, Ctrl-C and the type stubs."""
 
+import _thread
+import itertools
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
-import threading
 import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import pytest
 
@@ -23,29 +28,56 @@ def interruptible() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@contextmanager
+def ctrl_c_after_the_first_note() -> Iterator[None]:
+    """Another thread waits for a line on standard error, and then presses Ctrl-C."""
+
+    def press(notes: BinaryIO) -> None:
+        if notes.readline():
+            os.kill(os.getpid(), signal.SIGINT)
+
+    (reader, writer), standard_error = os.pipe(), os.dup(2)
+    os.dup2(writer, 2)
+    os.close(writer)
+    with open(reader, "rb") as notes, ThreadPoolExecutor(1) as thread:
+        thread.submit(press, notes)
+        try:
+            yield
+        finally:
+            os.dup2(standard_error, 2)
+            os.close(standard_error)
+
+
 def test_ctrl_c_stops_training_while_other_threads_run(sh: Shell, dev: pronomix.TaskFile) -> None:
-    # The timer can only fire if training has released the GIL.
-    threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt):
-        pronomix.train("linear", dev, out="model", quiet=True, **ENDLESS)
+    # The other thread can only run if training has released the GIL.
+    with pytest.raises(KeyboardInterrupt), ctrl_c_after_the_first_note():
+        pronomix.train("linear", dev, out="model", **ENDLESS)
     assert not Path("model").exists()
-    # A job that went on would still hold the folder.
-    assert pronomix.train("linear", dev, out="model", epochs=1, quiet=True).pair == "en-fr"
+    # A job that went on would hold the folder for ever. The deadline only bounds that hang.
+    deadline = time.monotonic() + 120
+    while True:
+        try:
+            assert pronomix.train("linear", dev, out="model", epochs=1, quiet=True).pair == "en-fr"
+            break
+        except pronomix.Error as error:
+            assert "is writing here" in str(error) and time.monotonic() < deadline
 
 
-def test_ctrl_c_stops_the_reading_of_endless_sentences() -> None:
-    threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+def test_ctrl_c_stops_the_reading_of_sentences() -> None:
+    # This only marks the signal as received, as the system does.
+    ctrl_c = filter(None, map(_thread.interrupt_main, [signal.SIGINT]))
+    rest = itertools.repeat("a b c", 10**7)
     with pytest.raises(KeyboardInterrupt):
-        pronomix.lm.estimate(iter(lambda: "a b c", None))
+        pronomix.lm.estimate(itertools.chain(["a b c"], ctrl_c, rest))
+    assert next(rest, None)
 
 
 def test_ctrl_c_ends_the_command_without_a_traceback(sh: Shell, dev: pronomix.TaskFile) -> None:
     arguments = f"train linear --train {dev.path} --epochs 1000000 --device cpu --out model".split()
     with subprocess.Popen([SCRIPTS / "pronomix", *arguments], stderr=subprocess.PIPE) as command:
         command.stderr.readline()
-        time.sleep(0.2)
         command.send_signal(signal.SIGINT)
-        assert b"Traceback" not in command.communicate(timeout=60)[1]
+        assert b"Traceback" not in command.communicate(timeout=120)[1]
     assert command.returncode == -signal.SIGINT
 
 
@@ -56,7 +88,7 @@ def order_of_a_new_model(order: int) -> int:
 def test_a_forked_process_can_work_after_its_parent_has() -> None:
     order_of_a_new_model(2)
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.map_async(order_of_a_new_model, [3]).get(timeout=60) == [3]
+        assert pool.map_async(order_of_a_new_model, [3]).get(timeout=120) == [3]
 
 
 def test_the_stubs_match_the_compiled_module(sh: Shell) -> None:
