@@ -4,8 +4,8 @@ use pronomix_task::{Gaps, Pair, Posteriors, Scores, TaskFile};
 use serde_json::Value;
 
 use crate::Result;
-use crate::compare::Signature;
-use crate::tables::{self, Table};
+use crate::evaluate::Signature;
+use crate::report::tables::{self, Table};
 
 /// The bound that `--memory` has by default.
 pub fn default_memory() -> usize {

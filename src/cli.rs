@@ -14,13 +14,11 @@ mod extract;
 mod lm;
 mod manual;
 mod options;
-mod outputs;
 mod predict;
 mod rewrite;
 mod run;
 mod score;
 mod score_mt;
-mod stale_plots;
 mod systems;
 mod tables;
 mod text;
@@ -35,7 +33,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::Progress;
-use crate::text::Parser as TextParser;
+use crate::translations::Parser as TextParser;
 
 /// Cross-lingual pronoun prediction, as in the WMT16 shared task
 #[derive(Parser)]

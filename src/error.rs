@@ -22,6 +22,17 @@ pub enum Error {
     Request(String),
 }
 
+/// Returns an [`Error::Request`] with a formatted message, unless a condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {{
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Request(format!($($message)+)));
+        }
+    }};
+}
+pub(crate) use ensure;
+
 impl Error {
     /// Blames a whole file or folder.
     pub(crate) fn in_file(path: &Path, cause: impl Into<String>, fix: impl Into<String>) -> Self {

@@ -31,39 +31,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod audit;
 #[doc(hidden)]
 pub mod bindings;
-mod card;
 #[doc(hidden)]
 pub mod cli;
 pub mod combine;
-pub mod compare;
 mod context;
-pub mod demo;
 mod error;
-#[doc(hidden)]
-mod folders;
-mod legacy;
+pub mod evaluate;
+pub mod jobs;
 mod memory;
-#[doc(hidden)]
 pub mod ngram;
 mod progress;
-#[doc(hidden)]
 pub mod report;
-#[doc(hidden)]
-pub mod rewrite;
-pub mod run;
-mod statistics;
+pub mod store;
 pub mod systems;
-pub mod tables;
-#[doc(hidden)]
-pub mod text;
-mod versioned;
+pub mod translations;
 
 pub use context::Context;
 pub use error::{Error, Result};
-#[doc(hidden)]
-pub use legacy::experiment;
+pub use evaluate as compare;
+pub use jobs::{demo, run};
 pub use progress::Progress;
+pub use report::tables;
 pub use {pronomix_lm as lm, pronomix_models as models, pronomix_task as task};

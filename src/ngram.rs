@@ -56,7 +56,7 @@ impl Format {
     }
 }
 
-/// Loads a model of any format, plain or compressed, or the one inside a trained system's folder.
+/// Loads a model of any format, plain or compressed.
 pub fn load(path: &Path, progress: &Progress) -> Result<Box<dyn LanguageModel>> {
     Ok(match Source::open(path, ReadOptions::default(), progress)? {
         Source::Mapped(model) => Box::new(model),

@@ -7,9 +7,7 @@ mod heat_map;
 mod lines;
 mod page;
 mod plots;
+pub mod tables;
 
 pub use page::Rendered;
 pub(crate) use plots::variants;
-
-#[doc(hidden)]
-pub use crate::legacy::report::{Page, Report, Section};

@@ -14,6 +14,7 @@ mod finished_tables;
 #[cfg(feature = "networks")]
 pub(crate) mod network;
 mod registry;
+pub mod rewrite;
 mod source_lm;
 mod traits;
 
@@ -27,22 +28,17 @@ pub(crate) use data::Checked;
 pub use data::TrainingData;
 pub use destination::Staging;
 pub(crate) use destination::{Destination, move_system, remove_system};
+#[cfg(feature = "networks")]
+#[doc(hidden)]
+pub use network::save_network;
 pub use pronomix_models::{Focus, Prediction};
 pub use registry::register;
 pub(crate) use source_lm::SourceLm;
 pub use traits::{Saved, System, Trainer, from_fn};
-#[cfg(feature = "networks")]
 #[doc(hidden)]
-pub use {crate::legacy::systems::network_spec, network::save_network};
-#[doc(hidden)]
-pub use {
-    crate::legacy::systems::{Kind, Setting, Spec, train},
-    baseline::BaselineSettings,
-    source_lm::LmSettings,
-    traits::Family,
-};
+pub use {baseline::BaselineSettings, source_lm::LmSettings, traits::Family};
 
-use crate::card::{self, Card};
+use crate::store::card::{self, Card};
 use crate::{Context, Result};
 
 /// Loads a trained system, or the combined system of a run folder.

@@ -2,7 +2,7 @@
 #![no_main]
 
 use pronomix::combine::Weights;
-use pronomix::experiment::Recipe;
+use pronomix::run::{Recipe};
 use pronomix::task::{GapId, Pair, Posteriors};
 use pronomix_fuzz::file;
 

@@ -1,7 +1,7 @@
 //! Task files and their ids, in any archive and encoding.
 #![no_main]
 
-use pronomix::rewrite::{self, Form};
+use pronomix::systems::rewrite::{self, Form};
 use pronomix::task::{FileReport, TaskFile};
 use pronomix_fuzz::{PAIR, file, parts};
 

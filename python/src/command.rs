@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use pronomix::text::{Parser, Request};
+use pronomix::translations::{Parser, Request};
 use pyo3::prelude::*;
 
 struct Spacy;

@@ -115,7 +115,10 @@ impl Model {
         let py = path.py();
         let path: PathBuf = py.import("os")?.call_method1("fsdecode", (path,))?.extract()?;
         Resources::default().run(py, move |context| {
-            Ok(Self::of(ngram::load(&path, &context.progress)?, Some(std::path::absolute(path)?)))
+            Ok(Self::of(
+                ngram::load(&pronomix::store::ngram_file(&path)?, &context.progress)?,
+                Some(std::path::absolute(path)?),
+            ))
         })
     }
 

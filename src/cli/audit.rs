@@ -7,10 +7,11 @@ use clap::{Args, ValueEnum};
 use pronomix_task::input::{self, Lines};
 use pronomix_task::output;
 
-use super::outputs::Outputs;
 use super::text::{TextOptions, open_translation};
-use crate::text::Parser;
-use crate::{Progress, audit, systems};
+use crate::store::Outputs;
+use crate::translations::Parser;
+use crate::translations::audit;
+use crate::{Progress, systems};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
@@ -81,6 +82,6 @@ impl Audit {
                 Format::Json => format!("{:#}\n", serde_json::json!(audit)),
             });
         }
-        outputs.write()
+        Ok(outputs.write()?)
     }
 }

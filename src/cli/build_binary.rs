@@ -92,7 +92,8 @@ impl BuildBinary {
             (f32::MIN..=0.0).contains(&options.unknown_log10),
             "-u takes a log10 probability, such as -10"
         );
-        let read = |path: &PathBuf| ngram::read_with(path, options, &progress);
+        let read =
+            |path: &PathBuf| ngram::read_with(&crate::store::ngram_file(path)?, options, &progress);
         let Some(out) = out else { return print(sizes(&read(input)?, &binary, input)?) };
 
         ensure!(

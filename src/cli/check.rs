@@ -8,7 +8,7 @@ use pronomix_task::FileReport;
 
 use super::common::{counted, print};
 use super::options::{DocumentOption, PairOption};
-use crate::tables::{self, Cell, Style, Table};
+use crate::report::tables::{self, Cell, Style, Table};
 
 /// Validate task files, and count their sentences, documents, gaps and classes
 #[derive(Args)]

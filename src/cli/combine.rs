@@ -10,7 +10,7 @@ use super::options::PredictionOutputs;
 use super::systems::{arrange, leave_out_mix};
 use crate::Progress;
 use crate::combine::Weights;
-use crate::compare::system_names;
+use crate::evaluate::system_names;
 
 /// Mix posterior tables with tuned weights, and predict
 #[derive(Args)]

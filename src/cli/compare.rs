@@ -8,13 +8,13 @@ use clap::{Args, ValueEnum};
 use pronomix_task::{Error as FileError, Posteriors, input, output};
 
 use super::options::DeviceOption;
-use super::outputs::Outputs;
-use super::stale_plots::StalePlots;
 use super::systems::{Named, SourceOptions, Sources, arrange, take_mix};
 use super::tables::{Format, TableOptions};
 use crate::combine::Weights;
-use crate::compare::{Analysis, Entry, Options, Resampling};
+use crate::evaluate::{Analysis, Entry, Options, Resampling};
 use crate::report::Rendered;
+use crate::store::Outputs;
+use crate::store::StalePlots;
 use crate::{Context, Progress, systems};
 
 /// A column of more labels than these is printed only if it is named.
@@ -103,7 +103,7 @@ impl Compare {
         }
         let stale = StalePlots::find(folder.as_deref(), &plots);
         let is_new = folder.as_ref().is_some_and(|folder| !folder.exists());
-        let write = || {
+        let write = || -> Result<()> {
             if let Some(folder) = &folder {
                 fs::create_dir_all(folder).map_err(FileError::writing(folder))?;
                 for (name, contents) in plots {
@@ -114,7 +114,7 @@ impl Compare {
             if !self.gaps.as_deref().is_some_and(input::is_standard_stream) {
                 outputs.print(printed);
             }
-            outputs.write()
+            Ok(outputs.write()?)
         };
         let outcome = write();
         match &outcome {

@@ -139,7 +139,7 @@ impl Disambig {
             Path::new("-"),
             [&flags.map, &flags.text, &flags.text_map].into_iter().flatten().chain([&lm]),
         )?;
-        let model = ngram::load(&lm, &progress)?;
+        let model = ngram::load(&crate::store::ngram_file(&lm)?, &progress)?;
         // A word that the model knows stays as it is, as in SRILM.
         let is_known = |word: &[u8]| model.word(word) != WordId::UNKNOWN;
         let open = |path: &Path| anyhow::Ok(input::composing(input::open(path)?, is_known));

@@ -14,7 +14,7 @@ use super::common::counted;
 use super::options::PairOption;
 use super::text::{TextOptions, find_pair, open_translation};
 use crate::Progress;
-use crate::text::{Parser, Translation, is_conllu};
+use crate::translations::{Parser, Translation, is_conllu};
 
 /// Make a task file and its document ids from parallel text
 #[derive(Args)]

@@ -103,7 +103,7 @@ impl Query {
             (false, false) => Detail::Summary,
         };
         output::check_exactly(Path::new("-"), [&self.model, &self.text])?;
-        let model = ngram::load(&self.model, &progress)?;
+        let model = ngram::load(&crate::store::ngram_file(&self.model)?, &progress)?;
         let (text, name) = (input::open(&self.text)?, self.text.display().to_string());
         let mut out = Output::create(Path::new("-"))?;
         let options = Options { detail, sentence_marks: !self.no_sentence_marks };
@@ -143,7 +143,7 @@ impl Convert {
     fn run(self, progress: Progress) -> Result<()> {
         output::check(&self.out, systems::files(&self.input).iter().chain([&self.input]))?;
         let format = self.to.unwrap_or_else(|| Format::from_name(&self.out));
-        let trie = ngram::read(&self.input, &progress)?;
+        let trie = ngram::read(&crate::store::ngram_file(&self.input)?, &progress)?;
         ngram::save(&trie, &[(&self.out, format)])?;
         if let Some(format) = format.to_possible_value() {
             let count: usize = trie.counts().iter().sum();

@@ -8,8 +8,8 @@ use pronomix_task::{Gaps, Pair, TaskFile};
 
 use super::options::{DeviceOption, PredictionOutputs, open_task_file, with_parses};
 use crate::Progress;
+use crate::report::tables::{Cell, csv_of};
 use crate::systems::{self, Focus, Prediction};
-use crate::tables::{Cell, csv_of};
 
 /// Predict the gaps of a task file with a trained system or a run folder
 #[derive(Args)]

@@ -8,7 +8,7 @@ use pronomix_task::TaskFile;
 use pronomix_task::output::{self, Output};
 
 use super::options::PairOption;
-use crate::rewrite::{self, Form};
+use crate::systems::rewrite::{self, Form};
 
 /// Print the source-aware token stream of task files
 #[derive(Args)]

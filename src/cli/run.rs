@@ -11,8 +11,9 @@ use super::options::{
     DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, SkipOption, toml_value,
 };
 use super::tables::{Format, TableOptions, text};
-use crate::run::{self, OfficialFiles, Outcome, Recipe, Study};
-use crate::{Progress, demo};
+use crate::Progress;
+use crate::jobs::demo;
+use crate::jobs::run::{self, OfficialFiles, Outcome, Recipe, Study};
 
 /// Run the whole job on a small built-in sample
 #[derive(Args)]

@@ -9,8 +9,8 @@ use pronomix_task::{Resolution, Scores, TaskFile, predictions};
 use super::common::print;
 use super::options::{PairOption, read_gold};
 use super::tables::text;
-use crate::compare::Signature;
-use crate::tables;
+use crate::evaluate::Signature;
+use crate::report::tables;
 
 /// Score predictions as the official scorer does
 #[derive(Args)]

@@ -8,13 +8,13 @@ use pronomix_task::input::{self, Lines};
 use pronomix_task::{Class, Pair, output};
 
 use super::options::PairOption;
-use super::outputs::Outputs;
 use super::tables::{Format, TableOptions};
 use super::text::{TextOptions, find_pair, open_translation};
 use crate::Progress;
-use crate::compare::{Analysis, AptRules, Options, Resampling, system_names};
+use crate::evaluate::{Analysis, AptRules, Options, Resampling, system_names};
 use crate::report::Rendered;
-use crate::text::Parser;
+use crate::store::Outputs;
+use crate::translations::Parser;
 
 /// The classes that may stand for each other, where a pair has both.
 const EQUIVALENT: [[&str; 2]; 2] = [["ce", "il"], ["cela", "ça"]];
@@ -186,6 +186,6 @@ impl ScoreMt {
         if !self.gaps.iter().chain(&self.html).any(|path| input::is_standard_stream(path)) {
             outputs.print(printed);
         }
-        outputs.write()
+        Ok(outputs.write()?)
     }
 }

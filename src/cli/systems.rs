@@ -9,8 +9,8 @@ use pronomix_task::{Gaps, Pair, TaskFile, output};
 use super::options::{GoldOptions, PairOption, read_gold};
 use crate::Progress;
 use crate::combine::Weights;
-use crate::compare::{GOLD, system_names};
-use crate::run::FinishedRun;
+use crate::evaluate::{GOLD, system_names};
+use crate::jobs::run::FinishedRun;
 
 /// A system's name, and its table, predictions or folder.
 pub type Named = (String, PathBuf);

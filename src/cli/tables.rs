@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use serde_json::Value;
 
-use crate::tables::{self, Style, Table};
+use crate::report::tables::{self, Style, Table};
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {

@@ -9,7 +9,7 @@ use pronomix_task::input::Lines;
 
 use super::options::{DeviceOption, PairOption};
 use crate::Context;
-use crate::text::{Parser, Preparation, Translation};
+use crate::translations::{Parser, Preparation, Translation};
 
 #[derive(Args)]
 pub struct TextOptions {

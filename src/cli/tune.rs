@@ -7,12 +7,12 @@ use clap::Args;
 use pronomix_task::{Gaps, Posteriors, Tally, TaskFile, input, output};
 
 use super::options::TuningOptions;
-use super::outputs::Outputs;
 use super::systems::{SourceOptions, Sources, leave_out_mix};
 use super::tables::text;
 use crate::Progress;
 use crate::combine::{self, Dev};
-use crate::tables::{self, Scale};
+use crate::report::tables::{self, Scale};
+use crate::store::Outputs;
 
 /// Find the mix of some systems' posterior tables that does best on dev
 #[derive(Args)]
@@ -108,7 +108,7 @@ impl Tune {
             shown.push(tables::validation(Scale::Fraction, &validated, names[0]));
             outputs.print(text(&shown));
         }
-        let outcome = outputs.write();
+        let outcome = outputs.write().map_err(Into::into);
         validated.warnings(&names).iter().for_each(|warning| progress.warn(warning));
         if self.out.is_none() {
             progress.note("the weights are not kept; give --out for that");

@@ -9,7 +9,7 @@ use super::mix::{Mix, Mixing, floored_ln, tidy};
 use super::sample::{Sample, to_table};
 use super::splits::{Fits, Splits};
 use super::{Method, Objective, TIE, Tuning, Weights, exact, grid, search, stacking};
-use crate::statistics::{self, Answers, Estimate, Figure, Replicates};
+use crate::evaluate::statistics::{self, Answers, Estimate, Figure, Replicates};
 use crate::{Error, Progress, Result};
 
 /// What a mix is tuned on.

@@ -8,7 +8,6 @@ use pronomix_lm::arpa::ReadOptions;
 use pronomix_lm::{MappedModel, Trie, arpa};
 use pronomix_task::{Error, input};
 
-use crate::card::{Card, NGRAMS_FILE};
 use crate::{Progress, Result};
 
 const KENLM_MAGIC: &[u8] = b"mmap lm http://k";
@@ -43,10 +42,6 @@ pub(super) fn without_kenlm(path: &Path) -> crate::Error {
 
 impl Source {
     pub fn open(path: &Path, mut options: ReadOptions, progress: &Progress) -> Result<Self> {
-        if path.join(NGRAMS_FILE).is_file() {
-            Card::read(path)?.check_ngrams(path)?;
-            return Self::open(&path.join(NGRAMS_FILE), options, progress);
-        }
         let name = path.display().to_string();
         // A binary that lies on disk as it is gets mapped. Any other is unpacked first.
         if path.is_file() && !input::is_standard_stream(path) {

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::canvas::{self, GRID, Plot, colour, font, label, sized, width};
 use crate::Result;
-use crate::tables::{Cell, csv_of, fixed};
+use crate::report::tables::{Cell, csv_of, fixed};
 
 /// In pixels: a bar's row, the least width of a panel, and the room around its bars.
 const ROW: i32 = 19;

@@ -5,7 +5,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::tables::one_line;
+use crate::report::tables::one_line;
 use crate::{Error, Result};
 
 pub(super) type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;

@@ -7,7 +7,7 @@ use pronomix_task::{Class, Token};
 use serde::Serialize;
 
 use crate::Result;
-use crate::compare::{Analysis, Entry};
+use crate::evaluate::{Analysis, Entry};
 use crate::systems::Focus;
 
 /// A page holds the first so many gaps of a file, which keeps it within some tens of megabytes.

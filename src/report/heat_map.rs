@@ -6,7 +6,7 @@ use pronomix_task::Scores;
 
 use super::canvas::{self, Plot, colour, font, label, width};
 use crate::Result;
-use crate::tables;
+use crate::report::tables;
 
 /// In pixels: a row, and the room for the name of the top axis and for its classes.
 const ROW: i32 = 30;

@@ -5,7 +5,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::canvas::{self, GRID, Plot, colour, font, label, sized, width};
 use crate::Result;
-use crate::tables::{Cell, csv_of, fixed};
+use crate::report::tables::{Cell, csv_of, fixed};
 
 /// In pixels: the chart's height, a row of the legend, and the legend's indent.
 const CHART: i32 = 300;

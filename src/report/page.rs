@@ -12,8 +12,8 @@ use super::canvas::Plot;
 use super::examples::Set;
 use super::plots::{self, file_part};
 use crate::combine::CrossValidated;
-use crate::compare::Analysis;
-use crate::tables::{self, Style, Table};
+use crate::evaluate::Analysis;
+use crate::report::tables::{self, Style, Table};
 use crate::{Error, Result};
 
 /// The table of a breakdown has so many buckets, and one with more than these has no plot.

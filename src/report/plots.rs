@@ -8,7 +8,7 @@ use super::heat_map;
 use super::lines::Lines;
 use crate::Result;
 use crate::combine::{Objective, Point};
-use crate::compare::{Analysis, Breakdown, Entry, GOLD};
+use crate::evaluate::{Analysis, Breakdown, Entry, GOLD};
 
 /// Whatever of a name is safe in that of a file.
 pub(super) fn file_part(name: &str) -> String {

@@ -13,7 +13,7 @@ use toml::Value;
 
 use super::decoding::{self, Decoder};
 use super::{Family, Saved, Staging, System, Trainer, TrainingData};
-use crate::card::NGRAMS_FILE;
+use crate::store::card::NGRAMS_FILE;
 use crate::{Context, Error, Result, ngram};
 use fillers::Fillers;
 

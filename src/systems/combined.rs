@@ -7,8 +7,8 @@ use pronomix_task::{Pair, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use super::{Prediction, System, registry};
-use crate::card::{COMBINED, Card};
 use crate::combine::Weights;
+use crate::store::card::{COMBINED, Card};
 use crate::{Context, Error, Result};
 
 pub(crate) const WEIGHTS_FILE: &str = "weights.toml";

@@ -12,7 +12,8 @@ use pronomix_task::{Error as FileError, Gaps, Pair, Posteriors, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use super::{Prediction, Saved, Staging, System, Trainer, TrainingData};
-use crate::{Context, Error, Result, card};
+use crate::store::card;
+use crate::{Context, Error, Result};
 
 pronomix_task::settings! {
     /// The settings of the kind `command`.

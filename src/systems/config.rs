@@ -7,7 +7,7 @@ use pronomix_task::Setting;
 use toml::Table;
 
 use super::{Checked, Destination, Family, System, Trainer, TrainingData};
-use crate::card::{self, Card};
+use crate::store::card::{self, Card};
 use crate::{Context, Error, Result};
 
 /// A kind of system with all its settings.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use pronomix_task::output::{is_same, overwrites};
 use pronomix_task::{Gaps, Pair, Tally, TaskFile};
 
-use crate::card::FILES;
+use crate::store::card::FILES;
 use crate::{Context, Error, Result};
 
 /// What the name of a test file starts with: the official ones, and the usual one.

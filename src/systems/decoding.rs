@@ -9,8 +9,8 @@ use pronomix_task::{Class, Pair, Posteriors, Problem, Sentence, TaskFile, input}
 use rayon::prelude::*;
 
 use super::{Staging, System, TrainingData, from_fn};
-use crate::card::NGRAMS_FILE;
 use crate::ngram::{self, Format};
+use crate::store::card::NGRAMS_FILE;
 use crate::{Context, Result};
 
 const TOKENS_PER_ROUND: usize = 200_000;
@@ -36,7 +36,8 @@ pub(super) fn provide_model(
 ) -> Result<PathBuf> {
     let path = || staging.path().map(|folder| folder.join(NGRAMS_FILE));
     if let Some(given) = data.model {
-        return ngram::import(given, &path()?, &context.progress).and_then(|()| path());
+        return ngram::import(&crate::store::ngram_file(given)?, &path()?, &context.progress)
+            .and_then(|()| path());
     }
     let mut corpus = Corpus::new(estimate::Settings {
         memory: context.memory,

@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 use pronomix_task::Error as FileError;
 use pronomix_task::output::{Lock, folder_of, unfinished};
 
-use crate::card::{CARD_FILE, Card, FILES, MODEL_FILE, NETWORK_FILE, NGRAMS_FILE, ngrams_sha256};
-use crate::{Error, Result, folders, ngram};
+use crate::store::card::{
+    CARD_FILE, Card, FILES, MODEL_FILE, NETWORK_FILE, NGRAMS_FILE, ngrams_sha256,
+};
+use crate::store::folders;
+use crate::{Error, Result, ngram};
 
 /// Where a system will be put: a new or empty folder, or that of an earlier system.
 pub(crate) struct Destination {

@@ -8,7 +8,8 @@ use pronomix_task::{Error as FileError, Gaps, Pair, Posteriors, TaskFile, output
 use serde::{Deserialize, Serialize};
 
 use super::{Prediction, Saved, Staging, System, Trainer, TrainingData};
-use crate::{Context, Error, Result, card};
+use crate::store::card;
+use crate::{Context, Error, Result};
 
 const MOST_BYTES: usize = 1 << 30;
 

@@ -12,7 +12,7 @@ use pronomix_task::{Editable, Pair, Setting, TaskFile, output};
 use super::{
     Config, Destination, Family, Prediction, Saved, Staging, System, Trainer, TrainingData,
 };
-use crate::card::{CURVE_FILE, Card, NETWORK, NETWORK_FILE};
+use crate::store::card::{CURVE_FILE, Card, NETWORK, NETWORK_FILE};
 use crate::{Context, Error, Result};
 use display::{Display, report_members};
 

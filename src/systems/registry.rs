@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard};
 use super::command::Commands;
 use super::finished_tables::Tables;
 use super::{Baseline, Config, Saved, SourceLm, System, Trainer};
-use crate::card::{self, Card};
+use crate::store::card::{self, Card};
 use crate::{Context, Error, Result};
 
 /// A built-in system is one line here; a network, one in `pronomix_models::networks`.

@@ -8,8 +8,8 @@ use pronomix_task::{Editable, Pair, Sentence, Setting, TaskFile};
 
 use super::decoding::{self, Decoder};
 use super::{Family, Saved, Staging, System, Trainer, TrainingData};
-use crate::card::NGRAMS_FILE;
-use crate::rewrite::{self, Form};
+use crate::store::card::NGRAMS_FILE;
+use crate::systems::rewrite::{self, Form};
 use crate::{Context, Error, Result, ngram};
 
 pronomix_task::settings! {

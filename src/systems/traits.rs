@@ -9,7 +9,7 @@ use pronomix_models::Prediction;
 use pronomix_task::{Editable, Pair, Posteriors, TaskFile};
 
 use super::{Staging, TrainingData};
-use crate::card::{Card, MODEL_FILE};
+use crate::store::card::{Card, MODEL_FILE};
 use crate::{Context, Result};
 
 /// Anything that gives each gap a probability for each class.

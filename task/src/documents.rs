@@ -44,7 +44,8 @@ fn find(task_file: &Path, stems: &[String], kind: &str) -> Option<PathBuf> {
     names.map(|name| task_file.with_file_name(name)).find(|path| path.is_file())
 }
 
-pub(crate) fn find_ids(task_file: &Path) -> Option<PathBuf> {
+/// The file of document ids that lies beside a task file, if there is one.
+pub fn find_ids(task_file: &Path) -> Option<PathBuf> {
     find(task_file, &id_stems(task_file)?, "doc-ids")
 }
 

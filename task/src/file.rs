@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 use crate::parses::Parses;
 use crate::{Pair, Result, documents};
 use parser::Parser;
-use rereadable::Rereadable;
+pub use rereadable::Rereadable;
 pub use sentences::Sentences;
 use sentences::{Parsed, Source};
 
@@ -38,14 +38,34 @@ impl TaskFile {
     pub fn with_ids(path: &Path, ids: Option<&Path>) -> Result<Self> {
         let (data, ids) = (Rereadable::new(path)?, ids.map(Rereadable::new).transpose()?);
         let parses = documents::find_parses(path).as_deref().map(Rereadable::new).transpose()?;
-        Ok(Self {
-            dialect: OnceLock::new(),
-            data,
-            ids,
-            parses,
-            skips_bad_lines: false,
-            parsed: None,
-        })
+        Ok(Self::from_parts(data, ids, parses))
+    }
+
+    /// A task file with its document ids and parses, any of which may be in memory.
+    pub fn from_parts(
+        data: Rereadable,
+        ids: Option<Rereadable>,
+        parses: Option<Rereadable>,
+    ) -> Self {
+        Self { dialect: OnceLock::new(), data, ids, parses, skips_bad_lines: false, parsed: None }
+    }
+
+    /// A task file and its document ids in memory. Errors call both `name`.
+    pub fn from_bytes(name: &Path, data: Vec<u8>, ids: Option<Vec<u8>>) -> Self {
+        let part = |bytes| Rereadable::from_bytes(name, bytes);
+        Self::from_parts(part(data), ids.map(part), None)
+    }
+
+    /// The file itself, its document ids and its parses.
+    pub fn parts(&self) -> (&Rereadable, Option<&Rereadable>, Option<&Rereadable>) {
+        (&self.data, self.ids.as_ref(), self.parses.as_ref())
+    }
+
+    /// A copy in memory, which later changes to the files do not reach.
+    pub fn loaded(&self) -> Result<Self> {
+        let load = |part: &Option<Rereadable>| part.as_ref().map(Rereadable::loaded).transpose();
+        let file = Self::from_parts(self.data.loaded()?, load(&self.ids)?, load(&self.parses)?);
+        Ok(Self { skips_bad_lines: self.skips_bad_lines, ..file })
     }
 
     /// Takes the source side's parses from this CoNLL-U file, and not from one beside the task file.

@@ -2,7 +2,6 @@
 
 #[cfg(feature = "wgpu")]
 mod device;
-mod released;
 mod run;
 #[cfg(feature = "wgpu")]
 #[allow(dead_code, reason = "only the benchmark takes times")]

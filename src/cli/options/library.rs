@@ -7,7 +7,7 @@ use pronomix_task::Pair;
 use strum::{EnumMessage, VariantArray};
 
 use crate::combine::{Correction, Method, Objective, Tuning};
-use crate::compare::{By, Resampling};
+use crate::evaluate::{By, Resampling};
 use crate::ngram::Format;
 
 /// The variants of an enum are a flag's values, and their documentation is the help.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Weights;
 use crate::Result;
 use crate::combine::mix::{Mix, Mixing, Part};
-use crate::versioned::{self, Seal};
+use crate::store::versioned::{self, Seal};
 
 impl Weights {
     /// Writes the weights as TOML.

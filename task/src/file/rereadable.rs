@@ -18,13 +18,14 @@ enum Place {
 
 /// A file that can be read many times. Standard input and pipes are copied to disk first.
 #[derive(Clone, Debug)]
-pub(super) struct Rereadable {
+pub struct Rereadable {
+    /// Its name.
     pub path: PathBuf,
     place: Place,
 }
 
 impl Rereadable {
-    pub fn new(path: &Path) -> Result<Self> {
+    pub(super) fn new(path: &Path) -> Result<Self> {
         let place = || -> io::Result<_> {
             if !input::is_standard_stream(path) && fs::metadata(path)?.is_file() {
                 return File::open(path).map(|_| Place::Path);
@@ -36,6 +37,12 @@ impl Rereadable {
         Ok(Self { path: path.to_owned(), place: place().map_err(Error::reading(path))? })
     }
 
+    /// Bytes in memory, under the name that errors give them.
+    pub fn from_bytes(path: &Path, bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self { path: path.to_owned(), place: Place::Memory(bytes.into()) }
+    }
+
+    /// Its bytes, not yet unpacked or decoded.
     pub fn raw(&self) -> Result<Box<dyn Read + Send>> {
         Ok(match &self.place {
             Place::Path => Box::new(File::open(&self.path).map_err(Error::reading(&self.path))?),
@@ -44,20 +51,26 @@ impl Rereadable {
         })
     }
 
+    /// A copy in memory, which later changes to the file do not reach.
+    pub(super) fn loaded(&self) -> Result<Self> {
+        let mut bytes = Vec::new();
+        self.raw()?.read_to_end(&mut bytes).map_err(Error::reading(&self.path))?;
+        Ok(Self::from_bytes(&self.path, bytes))
+    }
+
     /// Reads the file into memory, and takes its size from `bytes`.
-    pub fn load(&mut self, bytes: &mut usize) -> Option<()> {
+    pub(super) fn load(&mut self, bytes: &mut usize) -> Option<()> {
         let size = match &self.place {
             Place::Path => fs::metadata(&self.path).ok()?.len().try_into().ok()?,
             Place::Copy(_, size) => (*size).try_into().ok()?,
             Place::Memory(loaded) => loaded.len(),
         };
         *bytes = bytes.checked_sub(size)?;
-        let mut loaded = Vec::with_capacity(size);
-        self.raw().ok()?.read_to_end(&mut loaded).ok()?;
-        self.place = Place::Memory(loaded.into());
+        *self = self.loaded().ok()?;
         Some(())
     }
 
+    /// Its lines as text.
     pub fn lines(&self) -> Result<Lines> {
         let reader = input::decode(self.raw()?).map_err(Error::reading(&self.path))?;
         Ok(Lines::new(&self.path, reader))

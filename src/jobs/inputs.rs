@@ -1,0 +1,127 @@
+//! The task files that a job is given, and their language pair.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pronomix_task::{Gaps, Pair, TaskFile};
+
+use crate::error::ensure;
+use crate::{Error, Progress, Result};
+
+/// A task file that has been read and checked.
+#[derive(Clone, Debug)]
+pub struct Corpus {
+    /// The language pair that it was read as.
+    pub pair: Pair,
+    /// Its text.
+    pub file: TaskFile,
+    /// Its gaps.
+    pub gaps: Arc<Gaps>,
+}
+
+impl Corpus {
+    /// Checks every line, and warns if the file may be another pair's.
+    pub fn new(file: TaskFile, pair: &Pair, progress: Progress) -> Result<Self> {
+        let gaps = Gaps::read(&file, pair)?;
+        gaps.warnings().iter().for_each(|warning| progress.warn(warning));
+        Ok(Self { pair: pair.clone(), file, gaps: gaps.into() })
+    }
+}
+
+/// A task file for a job.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// Its name, or `-`.
+    Path(PathBuf),
+    /// One that has been read already.
+    Corpus(Box<Corpus>),
+}
+
+impl From<PathBuf> for Input {
+    fn from(path: PathBuf) -> Self {
+        Self::Path(path)
+    }
+}
+
+impl From<std::ffi::OsString> for Input {
+    fn from(path: std::ffi::OsString) -> Self {
+        Self::Path(path.into())
+    }
+}
+
+impl Input {
+    /// The file's name.
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Path(path) => path,
+            Self::Corpus(corpus) => corpus.file.path(),
+        }
+    }
+
+    /// Opens it for `pair`, with the given document ids and parses, or else with those beside it.
+    pub fn open(&self, pair: &Pair, ids: Option<&Path>, parses: Option<&Path>) -> Result<TaskFile> {
+        let file = match (self, ids) {
+            (Self::Path(path), None) => TaskFile::open(path)?,
+            (Self::Path(path), ids) => TaskFile::with_ids(path, ids)?,
+            (Self::Corpus(corpus), _) => {
+                let (path, own, wanted) = (self.path().display(), corpus.pair.name(), pair.name());
+                ensure!(
+                    own == wanted,
+                    "{path} was read as {own}, where {wanted} is needed; check the pair"
+                );
+                corpus.file.clone()
+            }
+        };
+        Ok(match parses {
+            Some(parses) => file.with_parses(parses)?,
+            None => file,
+        })
+    }
+
+    /// Reads a file that [`Input::open`] has given, unless it has been read already.
+    pub fn read(&self, file: TaskFile, pair: &Pair, progress: Progress) -> Result<Corpus> {
+        match self {
+            Self::Path(_) => Corpus::new(file, pair, progress),
+            Self::Corpus(corpus) => Ok(Corpus { file, ..(**corpus).clone() }),
+        }
+    }
+}
+
+/// The pair that is `given` by name or by its TOML file. Without one, it is that of the first of
+/// the `files` that has been read, or else the one that their names agree on.
+pub fn find_pair<'a>(
+    given: Option<&Path>,
+    files: impl IntoIterator<Item = &'a Input>,
+) -> Result<Option<Pair>> {
+    if let Some(given) = given {
+        return Ok(Some(Pair::load(given)?));
+    }
+    let mut named = Vec::new();
+    for file in files {
+        match file {
+            Input::Corpus(corpus) => return Ok(Some(corpus.pair.clone())),
+            Input::Path(path) => named.extend(Pair::from_file_name(path).map(|pair| (path, pair))),
+        }
+    }
+    let Some((first, pair)) = named.first() else { return Ok(None) };
+    for (second, other) in &named {
+        let (first, second) = (first.display(), second.display());
+        ensure!(
+            other == pair,
+            "{first} is named for {}, but {second} for {}; check the files, or give --pair",
+            pair.name(),
+            other.name()
+        );
+    }
+    Ok(Some(pair.clone()))
+}
+
+/// Like [`find_pair`], for a job that cannot do without one.
+pub fn require_pair<'a>(
+    given: Option<&Path>,
+    files: impl IntoIterator<Item = &'a Input>,
+) -> Result<Pair> {
+    let message = "the file names do not tell the language pair; give --pair, such as --pair en-fr, \
+                   or in Python pair=\"en-fr\"";
+    find_pair(given, files)?.ok_or_else(|| Error::Request(message.to_owned()))
+}
