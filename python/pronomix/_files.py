@@ -52,14 +52,17 @@ class Sentence:
 
 
 class TaskFile:
-    """A task file, as `read` gives it. Its length is the number of its gaps."""
+    """A task file, as `read` gives it. Its length is the number of its gaps.
+
+    It holds a copy of the file, which later changes on the disk do not reach, and pickles with it.
+    """
 
     def __init__(self, native: _native.TaskFile) -> None:
         self._native = native
 
     @property
     def path(self) -> pathlib.Path:
-        """Where it lies."""
+        """Where it was read from."""
         return self._native.path
 
     @property

@@ -19,7 +19,7 @@ use crate::mixing::Weights;
 /// The official scores, as JSON.
 #[pyfunction]
 pub fn score(system: Posteriors) -> PyResult<String> {
-    let TaskFile { pair, file, gaps } = &system.task;
+    let pronomix::jobs::Corpus { pair, file, gaps } = &system.task.corpus;
     let scores = bindings::signed_scores(pair, file, gaps, &system.table);
     Ok(scores.map_err(exception)?.to_string())
 }
@@ -45,7 +45,8 @@ pub fn compare(
     resources: Resources,
 ) -> PyResult<Results> {
     resources.run(py, move |_| {
-        let (TaskFile { pair, file, gaps }, mut options) = (&gold, Options::default());
+        let (pronomix::jobs::Corpus { pair, file, gaps }, mut options) =
+            (&gold.corpus, Options::default());
         let Settings { resamples, seed, .. } = settings;
         ensure!((100..=1_000_000).contains(&resamples), "choose from 100 to 1000000 resamples");
         let by = settings.by.parse().ok().context("resample by `document` or by `gap`")?;

@@ -1,39 +1,74 @@
 //! Task files and posterior tables.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
+use pronomix::Progress;
 use pronomix::compare::Entry;
+use pronomix::jobs::{Corpus, Input, require_pair};
+use pronomix::store::Files;
 use pronomix::task::input::Lines;
-use pronomix::task::{self, Gaps, Pair, Token, output, predictions};
+use pronomix::task::{self, Pair, Rereadable, Sentence, Token, output, predictions};
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 use crate::error::{InputError, exception};
 use crate::job::Resources;
 
-/// The pair that is named, or else the one that a file's name tells.
-pub fn find_pair(name: Option<&Path>, file: &Path) -> Result<Pair> {
-    match name {
-        Some(name) => Ok(Pair::load(name)?),
-        None => Pair::from_file_name(file).with_context(|| {
-            let file = file.display();
-            format!(
-                "the name {file} does not tell the language pair; give one, such as pair=\"en-fr\""
-            )
-        }),
+/// A task file that has been checked, and is kept in memory.
+#[pyclass(frozen, from_py_object, module = "pronomix._native")]
+#[derive(Clone)]
+pub struct TaskFile {
+    pub corpus: Corpus,
+    /// The pair's name or TOML file, if one was given.
+    pair_file: Option<PathBuf>,
+}
+
+impl Deref for TaskFile {
+    type Target = Corpus;
+
+    fn deref(&self) -> &Corpus {
+        &self.corpus
     }
 }
 
-/// A task file that has been checked.
-#[pyclass(frozen, from_py_object)]
-#[derive(Clone)]
-pub struct TaskFile {
-    pub pair: Pair,
-    pub file: task::TaskFile,
-    pub gaps: Arc<Gaps>,
+impl TaskFile {
+    /// Reads a copy of the file into memory, so that later changes on the disk do not reach it.
+    pub fn read(path: &Path, ids: Option<&Path>, pair: &Pair, progress: Progress) -> Result<Self> {
+        // Saving compares its output with these names, perhaps from another working folder.
+        let (path, ids) = (std::path::absolute(path)?, ids.map(std::path::absolute).transpose()?);
+        let file = Input::Path(path).open(pair, ids.as_deref(), None)?.loaded()?;
+        Ok(Self { corpus: Corpus::new(file, pair, progress)?, pair_file: None })
+    }
+
+    /// Whether both have the same words and gaps. One may be blind, or have other tags or links.
+    fn has_text_of(&self, other: &Self) -> task::Result<bool> {
+        fn words(sentence: &Sentence) -> impl Iterator<Item = Option<&str>> {
+            sentence.source().map(Some).chain(sentence.target().map(|token| match token {
+                Token::Word { lemma, .. } => Some(lemma),
+                Token::Gap(_) => None,
+            }))
+        }
+        if Arc::ptr_eq(&self.gaps, &other.gaps) {
+            return Ok(true);
+        }
+        for (own, other) in self.file.sentences(&self.pair)?.zip(other.file.sentences(&other.pair)?)
+        {
+            if !words(&own?).eq(words(&other?)) {
+                return Ok(false);
+            }
+        }
+        Ok(self.gaps.ids() == other.gaps.ids())
+    }
 }
+
+/// A file's name and its bytes.
+type Part = (PathBuf, Vec<u8>);
+/// The pair as JSON and its file, and the task file with its document ids and its parses.
+type Pickled = (String, Option<PathBuf>, Part, Option<Part>, Option<Part>);
 
 /// A gap's place in its line, and its gold class.
 type GapFields = (usize, usize, Option<String>);
@@ -51,17 +86,36 @@ impl TaskFile {
         doc_ids: Option<PathBuf>,
     ) -> PyResult<Self> {
         Resources::default().run(py, move |context| {
-            let pair = find_pair(pair.as_deref(), &path)?;
-            // The file is read again later, perhaps from another working folder.
-            let path = std::path::absolute(path)?;
-            let file = match doc_ids {
-                Some(ids) => task::TaskFile::with_ids(&path, Some(&std::path::absolute(ids)?))?,
-                None => task::TaskFile::open(&path)?,
-            };
-            let gaps = Gaps::read(&file, &pair)?;
-            gaps.warnings().iter().for_each(|warning| context.progress.warn(warning));
-            Ok(Self { pair, file, gaps: gaps.into() })
+            let pair_file = pair.as_deref().map(std::path::absolute).transpose()?;
+            let pair = require_pair(pair.as_deref(), [&Input::Path(path.clone())])?;
+            Ok(Self {
+                pair_file,
+                ..Self::read(&path, doc_ids.as_deref(), &pair, context.progress)?
+            })
         })
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Pickled,))> {
+        let copy = |part: &Rereadable| -> PyResult<Part> {
+            let mut bytes = Vec::new();
+            part.raw().map_err(exception)?.read_to_end(&mut bytes)?;
+            Ok((part.path.clone(), bytes))
+        };
+        let (data, ids, parses) = self.file.parts();
+        let (ids, parses) = (ids.map(copy).transpose()?, parses.map(copy).transpose()?);
+        let pair = serde_json::to_string(&self.pair).map_err(exception)?;
+        let pickled = (pair, self.pair_file.clone(), copy(data)?, ids, parses);
+        Ok((py.get_type::<Self>().getattr("_unpickle")?, (pickled,)))
+    }
+
+    #[classmethod]
+    fn _unpickle(class: &Bound<'_, PyType>, pickled: Pickled) -> PyResult<Self> {
+        let (pair, pair_file, data, ids, parses) = pickled;
+        let part = |(path, bytes): Part| Rereadable::from_bytes(&path, bytes);
+        let file = task::TaskFile::from_parts(part(data), ids.map(part), parses.map(part));
+        let pair: Pair = serde_json::from_str(&pair).map_err(exception)?;
+        let corpus = class.py().detach(|| Corpus::new(file, &pair, Progress::silent()));
+        Ok(Self { corpus: corpus.map_err(exception)?, pair_file })
     }
 
     #[getter]
@@ -90,9 +144,9 @@ impl TaskFile {
     }
 
     fn sentences(&self, py: Python<'_>) -> PyResult<Vec<SentenceFields>> {
-        let Self { pair, file, .. } = self.clone();
+        let Corpus { pair, file, .. } = self.corpus.clone();
         Resources::default().run(py, move |context| {
-            let fields = |sentence: task::Result<task::Sentence>| {
+            let fields = |sentence: task::Result<Sentence>| {
                 context.progress.stop_if_asked();
                 let sentence = sentence?;
                 let words = sentence.target().map(|token| match token {
@@ -114,7 +168,7 @@ impl TaskFile {
 }
 
 /// A table, and the task file that it is for.
-#[pyclass(frozen, from_py_object)]
+#[pyclass(frozen, from_py_object, module = "pronomix._native")]
 #[derive(Clone)]
 pub struct Posteriors {
     #[pyo3(get)]
@@ -170,13 +224,33 @@ impl Posteriors {
 
     /// The same table, if it is one for `task`.
     fn on(&self, task: TaskFile) -> PyResult<Self> {
-        if self.task.classes() != task.classes() || self.table.ids() != task.gaps.ids() {
-            let (own, other) = (self.task.path().display(), task.path().display());
-            let message =
-                format!("the table is for {own}; give the one that was made from {other}");
-            return Err(InputError::new_err(message));
-        }
-        Ok(Self { task, table: self.table.clone() })
+        let difference = if self.task.classes() != task.classes() {
+            "classes"
+        } else if !self.task.has_text_of(&task).map_err(exception)? {
+            "sentences"
+        } else {
+            return Ok(Self { task, table: self.table.clone() });
+        };
+        let (own, other) = (self.task.path().display(), task.path().display());
+        Err(InputError::new_err(format!(
+            "the table is for {own}, which had other {difference} than {other} has; give the table \
+             that was made from the latter"
+        )))
+    }
+
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyAny>, (TaskFile, Vec<u8>))> {
+        Ok((py.get_type::<Self>().getattr("_unpickle")?, (self.task.clone(), self.to_bytes())))
+    }
+
+    #[classmethod]
+    fn _unpickle(_class: &Bound<'_, PyType>, task: TaskFile, bytes: &[u8]) -> PyResult<Self> {
+        let (ids, values) = (task.gaps.ids().to_vec(), bytemuck::pod_collect_to_vec(bytes));
+        let table = task::Posteriors::from_normalised(task.pair.class_count(), ids, values);
+        let table = table.ok_or_else(|| InputError::new_err("the pickled table is damaged"))?;
+        Ok(Self { task, table })
     }
 
     fn to_bytes(&self) -> Vec<u8> {
@@ -192,14 +266,16 @@ impl Posteriors {
     }
 
     fn save_predictions(&self, path: PathBuf) -> PyResult<()> {
-        let TaskFile { pair, gaps, .. } = &self.task;
+        let Corpus { pair, gaps, .. } = &self.task.corpus;
         self.write(&path, predictions::format(pair, gaps, &self.table.decide()).into())
     }
 }
 
 impl Posteriors {
     fn write(&self, path: &Path, bytes: Vec<u8>) -> PyResult<()> {
-        let inputs = self.task.file.ids_path().into_iter().chain([self.task.path()]);
-        output::check(path, inputs).and_then(|()| output::write(path, bytes)).map_err(exception)
+        let mut files = Files::default();
+        files.read_task_files("task", [&self.task.file]).read(&self.task.pair_file);
+        files.write("path", [path]).check().map_err(exception)?;
+        output::write(path, bytes).map_err(exception)
     }
 }

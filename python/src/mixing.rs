@@ -70,7 +70,7 @@ pub fn tune(
         let tuning: Tuning = parse_settings(&settings)?.try_into()?;
         let (names, tables): (Vec<_>, Vec<_>) =
             systems.into_iter().map(|(name, system)| (name, system.table)).unzip();
-        let TaskFile { pair, gaps, .. } = &dev;
+        let (pair, gaps) = (&dev.pair, &dev.gaps);
         let sample = Dev { pair, gaps, names: &names, tables: &tables, class_counts: None };
         let validated = combine::cross_validate(sample, &tuning, repeats, context.progress)?;
         let names: Vec<_> = names.iter().map(String::as_str).collect();

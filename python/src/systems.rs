@@ -9,7 +9,7 @@ use pronomix::task::{self, Pair};
 use pyo3::prelude::*;
 
 use crate::comparing::Results;
-use crate::files::{Posteriors, TaskFile, find_pair};
+use crate::files::{Posteriors, TaskFile};
 use crate::job::Resources;
 
 /// A task file that has been read, or the name of one.
@@ -23,7 +23,7 @@ pub enum File {
 impl File {
     fn open(self, pair: &Pair) -> Result<task::TaskFile> {
         match self {
-            Self::Read(read) => check_pair(pair, &read).map(|()| read.file),
+            Self::Read(read) => check_pair(pair, &read).map(|()| read.corpus.file),
             Self::Named(path) => Ok(task::TaskFile::open(path)?),
         }
     }
@@ -37,7 +37,9 @@ fn pair_of(name: Option<&Path>, first: Option<&File>) -> Result<Pair> {
     match (name, first) {
         (Some(name), _) => Ok(Pair::load(name)?),
         (None, Some(File::Read(read))) => Ok(read.pair.clone()),
-        (None, Some(File::Named(path))) => find_pair(None, path),
+        (None, Some(File::Named(path))) => {
+            Ok(pronomix::jobs::require_pair(None, [&path.clone().into()])?)
+        }
         (None, None) => anyhow::bail!("give the language pair, such as pair=\"en-fr\""),
     }
 }
@@ -101,12 +103,7 @@ pub fn predict(
             systems::allowing_commands(allows_commands, || systems::load(&folder, context))?;
         let task = match file {
             File::Read(read) => check_pair(system.pair(), &read).map(|()| read)?,
-            File::Named(path) => {
-                let file = task::TaskFile::open(std::path::absolute(path)?)?;
-                let gaps = task::Gaps::read(&file, system.pair())?;
-                gaps.warnings().iter().for_each(|warning| context.progress.warn(warning));
-                TaskFile { pair: system.pair().clone(), file, gaps: gaps.into() }
-            }
+            File::Named(path) => TaskFile::read(&path, None, system.pair(), context.progress)?,
         };
         Ok(Posteriors { table: system.predict(&task.file, context)?.posteriors, task })
     })

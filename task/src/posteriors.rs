@@ -21,6 +21,12 @@ impl Posteriors {
         Self { class_count, ids: Vec::new(), values: Vec::new() }
     }
 
+    /// A table of rows that sum to one already, which stay the same to the last bit. `None` unless
+    /// there is one value for each gap and class.
+    pub fn from_normalised(class_count: usize, ids: Vec<GapId>, values: Vec<f64>) -> Option<Self> {
+        (values.len() == ids.len() * class_count).then_some(Self { class_count, ids, values })
+    }
+
     /// Adds a row of non-negative weights, scaled to sum to one. All zeros become uniform.
     ///
     /// # Panics
