@@ -3,6 +3,7 @@
 
 pub mod demo;
 mod inputs;
+pub mod lm;
 pub mod run;
 
 pub use inputs::{Corpus, Input, find_pair, require_pair};

@@ -7,9 +7,9 @@ mod source;
 
 use std::path::Path;
 
-pub(crate) use binary::Binary;
+pub use binary::Binary;
 #[cfg(feature = "kenlm")]
-pub use kenlm::KenLm;
+use kenlm::KenLm;
 #[cfg(feature = "kenlm")]
 pub(crate) use kenlm::{size as binary_size, write as write_binary};
 use pronomix_lm::arpa::ReadOptions;
@@ -62,28 +62,25 @@ pub fn load(path: &Path, progress: &Progress) -> Result<Box<dyn LanguageModel>> 
         Source::Mapped(model) => Box::new(model),
         Source::Arpa(trie) => Box::new(MappedModel::from_trie(&trie)?),
         #[cfg(feature = "kenlm")]
-        Source::KenLm(file) => Box::new(KenLm::open(file.path(), path)?),
+        Source::KenLm(file) => Box::new(KenLm::open((*file).as_ref(), path, None)?),
     })
 }
 
 /// Reads all the n-grams of a model of any format, for [`save`].
-pub fn read(path: &Path, progress: &Progress) -> Result<Trie> {
-    read_with(path, ReadOptions::default(), progress)
-}
-
-pub(crate) fn read_with(path: &Path, options: ReadOptions, progress: &Progress) -> Result<Trie> {
+pub fn read(path: &Path, options: ReadOptions, progress: &Progress) -> Result<Trie> {
     Ok(match Source::open(path, options, progress)? {
         Source::Mapped(model) => model.to_trie()?,
         Source::Arpa(trie) => trie,
         #[cfg(feature = "kenlm")]
         Source::KenLm(file) => {
-            let (model, vocabulary) = KenLm::open_with_vocabulary(file.path(), path)?;
+            let mut vocabulary = pronomix_lm::Vocabulary::default();
+            let model = KenLm::open((*file).as_ref(), path, Some(&mut vocabulary))?;
             let name = path.display().to_string();
             match model.list(&vocabulary, path)? {
                 Some(orders) => Trie::from_ngrams(vocabulary, orders, &name)?,
                 None => {
                     progress.note(format!(
-                        "KenLM's hash tables cannot list their n-grams: asking for all pairs of {} words",
+                        "KenLM's hash tables cannot list their n-grams, so all pairs of {} words are looked up",
                         vocabulary.size()
                     ));
                     Trie::from_queries(&model, vocabulary, &name)?
@@ -97,20 +94,19 @@ pub(crate) fn read_with(path: &Path, options: ReadOptions, progress: &Progress) 
 pub(crate) fn import(from: &Path, to: &Path, progress: &Progress) -> Result<()> {
     match Source::open(from, ReadOptions::default(), progress)? {
         Source::Mapped(model) => Ok(output::write(to, model.as_bytes())?),
-        Source::Arpa(trie) => save(&trie, &[(to, Format::Pronomix)]),
+        Source::Arpa(trie) => save(&trie, to, Format::Pronomix),
         #[cfg(feature = "kenlm")]
         Source::KenLm(file) => {
-            KenLm::open(file.path(), from)?;
-            Ok(std::fs::copy(file.path(), to)
-                .map(drop)
-                .map_err(pronomix_task::Error::writing(to))?)
+            KenLm::open((*file).as_ref(), from, None)?;
+            std::fs::copy(&*file, to).map_err(pronomix_task::Error::writing(to))?;
+            Ok(())
         }
     }
 }
 
-/// Writes a model to each of some files. None of them appears before all are written.
-pub fn save(trie: &Trie, files: &[(&Path, Format)]) -> Result<()> {
-    output::write_each(files, |out, &format| write(trie, format, out))
+/// Writes a model to a file.
+pub fn save(trie: &Trie, path: &Path, format: Format) -> Result<()> {
+    output::write_each(&[(path, format)], |out, &format| write(trie, format, out))
 }
 
 pub(crate) fn write(trie: &Trie, format: Format, out: &mut Output) -> Result<()> {
@@ -118,13 +114,13 @@ pub(crate) fn write(trie: &Trie, format: Format, out: &mut Output) -> Result<()>
     match format {
         Format::Pronomix => MappedModel::write(trie, out).map_err(Error::writing(&path)),
         Format::Arpa => arpa::write(trie, out).map_err(Error::writing(&path)),
-        Format::KenlmProbing => write_binary(trie, &Binary::new(false), out),
-        Format::KenlmTrie => write_binary(trie, &Binary::new(true), out),
+        Format::KenlmProbing => write_binary(trie, &[], &Binary::PROBING, out),
+        Format::KenlmTrie => write_binary(trie, &[], &Binary::TRIE, out),
     }
 }
 
 #[cfg(not(feature = "kenlm"))]
-pub(crate) fn write_binary(_: &Trie, _: &Binary, out: &mut Output) -> Result<()> {
+pub(crate) fn write_binary(_: &Trie, _: &[Trie], _: &Binary, out: &mut Output) -> Result<()> {
     Err(source::without_kenlm(out.path()))
 }
 

@@ -16,7 +16,7 @@ fn for_each_backend(trie: &Trie, test: impl Fn(&dyn LanguageModel)) {
         println!("{format:?}");
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("model");
-        ngram::save(trie, &[(&path, format)]).unwrap();
+        ngram::save(trie, &path, format).unwrap();
         test(&*ngram::load(&path, &pronomix::Progress::silent()).unwrap());
     }
 }

@@ -149,7 +149,6 @@ def compare(
     gold: TaskFile, systems: _Systems, settings: Mapping[str, object], resources: _Resources
 ) -> Results: ...
 def estimate(
-    file: Path | None,
     sentences: Iterable[str | bytes],
     options: Mapping[str, object],
     resources: _Resources,

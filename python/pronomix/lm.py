@@ -34,12 +34,16 @@ class Config:
 
 def estimate(
     text: Path | Iterable[str | bytes | Sequence[str]],
-    order: int = 6,
+    order: int | None = None,
     *,
     out: Path | None = None,
     prune: Sequence[int] = (),
-    discount_fallback: tuple[float, float, float] = (0.5, 1.0, 1.5),
+    discount_fallback: Sequence[float] = (),
     skip_symbols: bool = False,
+    limit_vocab_file: Path | None = None,
+    interpolate_unigrams: bool | None = None,
+    vocab_pad: int | None = None,
+    verbose_header: bool = False,
     memory: int | None = None,
     temp_dir: Path | None = None,
     threads: int | None = None,
@@ -50,23 +54,26 @@ def estimate(
     `text` is the path of a file with one sentence a line, which may be compressed, or any iterable
     of sentences. A sentence is a string of words between spaces, or a list of words.
 
-    The name of `out` tells its format: `.arpa` and `.arpa.gz` are ARPA; `.kenlm`, `.klm`,
+    The extension of `out` gives its format: `.arpa` and `.arpa.gz` are ARPA; `.kenlm`, `.klm`,
     `.binary`, `.probing` and `.trie` are KenLM's binaries; any other is pronomix's own.
 
-    `prune`, `discount_fallback` and `skip_symbols` are the flags of `lmplz`. Past `memory` bytes,
-    by default half of what there is, the work spills to `temp_dir`.
+    The other settings and their defaults are those of `pronomix lm estimate --help`. `memory` is in
+    bytes; what does not fit in it is written to `temp_dir`.
     """
+    texts, sentences = ([text], ()) if isinstance(text, str | os.PathLike) else ([], text)
     options = {
+        "texts": texts,
+        "out": out,
         "order": order,
         "prune": list(prune),
-        "discount_fallback": discount_fallback,
+        "discount_fallback": list(discount_fallback),
         "skip_symbols": skip_symbols,
+        "limit_vocab_file": limit_vocab_file,
+        "interpolate_unigrams": interpolate_unigrams,
+        "vocab_pad": vocab_pad,
+        "verbose_header": verbose_header,
         "memory": memory,
         "temp_dir": temp_dir,
-        "out": out,
     }
-    resources = ("cpu", threads, quiet)
-    if isinstance(text, str | os.PathLike):
-        return _native.estimate(text, (), options, resources)
-    sentences = (one if isinstance(one, str | bytes) else " ".join(one) for one in text)
-    return _native.estimate(None, sentences, options, resources)
+    lines = (one if isinstance(one, str | bytes) else " ".join(one) for one in sentences)
+    return _native.estimate(lines, options, ("cpu", threads, quiet))

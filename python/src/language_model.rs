@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use pronomix::jobs;
 use pronomix::lm::{self, Batch, LanguageModel, Score, WordId};
-use pronomix::ngram;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyIterator, PyList, PyString, PyType};
@@ -11,9 +11,9 @@ use pyo3::types::{PyBytes, PyIterator, PyList, PyString, PyType};
 use crate::job::Resources;
 use crate::state::State;
 
-/// So many sentences are scored between two looks for Ctrl-C.
+/// The number of sentences that are scored between two checks for Ctrl-C.
 const CHUNK_SENTENCES: usize = 8192;
-/// So many are scored together, which keeps their scores in the cache.
+/// The number of sentences in a batch, few enough for their scores to stay in the cache.
 const BATCH_SENTENCES: usize = 64;
 
 /// The bytes of a `str` or a `bytes`.
@@ -115,10 +115,7 @@ impl Model {
         let py = path.py();
         let path: PathBuf = py.import("os")?.call_method1("fsdecode", (path,))?.extract()?;
         Resources::default().run(py, move |context| {
-            Ok(Self::of(
-                ngram::load(&pronomix::store::ngram_file(&path)?, &context.progress)?,
-                Some(std::path::absolute(path)?),
-            ))
+            Ok(Self::of(jobs::lm::load(&path, context.progress)?, Some(std::path::absolute(path)?)))
         })
     }
 

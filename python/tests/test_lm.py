@@ -6,6 +6,7 @@ import pickle
 import random
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import kenlm
 import pytest
@@ -107,6 +108,58 @@ def test_a_file_and_any_iterable_give_the_commands_model(sh: Shell) -> None:
             model = lm.estimate(source, order=3, out="found.arpa", quiet=True)
             sh("cmp found.arpa expected.arpa")
     assert model.score_many(TRAINING * 3) == pytest.approx(list(map(model.score, TRAINING * 3)))
+
+
+@pytest.mark.parametrize(
+    ("flags", "settings"),
+    [
+        ("", {}),
+        ("-o 2", {"order": 2}),
+        ("--prune 0 1", {"prune": [0, 1]}),
+        ("--discount_fallback 0.25 0.75", {"discount_fallback": (0.25, 0.75)}),
+        ("--skip_symbols", {"skip_symbols": True}),
+        ("--limit_vocab_file words", {"limit_vocab_file": "words"}),
+        ("--interpolate_unigrams 0", {"interpolate_unigrams": False}),
+        ("--vocab_pad 1000", {"vocab_pad": 1000}),
+        ("--verbose_header", {"verbose_header": True}),
+        ("-S 8M -T . --threads 1", {"memory": 8 << 20, "temp_dir": ".", "threads": 1}),
+    ],
+)
+def test_the_command_and_python_give_the_same_model(
+    sh: Shell, flags: str, settings: dict[str, Any]
+) -> None:
+    Path("text").write_text("\n".join(TRAINING[:30]) + (" <s>" if "skip" in flags else ""))
+    Path("words").write_text("w0 w1 w2")
+    sh(f"pronomix lm estimate text {flags} --arpa command.arpa --out command.bin")
+    for name in ["arpa", "bin"]:
+        model = lm.estimate("text", out=f"python.{name}", **settings)
+        assert Path(f"python.{name}").read_bytes() == Path(f"command.{name}").read_bytes()
+    Path("queries").write_text("".join(f"{one}\n" for one in QUERIES[:50]))
+    for flag, has_marks in [("", True), ("-n", False)]:
+        printed = sh(f"pronomix lm query command.bin queries -v sentence {flag}").stdout
+        totals = [float(line.split()[1]) for line in printed.splitlines()]
+        assert model.score_many(QUERIES[:50], has_marks, has_marks) == pytest.approx(totals, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("flags", "settings"),
+    [
+        ("-o 11", {"order": 11}),
+        ("--prune 1 0", {"prune": [1, 0]}),
+        ("--discount_fallback 1 1 1 1", {"discount_fallback": [1] * 4}),
+        ("--interpolate_unigrams 0 --vocab_pad 9", {"interpolate_unigrams": False, "vocab_pad": 9}),
+        ("-T absent/", {"temp_dir": "absent/"}),
+        ("--out text", {"out": "text"}),
+        ("--limit_vocab_file words --out words", {"limit_vocab_file": "words", "out": "words"}),
+    ],
+)
+def test_the_command_and_python_refuse_the_same_settings(
+    sh: Shell, flags: str, settings: dict[str, Any]
+) -> None:
+    sh("echo a b | tee text > words")
+    with pytest.raises(pronomix.InputError) as raised:
+        lm.estimate("text", **settings)
+    assert sh(f"pronomix lm estimate text {flags}", status=2).stderr == f"error: {raised.value}\n"
 
 
 def test_bad_input_is_refused(sh: Shell) -> None:

@@ -2,17 +2,14 @@
 
 use std::ffi::OsString;
 use std::num::{NonZeroU16, NonZeroUsize};
-use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::Args;
-use pronomix_lm::WordId;
-use pronomix_lm::disambig::{Decoder, Map, Options, Report};
+use pronomix_lm::disambig::Report;
 use pronomix_task::input;
-use pronomix_task::output::{self, Output};
 
-use crate::{Error, Progress, ngram};
+use crate::{Progress, jobs};
 
 const HELP: &str = "\
 Recover hidden words from a map and an n-gram model, as SRILM's disambig does
@@ -49,18 +46,6 @@ pub struct Disambig {
     arguments: Vec<OsString>,
 }
 
-#[derive(Default)]
-struct Flags {
-    lm: Option<PathBuf>,
-    map: Option<PathBuf>,
-    text: Option<PathBuf>,
-    text_map: Option<PathBuf>,
-    order: Option<NonZeroUsize>,
-    threads: Option<NonZeroU16>,
-    wants_help: bool,
-    options: Options,
-}
-
 fn number<T: FromStr>(flag: &str, value: OsString, what: &str) -> Result<T> {
     value
         .to_str()
@@ -74,98 +59,51 @@ fn weight(flag: &str, value: OsString) -> Result<f64> {
     Ok(weight)
 }
 
-impl Flags {
-    fn parse(arguments: Vec<OsString>) -> Result<Self> {
+impl Disambig {
+    pub fn run(self, progress: Progress) -> Result<()> {
         const COUNT: &str = "a whole number above 0";
-        let mut flags = Self { wants_help: arguments.is_empty(), ..Self::default() };
+        let (mut job, mut threads) = (jobs::lm::Disambig::default(), None::<NonZeroU16>);
         let (mut posteriors, mut totals, mut best_paths) = (false, false, NonZeroUsize::MIN);
-        let mut arguments = arguments.into_iter();
+        let (mut wants_help, options) = (self.arguments.is_empty(), &mut job.options);
+        let mut arguments = self.arguments.into_iter();
         while let Some(argument) = arguments.next() {
             let flag = argument.to_string_lossy();
             let mut value = || arguments.next().with_context(|| format!("{flag} needs a value"));
             match flag.strip_prefix("--").or(flag.strip_prefix('-')).unwrap_or_default() {
-                "lm" => flags.lm = Some(value()?.into()),
-                "map" => flags.map = Some(value()?.into()),
-                "text" => flags.text = Some(value()?.into()),
-                "text-map" => flags.text_map = Some(value()?.into()),
+                "lm" => job.lm = Some(value()?.into()),
+                "map" => job.map = Some(value()?.into()),
+                "text" => job.text = Some(value()?.into()),
+                "text-map" => job.text_map = Some(value()?.into()),
                 "encoding" => input::fall_back_to(&value()?.to_string_lossy())?,
-                "order" => flags.order = Some(number(&flag, value()?, COUNT)?),
+                "order" => job.order = Some(NonZeroUsize::get(number(&flag, value()?, COUNT)?)),
                 "nbest" => best_paths = number(&flag, value()?, COUNT)?,
-                "threads" => flags.threads = Some(number(&flag, value()?, COUNT)?),
-                "lmw" => flags.options.scoring.lm_weight = weight(&flag, value()?)?,
-                "mapw" => flags.options.map_weight = weight(&flag, value()?)?,
-                "keep-unk" => flags.options.keep_unknown = true,
-                "no-eos" => flags.options.add_end = false,
-                "fb" => flags.options.forward_backward = true,
-                "scale" => flags.options.scale = true,
-                "logmap" => flags.options.log_map = true,
+                "threads" => threads = Some(number(&flag, value()?, COUNT)?),
+                "lmw" => options.scoring.lm_weight = weight(&flag, value()?)?,
+                "mapw" => options.map_weight = weight(&flag, value()?)?,
+                "keep-unk" => options.keep_unknown = true,
+                "no-eos" => options.add_end = false,
+                "fb" => options.forward_backward = true,
+                "scale" => options.scale = true,
+                "logmap" => options.log_map = true,
                 "posteriors" => posteriors = true,
                 "totals" => totals = true,
-                "help" | "h" => flags.wants_help = true,
+                "help" | "h" => wants_help = true,
                 _ => bail!(
                     "disambig does not support `{flag}`; `pronomix disambig -help` lists what it does"
                 ),
             }
         }
-        flags.options.report = match (posteriors, totals, best_paths.get()) {
+        options.report = match (posteriors, totals, best_paths.get()) {
             (false, false, 1) => Report::Best,
             (true, false, 1) => Report::Posteriors,
             (false, true, 1) => Report::Totals,
-            (false, false, count) if !flags.options.forward_backward => Report::NBest(count),
+            (false, false, count) if !options.forward_backward => Report::NBest(count),
             _ => bail!("give only one of -posteriors, -totals and -nbest, and -nbest without -fb"),
         };
-        if let Some(order) = flags.order {
-            flags.options.scoring.order = order.get();
-        }
-        Ok(flags)
-    }
-}
-
-impl Disambig {
-    pub fn run(self, progress: Progress) -> Result<()> {
-        let flags = Flags::parse(self.arguments)?;
-        if flags.wants_help {
+        if wants_help {
             return super::common::print(HELP);
         }
-        flags.threads.map(super::common::use_threads).transpose()?;
-        let lm = flags.lm.context("there is no model; give -lm")?;
-        ensure!(
-            flags.text.is_some() || flags.text_map.is_some(),
-            "there is nothing to decode; give -text or -text-map"
-        );
-        ensure!(flags.text.is_none() || flags.map.is_some(), "-text needs -map");
-        let name = |path: &Path| path.display().to_string();
-        output::check_exactly(
-            Path::new("-"),
-            [&flags.map, &flags.text, &flags.text_map].into_iter().flatten().chain([&lm]),
-        )?;
-        let model = ngram::load(&crate::store::ngram_file(&lm)?, &progress)?;
-        // A word that the model knows stays as it is, as in SRILM.
-        let is_known = |word: &[u8]| model.word(word) != WordId::UNKNOWN;
-        let open = |path: &Path| anyhow::Ok(input::composing(input::open(path)?, is_known));
-        let read_map =
-            |path: &Path| anyhow::Ok(Map::read(open(path)?, &name(path), flags.options.log_map)?);
-        let map = flags.map.as_deref().map(read_map).transpose()?;
-        map.iter().filter_map(Map::warning).for_each(|warning| progress.warn(warning));
-        if flags.order.is_none() && model.order() > flags.options.scoring.order {
-            progress.warn(format!("the model has order {0}, but -order defaults to 2 as in SRILM; pass -order {0} to use all of it", model.order()));
-        }
-        let decoder = Decoder { model: &*model, options: flags.options };
-        let standard = Path::new("-");
-        let mut out = Output::create(standard)?;
-        if let Some((text, map)) = flags.text.zip(map) {
-            let skipped = decoder
-                .text(&map, open(&text)?, &name(&text), &mut out)
-                .map_err(Error::writing(standard))?;
-            if skipped > 0 {
-                progress.warn(format!("{}: like SRILM, skipped blank and ## lines ({skipped} in all), so the output is not line-parallel", name(&text)));
-            }
-        }
-        if let Some(text) = flags.text_map {
-            decoder
-                .text_map(open(&text)?, &name(&text), &mut out)
-                .map_err(Error::writing(standard))?;
-        }
-        Ok(out.finish()?)
+        threads.map(super::common::use_threads).transpose()?;
+        Ok(job.run(progress)?)
     }
 }

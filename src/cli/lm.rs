@@ -1,17 +1,15 @@
 //! `lm query` and `lm convert`, beside `lm estimate` and `lm build-binary`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
-use pronomix_lm::query::{self, Detail, Options};
-use pronomix_task::input;
-use pronomix_task::output::{self, Output};
+use pronomix_lm::query::{Detail, Options};
 
 use super::build_binary::BuildBinary;
 use super::estimate::Estimate;
-use crate::ngram::{self, Format};
-use crate::{Error, Progress, systems};
+use crate::ngram::Format;
+use crate::{Progress, jobs};
 
 #[derive(Subcommand)]
 pub enum Lm {
@@ -26,7 +24,9 @@ impl Lm {
         match self {
             Self::Estimate(command) => command.run(progress),
             Self::Query(command) => command.run(progress),
-            Self::Convert(command) => command.run(progress),
+            Self::Convert(Convert { input, out, to }) => {
+                Ok(jobs::lm::convert(&input, &out, to, progress)?)
+            }
             Self::BuildBinary(command) => command.run(progress),
         }
     }
@@ -52,7 +52,7 @@ enum Level {
 }
 
 impl Level {
-    /// What is shown once this flag has followed those that chose `shown`.
+    /// What is shown after one more `-v`.
     fn apply(mut shown: Vec<Self>, level: &Self) -> Vec<Self> {
         match level {
             Self::UpToSummary => shown = vec![Self::Summary],
@@ -82,10 +82,10 @@ pub struct Query {
     /// What to print; may be repeated [default: all]
     #[arg(short = 'v', long = "show", value_name = "LEVEL")]
     levels: Vec<Level>,
-    /// Do not put each line between the sentence marks
+    /// Do not add the start and end symbols to each line
     #[arg(short = 'n', long)]
     no_sentence_marks: bool,
-    /// Answer each line at once, as is always done
+    /// Answer each line at once; pronomix always does
     #[arg(short = 'b')]
     _unbuffered: bool,
     /// How KenLM would load the model; changes nothing
@@ -102,18 +102,10 @@ impl Query {
             (false, true) => Detail::Sentences,
             (false, false) => Detail::Summary,
         };
-        output::check_exactly(Path::new("-"), [&self.model, &self.text])?;
-        let model = ngram::load(&crate::store::ngram_file(&self.model)?, &progress)?;
-        let (text, name) = (input::open(&self.text)?, self.text.display().to_string());
-        let mut out = Output::create(Path::new("-"))?;
         let options = Options { detail, sentence_marks: !self.no_sentence_marks };
-        let summary = query::score_text(&*model, text, &name, options, &mut out)
-            .map_err(Error::writing(Path::new("-")))?;
-        out.finish()?;
-        match summary.tokens {
-            0 => progress.warn(format!("{name}: there is no text to score")),
-            _ if shows(Level::Summary) => super::common::print(summary)?,
-            _ => {}
+        let summary = jobs::lm::query(&self.model, &self.text, options, progress)?;
+        if summary.tokens > 0 && shows(Level::Summary) {
+            super::common::print(summary)?;
         }
         Ok(())
     }
@@ -126,7 +118,7 @@ Examples:
   pronomix lm convert model.arpa.gz model.bin
   pronomix lm convert model.bin model.trie.kenlm
 
-Unless --to is given, OUT's name tells the format: .arpa[.gz] is ARPA; .kenlm, .klm, .binary, \
+Unless --to is given, the format follows from OUT's extension: .arpa[.gz] is ARPA; .kenlm, .klm, .binary, \
 .probing and .trie are KenLM's; any other is pronomix's.")]
 pub struct Convert {
     /// A model in any of the formats
@@ -137,22 +129,4 @@ pub struct Convert {
     /// The format to write
     #[arg(long, value_name = "FORMAT")]
     to: Option<Format>,
-}
-
-impl Convert {
-    fn run(self, progress: Progress) -> Result<()> {
-        output::check(&self.out, systems::files(&self.input).iter().chain([&self.input]))?;
-        let format = self.to.unwrap_or_else(|| Format::from_name(&self.out));
-        let trie = ngram::read(&crate::store::ngram_file(&self.input)?, &progress)?;
-        ngram::save(&trie, &[(&self.out, format)])?;
-        if let Some(format) = format.to_possible_value() {
-            let count: usize = trie.counts().iter().sum();
-            progress.note(format!(
-                "wrote {count} n-grams to {} in the format {}",
-                self.out.display(),
-                format.get_name()
-            ));
-        }
-        Ok(())
-    }
 }

@@ -10,7 +10,7 @@ pub use inputs::{
 };
 pub use library::TuningOptions;
 pub use outputs::PredictionOutputs;
-pub use resources::{DeviceOption, MemoryOptions, NetworkOptions, parse_size, temporary_folder};
+pub use resources::{DeviceOption, MemoryOptions, NetworkOptions, parse_size};
 
 /// A value from the command line as TOML; what is not TOML is a string.
 pub fn toml_value(text: &str) -> toml::Value {

@@ -15,8 +15,9 @@ const KENLM_MAGIC: &[u8] = b"mmap lm http://k";
 pub(super) enum Source {
     Mapped(MappedModel),
     Arpa(Trie),
+    /// KenLM reads only plain files, so any other is unpacked to a temporary one.
     #[cfg(feature = "kenlm")]
-    KenLm(super::kenlm::OnDisk),
+    KenLm(Box<dyn AsRef<Path>>),
 }
 
 fn first_bytes(reader: &mut impl Read) -> io::Result<Vec<u8>> {
@@ -49,9 +50,7 @@ impl Source {
             match &first_bytes(&mut file).map_err(Error::reading(path))?[..] {
                 MappedModel::MAGIC => return Ok(Self::Mapped(MappedModel::map(&file, &name)?)),
                 #[cfg(feature = "kenlm")]
-                KENLM_MAGIC => {
-                    return Ok(Self::KenLm(super::kenlm::OnDisk::InPlace(path.to_owned())));
-                }
+                KENLM_MAGIC => return Ok(Self::KenLm(Box::new(path.to_owned()))),
                 _ => {}
             }
         }
@@ -66,7 +65,11 @@ impl Source {
             }
             #[cfg(feature = "kenlm")]
             KENLM_MAGIC => {
-                Ok(Self::KenLm(super::kenlm::OnDisk::unpack(reader).map_err(Error::reading(path))?))
+                let file =
+                    tempfile::NamedTempFile::with_prefix(pronomix_task::output::UNFINISHED_PREFIX);
+                let copied =
+                    file.and_then(|mut file| io::copy(&mut reader, &mut file).map(|_| file));
+                Ok(Self::KenLm(Box::new(copied.map_err(Error::reading(path))?)))
             }
             #[cfg(not(feature = "kenlm"))]
             KENLM_MAGIC => Err(without_kenlm(path)),

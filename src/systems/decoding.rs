@@ -58,7 +58,7 @@ pub(super) fn provide_model(
     }
     drop(spinner);
     let trie = ngram::estimate(corpus, &context.progress)?;
-    ngram::save(&trie, &[(&path()?, Format::Pronomix)]).and_then(|()| path())
+    ngram::save(&trie, &path()?, Format::Pronomix).and_then(|()| path())
 }
 
 /// Fills each gap of a sentence's lemmas with one of the same few choices.

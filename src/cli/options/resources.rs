@@ -1,12 +1,11 @@
 //! The flags for a job's resources: its device, checkpoints and memory.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 use pronomix_models::DeviceChoice;
-use pronomix_task::output::folder_of;
 
 use crate::{Context, Progress, memory};
 
@@ -60,34 +59,17 @@ pub struct MemoryOptions {
     /// The most memory for estimating an n-gram model, past which it spills to disk: such as 500M,
     /// 2G, or 40% of what this process may use; a bare number is in K [default: 50%]
     #[arg(short = 'S', long, value_name = "SIZE", value_parser = parse_size)]
-    memory: Option<usize>,
+    pub memory: Option<usize>,
     /// The folder to spill to [default: the system's temporary folder]
     #[arg(short = 'T', long, alias = "temp_prefix", value_name = "DIR")]
-    temp_dir: Option<PathBuf>,
+    pub temp_dir: Option<PathBuf>,
 }
 
 impl MemoryOptions {
-    /// The memory bound and the spill folder.
-    pub fn resolve(&self) -> Result<(usize, PathBuf)> {
-        let folder = self.temp_dir.as_deref().map_or(Ok(std::env::temp_dir()), temporary_folder)?;
-        let available = memory::available();
-        Ok((self.memory.unwrap_or(available / 2).min(available), folder))
-    }
-
     pub fn apply(&self, mut context: Context) -> Result<Context> {
-        (context.memory, context.spill_folder) = self.resolve()?;
+        (context.memory, context.spill_folder) =
+            memory::limits(self.memory, self.temp_dir.as_deref())?;
         Ok(context)
-    }
-}
-
-/// The folder that `-T` names. KenLM takes the start of a file name as well.
-pub fn temporary_folder(prefix: &Path) -> Result<PathBuf> {
-    if prefix.is_dir() {
-        Ok(prefix.to_owned())
-    } else if !prefix.to_string_lossy().ends_with('/') && folder_of(prefix).is_dir() {
-        Ok(folder_of(prefix).to_owned())
-    } else {
-        bail!("-T {}: no such folder", prefix.display())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 use std::path::Path;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 
 use pronomix_lm::{
     Batch, LanguageModel, LogProbs, MAX_ORDER, Ngrams, Score, State, Vocabulary, WordId,
@@ -40,22 +40,6 @@ unsafe extern "C" fn visit(
 }
 
 impl KenLm {
-    /// Maps the binary at `path`. Errors call it `name`.
-    pub fn open(path: &Path, name: &Path) -> Result<Self> {
-        Self::load(path, name, None)
-    }
-
-    /// Like [`KenLm::open`], and lists the words too. Their ids in the list are not KenLM's.
-    pub fn open_with_vocabulary(path: &Path, name: &Path) -> Result<(Self, Vocabulary)> {
-        let mut words = Vec::new();
-        let model = Self::load(path, name, Some(&mut words))?;
-        let mut vocabulary = Vocabulary::default();
-        for word in words {
-            vocabulary.insert(&word);
-        }
-        Ok((model, vocabulary))
-    }
-
     /// The n-grams of each order, in the ids of `vocabulary`; `None` unless this is a trie.
     pub(crate) fn list(&self, vocabulary: &Vocabulary, name: &Path) -> Result<Option<Vec<Ngrams>>> {
         // SAFETY: the model is open.
@@ -81,21 +65,29 @@ impl KenLm {
         }
     }
 
-    fn load(path: &Path, name: &Path, words: Option<&mut Vec<Vec<u8>>>) -> Result<Self> {
-        let (path, mut errors) = (c_path(path)?, Vec::<Vec<u8>>::new());
-        let (on_word, words): (ffi::kenlm_receiver, _) = match words {
-            Some(words) => (Some(collect), ptr::from_mut(words).cast()),
-            None => (None, ptr::null_mut()),
-        };
+    /// Maps the binary at `path`, which errors call `name`, and adds its words to `vocabulary`.
+    pub fn open(path: &Path, name: &Path, vocabulary: Option<&mut Vocabulary>) -> Result<Self> {
+        let (path, mut words, mut errors): (_, Vec<Vec<u8>>, Vec<Vec<u8>>) =
+            (c_path(path)?, vec![], vec![]);
+        let on_word: ffi::kenlm_receiver = vocabulary.is_some().then_some(collect);
         // SAFETY: the path ends in NUL, and both contexts are what `collect` expects.
         let model = unsafe {
-            ffi::kenlm_open(path.as_ptr(), on_word, words, Some(collect), (&raw mut errors).cast())
+            ffi::kenlm_open(
+                path.as_ptr(),
+                on_word,
+                (&raw mut words).cast(),
+                Some(collect),
+                (&raw mut errors).cast(),
+            )
         };
+        if let Some(vocabulary) = vocabulary {
+            words.iter().for_each(|word| _ = vocabulary.insert(word));
+        }
         let fix = "copy or build it again, or use its ARPA file";
         let model = NonNull::new(model).ok_or_else(|| match reason(&errors) {
             reason if reason.contains("vocabulary strings") => Error::in_file(
                 name,
-                "it was built with `-v`, and so has lost its words",
+                "it was built with `-v`, so it does not hold its words",
                 "use its ARPA file",
             ),
             reason => Error::in_file(name, format!("KenLM cannot load it: {reason}"), fix),
@@ -135,7 +127,7 @@ impl LanguageModel for KenLm {
     fn score(&self, state: &State, word: WordId) -> (Score, State) {
         let mut next = state.followed_by(word);
         let (history, backoffs) = (state.words.as_ptr().cast(), state.backoffs.as_ptr());
-        // SAFETY: at most `order - 1` items of each array are touched, which `load` has checked
+        // SAFETY: at most `order - 1` items of each array are touched, which `open` has checked
         // to fit. A `WordId` is a `u32`, and the interface replaces ids that are out of range.
         let found = unsafe {
             ffi::kenlm_score_word(

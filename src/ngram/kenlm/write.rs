@@ -10,10 +10,11 @@ use pronomix_task::output::{AtomicFile, Output, folder_of, is_stream};
 
 use super::ffi::{self, c_path, collect, reason};
 use crate::ngram::binary::Binary;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 fn settings(binary: &Binary) -> ffi::kenlm_settings {
     let (probability_bits, backoff_bits) = binary.bits.unwrap_or_default();
+    let sort_bytes = binary.sort_bytes.unwrap_or((memory::available() / 4).min(1 << 30));
     ffi::kenlm_settings {
         trie: binary.trie,
         quantises: binary.bits.is_some(),
@@ -23,7 +24,7 @@ fn settings(binary: &Binary) -> ffi::kenlm_settings {
         backoff_bits,
         pointer_bits: binary.pointer_bits.unwrap_or_default(),
         probing_multiplier: binary.probing_multiplier,
-        sort_bytes: binary.sort_bytes,
+        sort_bytes: sort_bytes.min(memory::available() / 2).max(1 << 20),
     }
 }
 
@@ -42,11 +43,11 @@ pub(crate) fn size(trie: &Trie, binary: &Binary, has_rest_costs: bool, name: &Pa
     Ok(unsafe { ffi::kenlm_size(counts.as_ptr(), counts.len(), settings(binary), has_rest_costs) })
 }
 
-/// Has KenLM build a binary from temporary ARPA files, and copies it to `out`.
-pub(crate) fn write(trie: &Trie, binary: &Binary, out: &mut Output) -> Result<()> {
+/// Has KenLM build a binary from temporary ARPA files, and copies it to `out`. Models of all
+/// `lower` orders give hash tables their rest costs.
+pub(crate) fn write(trie: &Trie, lower: &[Trie], binary: &Binary, out: &mut Output) -> Result<()> {
     let name = out.path().to_owned();
-    let (bytes, memory) =
-        (size(trie, binary, !binary.lower_orders.is_empty(), &name)?, crate::memory::available());
+    let (bytes, memory) = (size(trie, binary, !lower.is_empty(), &name)?, memory::available());
     if bytes > memory as u64 {
         let cause = format!(
             "building it needs {} MB, and this process may use {} MB",
@@ -55,8 +56,8 @@ pub(crate) fn write(trie: &Trie, binary: &Binary, out: &mut Output) -> Result<()
         );
         return Err(Error::in_file(&name, cause, "build a trie, or give a smaller -p, -q or -b"));
     }
-    let folder = match &binary.temporary_folder {
-        Some(folder) => folder.clone(),
+    let folder = match &binary.temp_dir {
+        Some(prefix) => memory::temporary_folder(prefix)?,
         None if is_stream(&name) => std::env::temp_dir(),
         None => folder_of(&name).to_owned(),
     };
@@ -73,8 +74,7 @@ pub(crate) fn write(trie: &Trie, binary: &Binary, out: &mut Output) -> Result<()
         file.flush().map_err(FileError::writing(&name))?;
         Ok(text)
     };
-    let texts =
-        [trie].into_iter().chain(&binary.lower_orders).map(as_text).collect::<Result<Vec<_>>>()?;
+    let texts = [trie].into_iter().chain(lower).map(as_text).collect::<Result<Vec<_>>>()?;
     let paths = texts.iter().map(|text| c_path(text.path())).collect::<Result<Vec<_>>>()?;
     let lower: Vec<_> = paths[1..].iter().map(|path| path.as_ptr()).collect();
     let (built, _) = scratch("built")?;
