@@ -15,6 +15,7 @@ mod lm;
 mod manual;
 mod options;
 mod predict;
+mod prune;
 mod rewrite;
 mod run;
 mod score;
@@ -50,7 +51,7 @@ Examples:
 Results go to standard output and progress to standard error. A file may be compressed, and `-` is \
 standard input or output. Each command has its own --help."
 )]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
     /// The most threads to use [default and limit: one for each core]
@@ -75,6 +76,7 @@ enum Command {
     #[command(subcommand)]
     Train(train::Train),
     Predict(predict::Predict),
+    Prune(prune::Prune),
     Tune(tune::Tune),
     Combine(combine::Combine),
     Score(score::Score),
@@ -96,7 +98,7 @@ enum Command {
 
 /// Runs a command line, reports any error, and returns the exit status. Plain text needs a `parser`.
 pub fn main(arguments: impl IntoIterator<Item = OsString>, parser: Option<&dyn TextParser>) -> u8 {
-    match Cli::parse_from(arguments).run_with(parser) {
+    match Cli::parse_from(arguments).run(parser) {
         Err(error) if !pronomix_task::output::is_closed_pipe(error.as_ref()) => {
             let _ = writeln!(std::io::stderr(), "error: {error:#}");
             2
@@ -106,12 +108,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, parser: Option<&dyn T
 }
 
 impl Cli {
-    /// Runs the command.
-    pub fn run(self) -> Result<()> {
-        self.run_with(None)
-    }
-
-    fn run_with(self, parser: Option<&dyn TextParser>) -> Result<()> {
+    fn run(self, parser: Option<&dyn TextParser>) -> Result<()> {
         if let Some(threads) = self.threads {
             common::use_threads(threads)?;
         }
@@ -122,6 +119,7 @@ impl Cli {
             Command::Run(command) => command.run(progress),
             Command::Train(command) => command.run(progress),
             Command::Predict(command) => command.run(progress),
+            Command::Prune(command) => command.run(),
             Command::Tune(command) => command.run(progress),
             Command::Combine(command) => command.run(progress),
             Command::Score(command) => command.run(),

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use pronomix_lm::estimate;
 #[cfg(feature = "networks")]
 use pronomix_models::Device;
 use pronomix_models::DeviceChoice;
@@ -30,20 +29,19 @@ pub struct Context {
 }
 
 impl Default for Context {
-    /// Silent, without a memory bound, and on a GPU where that is faster.
+    /// Silent, and on a GPU where that is faster.
     fn default() -> Self {
         Self::new(DeviceChoice::Auto, Progress::silent())
     }
 }
 
 impl Context {
-    /// A context without a memory bound.
+    /// A context with half the memory that this process may use.
     pub fn new(device: DeviceChoice, progress: Progress) -> Self {
-        let estimate::Settings { memory, spill_folder, .. } = estimate::Settings::default();
         Self {
             progress,
-            memory,
-            spill_folder,
+            memory: crate::memory::available() / 2,
+            spill_folder: std::env::temp_dir(),
             checkpoint_interval: Duration::from_secs(30),
             choice: device,
             #[cfg(feature = "networks")]
@@ -61,8 +59,7 @@ impl Context {
 
     /// The device for networks. The first call finds it and says which it is.
     #[cfg(feature = "networks")]
-    #[doc(hidden)]
-    pub fn device(&self) -> Result<&Device> {
+    pub(crate) fn device(&self) -> Result<&Device> {
         if let Some(device) = self.device.get() {
             return Ok(device);
         }

@@ -48,8 +48,7 @@ impl Error {
     }
 
     /// Names the output in an error of the n-gram engine, which writes to any stream.
-    #[doc(hidden)]
-    pub fn writing(path: &Path) -> impl Fn(pronomix_lm::Error) -> Self + '_ {
+    pub(crate) fn writing(path: &Path) -> impl Fn(pronomix_lm::Error) -> Self + '_ {
         move |error| match error {
             pronomix_lm::Error::Write(source) => pronomix_task::Error::writing(path)(source).into(),
             other => other.into(),

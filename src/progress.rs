@@ -27,19 +27,16 @@ impl Progress {
     }
 
     /// The same without warnings.
-    #[doc(hidden)]
     pub fn without_warnings(self) -> Self {
         Self { warnings: false, ..self }
     }
 
     /// The same, but once `stop` is set, the job unwinds when it next reports.
-    #[doc(hidden)]
     pub fn stopped_by(self, stop: &'static AtomicBool) -> Self {
         Self { stop: Some(stop), ..self }
     }
 
     /// Unwinds, without a panic's message, if the job is to stop.
-    #[doc(hidden)]
     pub fn stop_if_asked(&self) {
         if self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
             std::panic::resume_unwind(Box::new("the job was stopped"));
@@ -62,7 +59,6 @@ impl Progress {
     }
 
     /// Says so if a file has no document ids.
-    #[doc(hidden)]
     pub fn note_missing_documents(&self, gaps: &pronomix_task::Gaps) {
         if !gaps.has_document_ids() {
             self.note(format!(
@@ -79,7 +75,6 @@ impl Progress {
     }
 
     /// A spinner for work of unknown length; it vanishes when dropped.
-    #[doc(hidden)]
     pub fn spinner(&self, label: &str) -> ProgressBar {
         let spinner = self.styled(label, "{spinner} {prefix}, {elapsed}");
         if !spinner.is_hidden() {
@@ -100,6 +95,11 @@ impl Progress {
             .with_prefix(label.to_owned())
             .with_finish(ProgressFinish::AndClear)
     }
+}
+
+/// Such as `1 gap` or `2 gaps`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Nobody may be listening any more, which is no reason to stop the job.

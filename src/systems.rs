@@ -4,69 +4,56 @@
 //! of system, implement [`Trainer`] and [`register`] it, as `examples/own_system.rs` does.
 
 mod baseline;
+mod checks;
 mod combined;
 mod command;
 mod config;
 mod data;
 mod decoding;
-mod destination;
-mod finished_tables;
 #[cfg(feature = "networks")]
 pub(crate) mod network;
 mod registry;
 pub mod rewrite;
+mod shell;
 mod source_lm;
+mod tables;
 mod traits;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub(crate) use baseline::Baseline;
-pub(crate) use combined::{WEIGHTS_FILE, member_folder, save_combined};
+pub(crate) use checks::CheckedFiles;
+pub(crate) use combined::combined_card;
 pub use command::allowing_commands;
 pub use config::Config;
-pub(crate) use data::Checked;
 pub use data::TrainingData;
-pub use destination::Staging;
-pub(crate) use destination::{Destination, move_system, remove_system};
 #[cfg(feature = "networks")]
-#[doc(hidden)]
 pub use network::save_network;
 pub use pronomix_models::{Focus, Prediction};
 pub use registry::register;
-pub(crate) use source_lm::SourceLm;
-pub use traits::{Saved, System, Trainer, from_fn};
-#[doc(hidden)]
-pub use {baseline::BaselineSettings, source_lm::LmSettings, traits::Family};
+pub use traits::{Family, Saved, System, Trainer, from_fn};
 
-use crate::store::card::{self, Card};
+pub use crate::store::Staging;
+use crate::store::{Card, names};
 use crate::{Context, Result};
 
 /// Loads a trained system, or the combined system of a run folder.
 pub fn load(folder: &Path, context: &Context) -> Result<Box<dyn System>> {
     let card = Card::read(folder)?;
     match card.contents.kind.as_str() {
-        card::COMBINED => Ok(Box::new(combined::Combined::load(folder, &card, context)?)),
+        names::COMBINED => Ok(Box::new(combined::Combined::load(folder, &card, context)?)),
         _ => registry::load(folder, card, context),
     }
 }
 
-/// Loads a system that a run has trained earlier. It may run commands if those are `config`'s own.
-pub(crate) fn reload(folder: &Path, config: &Config, context: &Context) -> Result<Box<dyn System>> {
-    allowing_commands(Card::read(folder)?.settings == config.to_table(), || load(folder, context))
-}
-
-/// The files that [`load`] reads in a folder, which no output may replace.
-#[doc(hidden)]
-pub fn files(folder: &Path) -> Vec<PathBuf> {
-    let members = std::fs::read_dir(member_folder(folder, "")).into_iter().flatten().flatten();
-    let folders = members.map(|member| member.path()).chain([folder.to_owned()]);
-    let own = folders.flat_map(|folder| card::FILES.map(|name| folder.join(name)));
-    own.chain([folder.join(WEIGHTS_FILE)]).collect()
+/// The files that [`load`] reads in a folder.
+pub(crate) fn files(folder: &Path) -> Vec<std::path::PathBuf> {
+    let mut files = crate::store::Files::default();
+    files.read_models([folder]);
+    files.inputs
 }
 
 /// The learning curve in a trained system's folder; empty if it has none.
-#[doc(hidden)]
-pub fn learning_curve(folder: &Path) -> Vec<pronomix_models::curve::Check> {
-    let text = std::fs::read_to_string(folder.join(card::CURVE_FILE));
+pub(crate) fn learning_curve(folder: &Path) -> Vec<pronomix_models::curve::Check> {
+    let text = std::fs::read_to_string(folder.join(names::CURVE_FILE));
     pronomix_models::curve::from_csv(&text.unwrap_or_default())
 }

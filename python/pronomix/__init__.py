@@ -14,7 +14,7 @@ from pronomix._errors import Error, FileError, InputError
 from pronomix._files import Gap, Posteriors, Sentence, TaskFile, read
 from pronomix._mixing import Tuned, Weights, combine, tune
 from pronomix._native import VERSION
-from pronomix._systems import Model, load, run, train
+from pronomix._systems import Model, load, prune, run, train
 
 __version__ = VERSION
 __all__ = [
@@ -33,6 +33,7 @@ __all__ = [
     "compare",
     "lm",
     "load",
+    "prune",
     "read",
     "run",
     "score",

@@ -13,13 +13,13 @@ __all__ = [
     "Posteriors",
     "Results",
     "State",
+    "System",
     "TaskFile",
     "Weights",
     "compare",
     "estimate",
-    "load",
     "main",
-    "predict",
+    "prune",
     "run",
     "score",
     "train",
@@ -118,6 +118,13 @@ class Posteriors:
     def save_predictions(self, path: Path) -> None: ...
 
 @final
+class System:
+    def __new__(cls, folder: Path, allows_commands: bool) -> Self: ...
+    @property
+    def pair(self) -> str: ...
+    def predict(self, file: TaskFile | Path, resources: _Resources) -> Posteriors: ...
+
+@final
 class Weights:
     def __new__(cls, path: Path) -> Self: ...
     @property
@@ -135,11 +142,8 @@ class Results:
     def save_report(self, path: Path) -> None: ...
 
 def main(arguments: list[str]) -> int: ...
-def train(job: Mapping[str, object], resources: _Resources) -> None: ...
-def load(folder: Path, allows_commands: bool) -> str: ...
-def predict(
-    folder: Path, allows_commands: bool, file: TaskFile | Path, resources: _Resources
-) -> Posteriors: ...
+def train(job: Mapping[str, object], resources: _Resources) -> System: ...
+def prune(folder: Path, dry_run: bool) -> list[pathlib.Path]: ...
 def run(job: Mapping[str, object], resources: _Resources) -> Results: ...
 def tune(
     dev: TaskFile, systems: _Systems, settings: str, repeats: int | None, resources: _Resources

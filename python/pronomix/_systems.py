@@ -16,14 +16,24 @@ Files: TypeAlias = TaskFile | Path | Iterable[TaskFile | Path]
 class Model:
     """A trained system or a finished run, as `train` and `load` give it.
 
-    It stands for its folder, which each `predict` reads.
+    It stays loaded, whatever happens to its folder. It is pickled by the name of that folder.
     """
 
     def __init__(self, folder: Path, *, allow_commands: bool = False) -> None:
+        self._open(folder, allow_commands)
+
+    def _open(self, folder: Path, allow_commands: bool, native: _native.System | None = None) -> None:
         self.folder = pathlib.Path(folder).absolute()
         self._allows_commands = allow_commands
+        self._native = native or _native.System(self.folder, allow_commands)
         #: The name of its language pair.
-        self.pair = _native.load(self.folder, allow_commands)
+        self.pair = self._native.pair
+
+    def __getstate__(self) -> tuple[Path, bool]:
+        return self.folder, self._allows_commands
+
+    def __setstate__(self, state: tuple[Path, bool]) -> None:
+        self._open(*state)
 
     def predict(
         self,
@@ -34,9 +44,7 @@ class Model:
         quiet: bool = False,
     ) -> Posteriors:
         """Predicts the gaps of a task file, which may be blind."""
-        resources = (device, threads, quiet)
-        table = _native.predict(self.folder, self._allows_commands, native_file(task), resources)
-        return Posteriors._of(table)
+        return Posteriors._of(self._native.predict(native_file(task), (device, threads, quiet)))
 
     def __repr__(self) -> str:
         return f"<Model for {self.pair} in {self.folder}>"
@@ -60,6 +68,8 @@ def train(
     pair: Path | None = None,
     text: Path | Iterable[Path] = (),
     lm: Path | None = None,
+    init: Path | None = None,
+    skip_bad_lines: bool = False,
     device: Device = "auto",
     threads: int | None = None,
     quiet: bool = False,
@@ -70,7 +80,7 @@ def train(
     `kind` is `lm`, `baseline`, `linear`, `anaphora`, `attention`, `recurrent` or `encoder`.
     `settings` are those of `pronomix train KIND --help`, such as `order=4` or `epochs=5`. An n-gram
     system also learns from the plain lemmas in `text`, or takes the finished model `lm`. A network
-    that was interrupted resumes from its last checkpoint.
+    continues from the trained one `init`, and resumes if it was interrupted.
     """
     job = {
         "kind": kind,
@@ -79,15 +89,18 @@ def train(
         "dev": None if dev is None else native_file(dev),
         "text": native_files(text),
         "lm": lm,
+        "init": init,
+        "skip_bad_lines": skip_bad_lines,
         "settings": settings_json(settings),
         "out": out,
     }
-    _native.train(job, (device, threads, quiet))
-    return Model(out, allow_commands=True)
+    model = Model.__new__(Model)
+    model._open(out, True, _native.train(job, (device, threads, quiet)))
+    return model
 
 
 def run(
-    recipe: Path = "hardmeier",
+    recipe: Path | None = None,
     *,
     out: Path,
     train: Files = (),
@@ -97,16 +110,19 @@ def run(
     data: Path | None = None,
     pair: Path | None = None,
     settings: Mapping[str, object] | None = None,
+    skip_bad_lines: bool = False,
+    allow_overlap: bool = False,
     device: Device = "auto",
     threads: int | None = None,
     quiet: bool = False,
 ) -> Comparison:
     """Trains a recipe's systems, tunes their mix on dev, and scores test, as `pronomix run` does.
 
-    `recipe` is `hardmeier`, `salience`, `kyoto`, `fast`, `ngrams`, `best`, `frozen`, `gpu` or a
-    TOML file. Files that are not given are found by their official names in the folder `data`.
+    `recipe` is `hardmeier` (the default), `salience`, `kyoto`, `fast`, `ngrams`, `best`, `frozen`,
+    `gpu` or a TOML file. Files that are not given are found by their official names in `data`.
     `settings` change the recipe, as in `{"epochs": 5, "lm.order": 4, "combine.method": "auto"}`.
-    Afterwards, `load(out)` predicts.
+    A dev or test file of which a tenth is in the training text is refused, unless you
+    `allow_overlap`. Afterwards, `load(out)` predicts.
     """
     job = {
         "recipe": recipe,
@@ -117,9 +133,16 @@ def run(
         "dev": None if dev is None else native_file(dev),
         "test": None if test is None else native_file(test),
         "settings": settings_json(settings or {}),
+        "skip_bad_lines": skip_bad_lines,
+        "allow_overlap": allow_overlap,
         "out": out,
     }
     return Comparison(_native.run(job, (device, threads, quiet)))
+
+
+def prune(folder: Path, *, dry_run: bool = False) -> list[pathlib.Path]:
+    """Removes and lists the systems and checkpoints that `folder` keeps from earlier runs."""
+    return _native.prune(folder, dry_run)
 
 
 def native_file(file: TaskFile | Path) -> _native.TaskFile | Path:

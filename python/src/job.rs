@@ -46,8 +46,7 @@ impl Resources {
         };
         // One byte a call, for which `Progress` stays `Copy`.
         let stop: &AtomicBool = Box::leak(Box::default());
-        let mut context = Context::new(device, Progress::standard_error(quiet).stopped_by(stop));
-        context.memory = pronomix::bindings::default_memory();
+        let context = Context::new(device, Progress::standard_error(quiet).stopped_by(stop));
 
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let pool = rayon::ThreadPoolBuilder::new()

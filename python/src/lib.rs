@@ -23,7 +23,7 @@ mod _native {
         language_model::{FullScoreReturn, Model},
         mixing::{Weights, tune},
         state::State,
-        systems::{load, predict, run, train},
+        systems::{System, prune, run, train},
     };
 
     #[pymodule_export]

@@ -2,16 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
-use pronomix_task::input::{self, Lines};
-use pronomix_task::output;
 
-use super::text::{TextOptions, open_translation};
-use crate::store::Outputs;
+use super::text::TextOptions;
 use crate::translations::Parser;
-use crate::translations::audit;
-use crate::{Progress, systems};
+use crate::{Progress, jobs};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Format {
@@ -43,7 +39,7 @@ pub struct Audit {
     #[arg(long, value_name = "FILE")]
     alignment: Option<PathBuf>,
     /// The least doubt that is listed, from 0 to 1
-    #[arg(long, value_name = "DOUBT", default_value_t = 0.5)]
+    #[arg(long, value_name = "DOUBT", default_value_t = jobs::Audit::THRESHOLD)]
     threshold: f64,
     /// How to print the list
     #[arg(long, value_enum, default_value_t)]
@@ -57,31 +53,15 @@ pub struct Audit {
 
 impl Audit {
     pub fn run(self, parser: Option<&dyn Parser>, progress: Progress) -> Result<()> {
-        ensure!((0.0..=1.0).contains(&self.threshold), "choose a --threshold from 0 to 1");
-        let model_files = systems::files(&self.model);
-        let inputs = [&self.source, &self.translation].into_iter().chain(&self.alignment);
-        let inputs: Vec<_> = inputs.chain(&model_files).collect();
-        self.html.iter().try_for_each(|path| output::check_exactly(path, &inputs))?;
-
-        let context = self.text.device.context(progress);
-        let system = systems::load(&self.model, &context)?;
-        let source = Lines::open(&self.source)?;
-        let translation = open_translation(&self.translation, self.alignment.as_ref())?;
-        let preparation = self.text.preparation(system.pair(), parser, &context);
-        let text = preparation.prepare(source, vec![translation])?.remove(0);
-        let audit = audit::Audit::new(&text, &*system, self.threshold, &context)?;
-
-        let mut outputs = Outputs::default();
-        if let Some(path) = &self.html {
-            outputs.add(path, audit.to_html()?);
-        }
-        if !self.html.as_deref().is_some_and(input::is_standard_stream) {
-            outputs.print(match self.format {
-                Format::Text => audit.to_text(),
-                Format::Tsv => audit.to_tsv(),
-                Format::Json => format!("{:#}\n", serde_json::json!(audit)),
-            });
-        }
+        let Self { model, source, translation, alignment, threshold, format, html, text } = self;
+        let (context, text) = (text.device.context(progress), text.into());
+        let job = jobs::Audit { model, source, translation, alignment, threshold, html, text };
+        let (audit, mut outputs) = job.run(parser, &context)?;
+        outputs.print(match format {
+            Format::Text => audit.to_text(),
+            Format::Tsv => audit.to_tsv(),
+            Format::Json => format!("{:#}\n", serde_json::json!(audit)),
+        });
         Ok(outputs.write()?)
     }
 }

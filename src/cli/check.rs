@@ -8,6 +8,7 @@ use pronomix_task::FileReport;
 
 use super::common::{counted, print};
 use super::options::{DocumentOption, PairOption};
+use crate::jobs;
 use crate::report::tables::{self, Cell, Style, Table};
 
 /// Validate task files, and count their sentences, documents, gaps and classes
@@ -32,25 +33,14 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        let (mut bad, mut printed) = (0, Ok(()));
-        self.documents.check_count(self.files.len())?;
-        for (index, path) in self.files.iter().enumerate() {
-            let pair = self.pair.find([path])?;
-            let report = self
-                .documents
-                .open_nth(index, path)
-                .and_then(|file| Ok(FileReport::new(&file, pair.as_ref(), self.max_problems)?));
+        let (mut bad, mut printed, side_files) = (0, Ok(()), self.documents.into());
+        let pair = self.pair.pair.as_deref();
+        let reports = jobs::check(&self.files, pair, &side_files, self.max_problems)?;
+        for ((index, path), report) in self.files.iter().enumerate().zip(reports) {
             bad += usize::from(!report.as_ref().is_ok_and(|report| report.problem_count == 0));
             let report = match report {
-                Ok(mut report) => {
-                    if pair.is_none() {
-                        report
-                            .warnings
-                            .push("the classes were not checked; give --pair".to_owned());
-                    }
-                    describe(&path.display().to_string(), report)
-                }
-                Err(error) => format!("{error:#}\n"),
+                Ok(report) => describe(&path.display().to_string(), report),
+                Err(error) => format!("{:#}\n", anyhow::Error::from(error)),
             };
             // A reader that has left must not turn a problem into success.
             printed = printed

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 
+pub(super) use crate::progress::counted;
+
 /// More threads than cores would only wait for each other.
 pub fn use_threads(threads: NonZeroU16) -> Result<()> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -17,9 +19,4 @@ pub fn use_threads(threads: NonZeroU16) -> Result<()> {
 /// Prints a result. Unlike `print!`, this does not panic when the reader has gone.
 pub fn print(text: impl std::fmt::Display) -> Result<()> {
     Ok(pronomix_task::output::write(Path::new("-"), text.to_string())?)
-}
-
-/// Such as `1 gap` or `2 gaps`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -166,7 +166,7 @@ impl Compare {
         if let Some(run) = run.as_ref() {
             mix = run.mix(set);
             options.weights = mix.as_ref().map(|_| run.weights.clone());
-            options.tuning = Some(run.tuning().clone());
+            options.tuning = Some(run.tuning());
             let held_out = run.held_out().filter(|_| *set == "dev" && weights.is_none());
             options.held_out =
                 held_out.map(|table| Posteriors::read(&table, pair, gaps)).transpose()?;

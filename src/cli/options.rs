@@ -2,14 +2,10 @@
 
 mod inputs;
 mod library;
-mod outputs;
 mod resources;
 
-pub use inputs::{
-    DocumentOption, GoldOptions, PairOption, SkipOption, open_task_file, read_gold, with_parses,
-};
+pub use inputs::{DocumentOption, GoldOptions, PairOption, read_gold};
 pub use library::TuningOptions;
-pub use outputs::PredictionOutputs;
 pub use resources::{DeviceOption, MemoryOptions, NetworkOptions, parse_size};
 
 /// A value from the command line as TOML; what is not TOML is a string.

@@ -2,14 +2,28 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use clap::Args;
-use pronomix_task::{Gaps, Pair, TaskFile};
 
-use super::options::{DeviceOption, PredictionOutputs, open_task_file, with_parses};
+use super::options::DeviceOption;
 use crate::Progress;
-use crate::report::tables::{Cell, csv_of};
-use crate::systems::{self, Focus, Prediction};
+use crate::jobs::{self, Destinations, Input};
+
+#[derive(Args)]
+pub struct PredictionOutputs {
+    /// Where to write the predictions [default: standard output]
+    #[arg(long, value_name = "PREDICTIONS")]
+    out: Option<PathBuf>,
+    /// Where to write the posterior table
+    #[arg(long, value_name = "CSV")]
+    posteriors: Option<PathBuf>,
+}
+
+impl From<PredictionOutputs> for Destinations {
+    fn from(PredictionOutputs { out, posteriors }: PredictionOutputs) -> Self {
+        Self { out, posteriors, antecedents: None }
+    }
+}
 
 /// Predict the gaps of a task file with a trained system or a run folder
 #[derive(Args)]
@@ -23,7 +37,7 @@ pub struct Predict {
     #[arg(long)]
     model: PathBuf,
     /// The task file, which may be blind
-    file: PathBuf,
+    file: Input,
     /// Its document ids [default: found beside it by name]
     #[arg(long, value_name = "FILE")]
     doc_ids: Option<PathBuf>,
@@ -42,60 +56,9 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let model_files = systems::files(&self.model);
-        let given = [&self.file].into_iter().chain(&self.doc_ids).chain(&self.parses);
-        self.outputs.check_with(self.antecedents.as_deref(), given.chain(&model_files))?;
-        let file =
-            with_parses(open_task_file(&self.file, self.doc_ids.as_ref())?, self.parses.as_ref())?;
-        let beside = file.parses_path().map(PathBuf::from);
-        self.outputs.check_with(self.antecedents.as_deref(), &beside)?;
+        let side_files = [self.doc_ids.as_deref(), self.parses.as_deref()];
+        let destinations = Destinations { antecedents: self.antecedents, ..self.outputs.into() };
         let context = self.device.context(progress);
-        let system = systems::load(&self.model, &context)?;
-        let pair = system.pair();
-        if let Some(named) = Pair::from_file_name(&self.file).filter(|named| {
-            named.languages() != pair.languages() && Pair::builtin(pair.name()).is_some()
-        }) {
-            bail!(
-                "{} is for {}, but {} is named for {}; check the model, or rename the file",
-                self.model.display(),
-                pair.name(),
-                self.file.display(),
-                named.name()
-            );
-        }
-        let gaps = Gaps::read(&file, pair)?;
-        gaps.warnings().iter().for_each(|warning| progress.warn(warning));
-        if system.uses_documents() {
-            progress.note_missing_documents(&gaps);
-        }
-        let (prediction, mut antecedents) = (system.predict(&file, &context)?, None);
-        if let Some(path) = self.antecedents.as_deref() {
-            ensure!(
-                gaps.ids().is_empty() || prediction.focus.iter().any(|gap| !gap.is_empty()),
-                "{} weighs no antecedent in this file; `anaphora` does that, and `attention` weighs source words",
-                self.model.display()
-            );
-            antecedents = Some((path, antecedent_table(&file, pair, &prediction)?.into_bytes()));
-        }
-        self.outputs.write_with(antecedents, pair, &gaps, &prediction.posteriors)
+        Ok(jobs::predict(&self.model, &self.file, side_files, &destinations, &context)?)
     }
-}
-
-/// A row for each candidate of each gap, the heaviest first.
-fn antecedent_table(file: &TaskFile, pair: &Pair, prediction: &Prediction) -> Result<String> {
-    let sentences = file.sentences(pair)?.collect::<Result<Vec<_>, _>>()?;
-    let header = ["line", "gap", "antecedent_line", "antecedent_head", "word", "weight"];
-    let mut rows = vec![Vec::from(header.map(Cell::text))];
-    for (id, focus) in prediction.posteriors.ids().iter().zip(&prediction.focus) {
-        let mut focus = focus.clone();
-        focus.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        for Focus { place, weight } in focus {
-            let word = sentences[place.line - 1].source_word(place.word).unwrap_or_default();
-            let positions = [id.line, id.gap, place.line, place.word].map(Cell::count);
-            rows.push(
-                [&positions[..], &[Cell::text(word), Cell::Number(weight.into(), 8)]].concat(),
-            );
-        }
-    }
-    Ok(csv_of(rows))
 }

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pronomix_task::TaskFile;
-use pronomix_task::output::{self, Output};
 
 use super::options::PairOption;
-use crate::systems::rewrite::{self, Form};
+use crate::jobs::{self, Input};
+use crate::systems::rewrite::Form;
 
 /// Print the source-aware token stream of task files
 #[derive(Args)]
@@ -19,7 +18,7 @@ Examples:
 pub struct Rewrite {
     /// The task files
     #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
+    files: Vec<Input>,
     /// Leave the classes out of the gaps
     #[arg(long)]
     test: bool,
@@ -32,13 +31,7 @@ pub struct Rewrite {
 
 impl Rewrite {
     pub fn run(self) -> Result<()> {
-        output::check(&self.out, self.files.iter().chain(self.pair.path()))?;
-        let pair = self.pair.find(&self.files)?;
         let form = if self.test { Form::Test } else { Form::Training };
-        let mut out = Output::create(&self.out)?;
-        for path in &self.files {
-            rewrite::write(&TaskFile::with_ids(path, None)?, pair.as_ref(), form, &mut out)?;
-        }
-        Ok(out.finish()?)
+        Ok(jobs::rewrite(&self.files, self.pair.pair.as_deref(), form, &self.out)?)
     }
 }

@@ -4,16 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 use clap::Args;
-use pronomix_task::Pair;
 
 use super::common::print;
 use super::options::{
-    DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, SkipOption, toml_value,
+    DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, toml_value,
 };
 use super::tables::{Format, TableOptions, text};
 use crate::Progress;
-use crate::jobs::demo;
-use crate::jobs::run::{self, OfficialFiles, Outcome, Recipe, Study};
+use crate::jobs::run::{Outcome, RunOptions, Study};
+use crate::jobs::{Input, demo};
 
 /// Run the whole job on a small built-in sample
 #[derive(Args)]
@@ -28,7 +27,7 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self, progress: Progress) -> Result<()> {
-        // The sample is too repetitive for estimating discounts, which the user cannot fix.
+        // The sample is too repetitive for estimating discounts, which the user cannot change.
         let context = self.device.context(progress.without_warnings());
         let outcome = demo::sample(&self.out)?.execute(&self.out, &context)?;
         let (folder, tables) = (self.out.display(), text(&outcome.displayed()));
@@ -48,7 +47,8 @@ Examples:
   pronomix run --pair de-en --data wmt16 --recipe kyoto --set balance=loss --out kyoto
   pronomix run --pair en-fr-2015 --data discomt2015 --vary lm.order=2,3,6 --repeat 5 --out orders
 
-Run again, it keeps the systems that are up to date and resumes an interrupted one.")]
+Run again, it keeps the systems that are up to date and resumes an interrupted one. Those \
+that it no longer uses stay until `pronomix prune`.")]
 pub struct Run {
     #[command(flatten)]
     pair: PairOption,
@@ -56,42 +56,46 @@ pub struct Run {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
     /// The task files to learn from
-    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present_any = ["data", "recipe"])]
-    train: Vec<PathBuf>,
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    train: Vec<Input>,
     /// The task files that networks learn from instead
     #[arg(long, value_name = "FILE", num_args = 1..)]
-    nn_train: Vec<PathBuf>,
+    nn_train: Vec<Input>,
     /// The task file on which everything is chosen
-    #[arg(long, value_name = "FILE", required_unless_present = "data")]
-    dev: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    dev: Option<Input>,
     /// The task file to predict; it is scored too, unless it is blind
-    #[arg(long, value_name = "FILE", required_unless_present = "data")]
-    test: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    test: Option<Input>,
     #[command(flatten)]
     documents: DocumentOption,
-    #[command(flatten)]
-    skip: SkipOption,
+    /// Pass over the bad lines of the files to learn from, and count them
+    #[arg(long)]
+    skip_bad_lines: bool,
+    /// Go on even if a tenth or more of dev or test is in the training text, or of test in dev
+    #[arg(long)]
+    allow_overlap: bool,
     /// The run folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// hardmeier, salience, kyoto, fast, ngrams; best, frozen or gpu, which download an encoder; or
-    /// a recipe's TOML file
-    #[arg(long, default_value = "hardmeier")]
-    recipe: PathBuf,
+    /// a recipe's TOML file [default: hardmeier]
+    #[arg(long)]
+    recipe: Option<PathBuf>,
     /// Change a setting of the recipe, such as epochs=5, lm.order=4 or combine.method=auto; see
     /// the help of `train <system>` and of `tune`
-    #[arg(long, value_name = "[SYSTEM.]SETTING=VALUE")]
-    set: Vec<String>,
+    #[arg(long, value_name = "[SYSTEM.]SETTING=VALUE", value_parser = change)]
+    set: Vec<(String, toml::Value)>,
     /// The weight of the recipe's first system, instead of tuning it
     #[arg(long, allow_negative_numbers = true)]
     lambda: Option<f64>,
     /// The seed of the networks [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
-    /// Train each network so many times, and average them [default: 1]
+    /// Train each network N times, and average them [default: 1]
     #[arg(long, value_name = "N")]
     seeds: Option<u32>,
-    /// Run so many times with other seeds, and give each score's mean and standard deviation
+    /// Run N times with other seeds, and give each score's mean and standard deviation
     #[arg(long, value_name = "N", conflicts_with = "table", value_parser = clap::value_parser!(u16).range(1..=1000))]
     repeat: Option<u16>,
     /// Run with each of these values, such as lm.order=2,3,6, and give one table and one plot; if
@@ -108,43 +112,28 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let pair = self
-            .pair
-            .require(self.train.iter().chain(&self.nn_train).chain(&self.dev).chain(&self.test))?;
-        let mut recipe = self.recipe(&pair)?;
         self.tables.name().map(check_table).transpose()?;
         let context = self.memory.apply(self.network.context(progress))?;
-
-        let found = self
-            .data
-            .as_deref()
-            .map(|folder| OfficialFiles::find(folder, &pair))
-            .transpose()?
-            .unwrap_or_default();
-        let nn_train = if recipe.networks_learn_from_talks
-            && self.train.is_empty()
-            && self.nn_train.is_empty()
-        {
-            found.nn_train
-        } else {
-            self.nn_train
+        let short = [
+            ("combine.lambda", self.lambda.map(Into::into)),
+            ("seed", self.seed.map(Into::into)),
+            ("seeds", self.seeds.map(Into::into)),
+        ];
+        let short = short.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+        let options = RunOptions {
+            recipe: self.recipe,
+            settings: short.chain(self.set).collect(),
+            pair: self.pair.pair,
+            data: self.data,
+            train: self.train,
+            nn_train: self.nn_train,
+            dev: self.dev,
+            test: self.test,
+            side_files: self.documents.into(),
+            skip_bad_lines: self.skip_bad_lines,
+            allow_overlap: self.allow_overlap,
         };
-        let train = if self.train.is_empty() { found.train } else { self.train };
-        let dev = self.dev.or(found.dev).context(
-            "--data holds no TEDdev file for this pair; give --dev, or --pair en-fr-2015 for the files of 2015",
-        )?;
-        let test = self.test.or(found.test).context(
-            "--data holds no WMT2016 file for this pair, nor one of DiscoMT; give --test",
-        )?;
-        let [train, nn_train, mut dev, mut test] =
-            self.documents.open([&train, &nn_train, &[dev], &[test]])?;
-
-        let [train, nn_train] = [train, nn_train].map(|files| self.skip.apply(files));
-        for member in &mut recipe.members {
-            member.train = self.skip.apply(std::mem::take(&mut member.train));
-        }
-        let run =
-            run::Run { pair, recipe, train, nn_train, dev: dev.remove(0), test: test.remove(0) };
+        let run = options.open(progress)?;
         if self.repeat.is_some() || !self.vary.is_empty() {
             let study =
                 Study { run, varied: self.vary, repeats: self.repeat.map_or(1, usize::from) };
@@ -159,21 +148,11 @@ impl Run {
         progress.note(format!("the run is in {0}; open {0}/report.html", self.out.display()));
         print(printed(outcome, &self.tables)?)
     }
+}
 
-    fn recipe(&self, pair: &Pair) -> Result<Recipe> {
-        let mut recipe = Recipe::load_for(&self.recipe, pair)?;
-        recipe.tuning.lambda = self.lambda.or(recipe.tuning.lambda);
-        for (setting, value) in [("seed", self.seed), ("seeds", self.seeds)] {
-            value.map(|value| recipe.set(setting, value.into())).transpose()?;
-        }
-        for change in &self.set {
-            let (key, value) = change
-                .split_once('=')
-                .with_context(|| format!("--set {change}: write it as SETTING=VALUE"))?;
-            recipe.require(key, toml_value(value)).with_context(|| format!("--set {change}"))?;
-        }
-        Ok(recipe)
-    }
+fn change(text: &str) -> Result<(String, toml::Value)> {
+    let (key, value) = text.split_once('=').context("write it as SETTING=VALUE")?;
+    Ok((key.to_owned(), toml_value(value)))
 }
 
 /// A setting and its values. The commas inside a list, as in `prune=[0,0,1],[0,1]`, separate none.

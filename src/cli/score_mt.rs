@@ -9,9 +9,10 @@ use pronomix_task::{Class, Pair, output};
 
 use super::options::PairOption;
 use super::tables::{Format, TableOptions};
-use super::text::{TextOptions, find_pair, open_translation};
+use super::text::TextOptions;
 use crate::Progress;
 use crate::evaluate::{Analysis, AptRules, Options, Resampling, system_names};
+use crate::jobs::{self, open_translation, text_pair};
 use crate::report::Rendered;
 use crate::store::Outputs;
 use crate::translations::Parser;
@@ -75,7 +76,7 @@ pub struct ScoreMt {
 
 impl ScoreMt {
     pub fn run(self, parser: Option<&dyn Parser>, progress: Progress) -> Result<()> {
-        let pair = find_pair(&self.pair, [], [&self.source, &self.reference])?;
+        let pair = text_pair(self.pair.pair.as_deref(), [], [&self.source, &self.reference])?;
         let (rules, systems) = (self.rules(&pair)?, self.systems());
         let texts = || [&self.reference].into_iter().chain(systems.iter().map(|(_, path)| path));
         ensure!(
@@ -92,12 +93,13 @@ impl ScoreMt {
         output::check_distinct(self.html.as_deref(), self.gaps.as_deref(), "--html and --gaps")?;
 
         let context = self.text.device.context(progress);
-        let mut preparation = self.text.preparation(&pair, parser, &context);
+        let text = jobs::TextOptions::from(self.text.clone());
+        let mut preparation = text.preparation(&pair, parser, &context);
         preparation.aligns_all = false;
         let opened =
             texts().enumerate().map(|(at, path)| open_translation(path, self.alignment.get(at)));
-        let bitexts =
-            preparation.prepare(Lines::open(&self.source)?, opened.collect::<Result<_>>()?)?;
+        let bitexts = preparation
+            .prepare(Lines::open(&self.source)?, opened.collect::<crate::Result<_>>()?)?;
         let tasks = bitexts.iter().map(|text| text.extract(&pair, true));
         let tasks = tasks.collect::<Result<Vec<_>, _>>()?;
         if tasks[0].sentences.iter().all(|sentence| sentence.gaps().is_empty()) {
@@ -112,7 +114,7 @@ impl ScoreMt {
         let names = systems.iter().map(|(name, _)| name.clone());
         let translations: Vec<_> =
             names.zip(tasks[1..].iter().map(|task| &task.sentences[..])).collect();
-        let aligner = if self.alignment.is_empty() { &self.text.encoder } else { "given" };
+        let aligner = if self.alignment.is_empty() { text.encoder() } else { "given" };
         let options = Options { resampling: self.resampling, ..Options::default() };
         let reference = (&tasks[0].file, &tasks[0].sentences[..]);
         self.write(Analysis::of_translations(

@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand};
-use pronomix_task::{Setting, input};
+use pronomix_task::Setting;
 use toml::{Table, Value};
 
 use super::options::{
-    DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, SkipOption, toml_value,
+    DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, toml_value,
 };
-use crate::systems::{Config, Family, TrainingData};
-use crate::{Context, Progress};
+use crate::Progress;
+use crate::jobs::{self, Input};
+use crate::systems::{Config, Family};
 
 #[derive(Args)]
 struct Common {
@@ -20,14 +21,15 @@ struct Common {
     pair: PairOption,
     /// The task files to learn from
     #[arg(long, value_name = "FILE", num_args = 1..)]
-    train: Vec<PathBuf>,
+    train: Vec<Input>,
     /// The task file on which a network's weights or the baseline's NONE penalty are chosen
     #[arg(long, value_name = "FILE")]
-    dev: Option<PathBuf>,
+    dev: Option<Input>,
     #[command(flatten)]
     documents: DocumentOption,
-    #[command(flatten)]
-    skip: SkipOption,
+    /// Pass over the bad lines of the files to learn from, and count them
+    #[arg(long)]
+    skip_bad_lines: bool,
     /// The folder for the trained system
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
@@ -42,7 +44,7 @@ struct NgramFlags {
     #[arg(long, value_name = "FILE", num_args = 1..)]
     text: Vec<PathBuf>,
     /// Use this n-gram model (ours, ARPA or a KenLM binary) instead of estimating one
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["text", "order", "prune"])]
+    #[arg(long, value_name = "FILE")]
     lm: Option<PathBuf>,
     #[command(flatten)]
     memory: MemoryOptions,
@@ -65,7 +67,7 @@ enum FamilyFlags {
 }
 
 pub struct Train {
-    defaults: Config,
+    kind: &'static str,
     common: Common,
     family: FamilyFlags,
     changes: Table,
@@ -73,44 +75,26 @@ pub struct Train {
 
 impl Train {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let Common { pair, train, dev, documents, skip, out, settings } = &self.common;
-        let (context, text, model): (Context, &[PathBuf], _) = match &self.family {
-            FamilyFlags::Ngram(flags) => (
-                flags.memory.apply(DeviceOption::default().context(progress))?,
-                &flags.text,
-                flags.lm.as_deref(),
-            ),
+        let Common { pair, train, dev, documents, skip_bad_lines, out, settings } = self.common;
+        let mut job = jobs::Train {
+            kind: self.kind.to_owned(),
+            pair: pair.pair,
+            side_files: documents.into(),
+            settings_file: settings,
+            settings: self.changes,
+            ..jobs::Train { train, dev, skip_bad_lines, out, ..jobs::Train::default() }
+        };
+        let mut context = DeviceOption::default().context(progress);
+        match self.family {
+            FamilyFlags::Ngram(flags) => {
+                (job.text, job.lm, context) = (flags.text, flags.lm, flags.memory.apply(context)?)
+            }
             FamilyFlags::Network(flags) => {
-                (flags.options.context(progress), &[], flags.init.as_deref())
+                (job.init, context) = (flags.init, flags.options.context(progress))
             }
-            FamilyFlags::Other => (DeviceOption::default().context(progress), &[], None),
-        };
-        let mut config = match (&self.family, model) {
-            #[cfg(feature = "networks")]
-            (FamilyFlags::Network(_), Some(base)) => {
-                crate::systems::network::load(base)?.config().clone().into()
-            }
-            _ => self.defaults.clone(),
-        };
-        anyhow::ensure!(
-            config.name() == self.defaults.name(),
-            "--init names another kind of network; use `train {}`",
-            config.name()
-        );
-        if let Some(path) = settings {
-            let table = input::parse_toml(path, &input::read_text(path)?, "settings")?;
-            config = config.with(&table).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+            FamilyFlags::Other => {}
         }
-        let config = config.with(&self.changes)?;
-
-        let pair = pair.require(train.iter().chain(dev))?;
-        let [train, dev] = documents.open([train, dev.as_slice()])?;
-        config.train_into(
-            out,
-            TrainingData { pair: &pair, train: &skip.apply(train), dev: dev.first(), text, model },
-            &context,
-        )?;
-        progress.note(format!("the system is in {}", out.display()));
+        progress.note(format!("the system is in {}", job.run(&context)?.folder.display()));
         Ok(())
     }
 }
@@ -185,7 +169,12 @@ impl FromArgMatches for Train {
             Family::Other => FamilyFlags::Other,
         };
         let changes = defaults.settings().into_iter().filter_map(change).collect();
-        Ok(Self { defaults, common: Common::from_arg_matches(matches)?, family, changes })
+        Ok(Self {
+            kind: defaults.name(),
+            common: Common::from_arg_matches(matches)?,
+            family,
+            changes,
+        })
     }
 
     fn update_from_arg_matches(

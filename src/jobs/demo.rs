@@ -11,7 +11,8 @@ use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
 
 use crate::Result;
-use crate::jobs::run::{Recipe, Run, RunFolder};
+use crate::jobs::run::{Recipe, Run};
+use crate::store::RunFolder;
 
 /// The share of gaps in which the translator took the liberty of writing `cela`.
 const FREE_TRANSLATIONS: f64 = 0.04;
@@ -46,14 +47,9 @@ pub fn sample(out: &Path) -> Result<Run> {
         output::write(&path.with_extension("doc-ids"), ids)?;
         Ok(TaskFile::open(path)?)
     };
-    Ok(Run {
-        pair: Pair::builtin("en-fr").expect("en-fr is built in"),
-        recipe: Recipe::load(if cfg!(feature = "networks") { "hardmeier" } else { "ngrams" })?,
-        train: vec![file("train", 250)?],
-        nn_train: Vec::new(),
-        dev: file("dev", 50)?,
-        test: file("test", 50)?,
-    })
+    let pair = Pair::builtin("en-fr").expect("en-fr is built in");
+    let recipe = Recipe::load(if cfg!(feature = "networks") { "hardmeier" } else { "ngrams" })?;
+    Ok(Run::new(pair, recipe, vec![file("train", 250)?], file("dev", 50)?, file("test", 50)?))
 }
 
 struct Writer<'a> {

@@ -60,22 +60,15 @@ impl Input {
 
     /// Opens it for `pair`, with the given document ids and parses, or else with those beside it.
     pub fn open(&self, pair: &Pair, ids: Option<&Path>, parses: Option<&Path>) -> Result<TaskFile> {
-        let file = match (self, ids) {
-            (Self::Path(path), None) => TaskFile::open(path)?,
-            (Self::Path(path), ids) => TaskFile::with_ids(path, ids)?,
-            (Self::Corpus(corpus), _) => {
-                let (path, own, wanted) = (self.path().display(), corpus.pair.name(), pair.name());
-                ensure!(
-                    own == wanted,
-                    "{path} was read as {own}, where {wanted} is needed; check the pair"
-                );
-                corpus.file.clone()
-            }
+        let Self::Corpus(corpus) = self else {
+            return Ok(TaskFile::with_side_files(self.path(), ids, parses)?);
         };
-        Ok(match parses {
-            Some(parses) => file.with_parses(parses)?,
-            None => file,
-        })
+        let (path, own, wanted) = (self.path().display(), corpus.pair.name(), pair.name());
+        ensure!(
+            own == wanted,
+            "{path} was read as {own}, where {wanted} is needed; check the pair"
+        );
+        Ok(corpus.file.clone())
     }
 
     /// Reads a file that [`Input::open`] has given, unless it has been read already.
@@ -124,4 +117,53 @@ pub fn require_pair<'a>(
     let message = "the file names do not tell the language pair; give --pair, such as --pair en-fr, \
                    or in Python pair=\"en-fr\"";
     find_pair(given, files)?.ok_or_else(|| Error::Request(message.to_owned()))
+}
+
+/// The document ids and the parses of some task files, in their order. Those that are not given are
+/// found beside each file.
+#[derive(Clone, Debug, Default)]
+pub struct SideFiles {
+    /// The files of document ids.
+    pub doc_ids: Vec<PathBuf>,
+    /// The source sides in CoNLL-U.
+    pub parses: Vec<PathBuf>,
+}
+
+impl SideFiles {
+    /// Opens groups of task files. A file named twice is opened once, and takes one id file.
+    pub(super) fn open<const N: usize>(
+        &self,
+        pair: &Pair,
+        groups: [&[Input]; N],
+    ) -> Result<[Vec<TaskFile>; N]> {
+        let (mut opened, mut files) = (Vec::<TaskFile>::new(), [const { Vec::new() }; N]);
+        for (group, inputs) in files.iter_mut().zip(groups) {
+            for input in inputs {
+                let is_same =
+                    |file: &&TaskFile| matches!(input, Input::Path(path) if path == file.path());
+                if let Some(earlier) = opened.iter().find(is_same) {
+                    group.push(earlier.clone());
+                    continue;
+                }
+                let [ids, parses] = self.nth(opened.len());
+                opened.push(input.open(pair, ids, parses)?);
+                group.extend(opened.last().cloned());
+            }
+        }
+        self.check_count(opened.len()).map(|()| files)
+    }
+
+    pub(super) fn nth(&self, index: usize) -> [Option<&Path>; 2] {
+        [&self.doc_ids, &self.parses].map(|paths| paths.get(index).map(PathBuf::as_path))
+    }
+
+    pub(super) fn check_count(&self, task_files: usize) -> Result<()> {
+        for (flag, count) in [("--doc-ids", self.doc_ids.len()), ("--parses", self.parses.len())] {
+            ensure!(
+                count <= task_files,
+                "{flag} names {count} files for {task_files} task files; give at most one for each"
+            );
+        }
+        Ok(())
+    }
 }

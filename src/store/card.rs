@@ -7,22 +7,14 @@ use pronomix_task::{Error as FileError, Pair};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::store::versioned::{self, Seal};
+use super::names::{CARD_FILE, NGRAMS_FILE};
+use super::versioned::{self, Integrity};
 use crate::{Error, Result};
-
-pub(crate) const CARD_FILE: &str = "model.toml";
-/// The n-gram model, in our format or in KenLM's.
-pub(crate) const NGRAMS_FILE: &str = "ngrams.bin";
-pub(crate) const NETWORK_FILE: &str = "network.safetensors";
-pub(crate) const CURVE_FILE: &str = "curve.csv";
-/// The model of any other kind of system.
-pub(crate) const MODEL_FILE: &str = "model.bin";
-pub(crate) const FILES: [&str; 5] = [CARD_FILE, NGRAMS_FILE, NETWORK_FILE, CURVE_FILE, MODEL_FILE];
 
 /// What kind of system a folder holds, and what it learnt besides its model.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Contents {
-    /// A system's name, [`NETWORK`] or [`COMBINED`].
+    /// A system's name, [`NETWORK`], or `combined` for a run folder.
     pub kind: String,
     #[serde(flatten)]
     pub state: toml::Table,
@@ -30,8 +22,6 @@ pub(crate) struct Contents {
 
 /// A network's own file says which it is.
 pub(crate) const NETWORK: &str = "network";
-/// A run folder.
-pub(crate) const COMBINED: &str = "combined";
 
 /// `model.toml`
 #[derive(Serialize, Deserialize)]
@@ -56,7 +46,7 @@ pub(crate) fn sha256(mut reader: impl std::io::Read, path: &Path) -> Result<Stri
     Ok(format!("{:x}", hasher.finalize()))
 }
 
-pub(crate) fn ngrams_sha256(folder: &Path) -> Result<String> {
+pub(super) fn ngrams_sha256(folder: &Path) -> Result<String> {
     let path = folder.join(NGRAMS_FILE);
     sha256(fs::File::open(&path).map_err(FileError::reading(&path))?, &path)
 }
@@ -118,6 +108,6 @@ impl Card {
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        versioned::write(&folder.join(CARD_FILE), self, Seal::Values)
+        versioned::write(&folder.join(CARD_FILE), self, Integrity::Checksum)
     }
 }

@@ -27,7 +27,9 @@ impl StalePlots {
         let is_stale = |name: &str| {
             name.strip_suffix(".svg").is_some_and(is_plot) && new.iter().all(|plot| plot.0 != name)
         };
-        let names = folders::names(folder).unwrap_or_default().into_iter();
+        let names = folders::entries(folder)
+            .into_iter()
+            .filter_map(|path| Some(path.file_name()?.to_owned()));
         Self(
             names
                 .filter(|name| name.to_str().is_some_and(is_stale))

@@ -13,13 +13,13 @@ use crate::{Error, Result};
 /// The version of model descriptions, weights and manifests.
 const FORMAT: i64 = 1;
 
-/// What damage a file can show.
+/// How a file shows that it is damaged.
 #[derive(Clone, Copy)]
-pub(crate) enum Seal {
-    /// Any change to its values, by a checksum.
-    Values,
-    /// Only that it is cut short, by a last table that its top announces. So it may be edited.
-    End,
+pub(crate) enum Integrity {
+    /// A checksum shows any change to its values.
+    Checksum,
+    /// A last table shows only that it is not cut short, so it may be edited.
+    EndMark,
 }
 
 /// A checksum of the values alone, whatever the order, the spacing and the line ends.
@@ -47,25 +47,29 @@ fn checksum(table: &Table) -> String {
     format!("{:.16x}", hasher.finalize())
 }
 
-pub(crate) fn write(path: &Path, contents: &impl Serialize, seal: Seal) -> Result<()> {
-    Ok(output::write(path, to_text(path, contents, seal)?)?)
+pub(crate) fn write(path: &Path, contents: &impl Serialize, integrity: Integrity) -> Result<()> {
+    Ok(output::write(path, to_text(path, contents, integrity)?)?)
 }
 
 /// What [`write`] writes to `path`.
-pub(crate) fn to_text(path: &Path, contents: &impl Serialize, seal: Seal) -> Result<String> {
+pub(crate) fn to_text(
+    path: &Path,
+    contents: &impl Serialize,
+    integrity: Integrity,
+) -> Result<String> {
     let refuse = |error| Error::Request(format!("cannot write {}: {error}", path.display()));
     let body = toml::to_string(contents).map_err(refuse)?;
-    let text = match seal {
-        Seal::Values => {
+    let text = match integrity {
+        Integrity::Checksum => {
             let checksum = checksum(&Table::try_from(contents).map_err(refuse)?);
             format!("format = {FORMAT}\nchecksum = \"{checksum}\"\n{body}")
         }
-        Seal::End => format!("format = {FORMAT}\nhas_end = true\n{body}\n[end]\n"),
+        Integrity::EndMark => format!("format = {FORMAT}\nhas_end = true\n{body}\n[end]\n"),
     };
     Ok(text)
 }
 
-/// `what` names the kind of file in errors. A file that a user wrote needs no seal.
+/// `what` names the kind of file in errors. A file that a user wrote needs no checksum.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path, what: &str) -> Result<T> {
     let text = input::read_text(path)?;
     let mut table: Table = input::parse_toml(path, &text, what)?;

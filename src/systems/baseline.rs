@@ -7,86 +7,33 @@ mod fillers;
 
 use pronomix_lm::LanguageModel;
 use pronomix_lm::lattice::{Choice, Posterior, Token};
-use pronomix_task::{Editable, Gaps, Pair, Scores, Sentence, Setting, TaskFile};
+use pronomix_task::{Gaps, Pair, Scores, Sentence, TaskFile};
 use serde::{Deserialize, Serialize};
-use toml::Value;
 
 use super::decoding::{self, Decoder};
 use super::{Family, Saved, Staging, System, Trainer, TrainingData};
-use crate::store::card::NGRAMS_FILE;
+use crate::store::names::NGRAMS_FILE;
 use crate::{Context, Error, Result, ngram};
-use fillers::Fillers;
+use fillers::{FillerChoice, Fillers};
 
 pronomix_task::settings! {
     /// The settings of the baseline.
-    pub struct BaselineSettings {
+    pub(super) struct Baseline {
         /// The length of the longest n-grams
         order: usize = 5,
         /// For each order from 1, drop the n-grams seen this often or less
         prune: Vec<u32> = Vec::new(),
-        /// How many of the words most often removed from OTHER gaps are tried as fillers
-        fillers: usize = 20,
+        /// The fillers for OTHER: official, or the number of the words most often removed from
+        /// OTHER gaps; 20 of those where there is no official list
+        fillers: FillerChoice = FillerChoice::Official,
         /// The log10 penalties for an empty gap to try on dev; one value fixes it
         none_penalty: Vec<f64> = (0..=12).map(|step| 0.0 - f64::from(step) / 2.0).collect(),
     }
 }
 
-/// The value of `fillers` that is no number.
-const OFFICIAL: &str = "official";
-
-/// [`BaselineSettings`], whose `fillers` may also be the official ones.
-#[derive(Clone)]
-pub(crate) struct Baseline {
-    pub settings: BaselineSettings,
-    pub is_official: bool,
-}
-
-impl Default for Baseline {
-    fn default() -> Self {
-        Self { settings: BaselineSettings::default(), is_official: true }
-    }
-}
-
-/// With a number of fillers, the fingerprint is that of the settings alone.
-impl std::fmt::Debug for Baseline {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{:?}{}", self.settings, if self.is_official { OFFICIAL } else { "" })
-    }
-}
-
-impl Editable for Baseline {
-    fn settings(&self) -> Vec<Setting> {
-        let mut settings = self.settings.settings();
-        for setting in settings.iter_mut().filter(|setting| setting.name == "fillers") {
-            setting.help = "The fillers for OTHER: official, or so many of the words most often \
-                            removed from OTHER gaps; 20 of those where there is no official list"
-                .to_owned();
-            if self.is_official {
-                setting.value = OFFICIAL.into();
-            }
-        }
-        settings
-    }
-
-    fn set(&mut self, name: &str, value: &Value) -> std::result::Result<(), toml::de::Error> {
-        if name != "fillers" {
-            return self.settings.set(name, value);
-        }
-        self.is_official = value.as_str() == Some(OFFICIAL);
-        let count = match value {
-            _ if self.is_official => Some(BaselineSettings::default().fillers),
-            Value::String(text) => text.parse().ok(),
-            _ => value.clone().try_into().ok(),
-        };
-        self.settings.fillers = count
-            .ok_or_else(|| serde::de::Error::custom("give `official` or a number of words"))?;
-        Ok(())
-    }
-}
-
 /// What the baseline learns besides its model.
 #[derive(Serialize, Deserialize)]
-struct State {
+struct Learnt {
     #[serde(flatten)]
     fillers: Fillers,
     none_penalty: f64,
@@ -126,7 +73,7 @@ impl Trainer for Baseline {
     }
 
     fn check(&self) -> Result<()> {
-        let BaselineSettings { order, prune, none_penalty, .. } = &self.settings;
+        let Self { order, prune, none_penalty, .. } = self;
         if none_penalty.is_empty()
             || !none_penalty.iter().all(|penalty| (-1000.0..=1000.0).contains(penalty))
         {
@@ -143,12 +90,9 @@ impl Trainer for Baseline {
         folder: &mut Staging<'_>,
         context: &Context,
     ) -> Result<Box<dyn System>> {
-        let BaselineSettings { order, prune, fillers: count, none_penalty: penalties } =
-            &self.settings;
+        let Self { order, prune, fillers, none_penalty: penalties } = self;
         let (pair, progress, none_penalty) = (data.pair, &context.progress, penalties[0]);
-        let official = Fillers::official(pair).filter(|_| self.is_official);
-        let fillers = official.map_or_else(|| Fillers::most_frequent(data, *count), Ok)?;
-        let mut state = State { fillers, none_penalty };
+        let mut state = Learnt { fillers: fillers.find(data)?, none_penalty };
         let estimator = decoding::estimator(*order, prune);
         let path = decoding::provide_model(
             estimator,
@@ -176,13 +120,13 @@ impl Trainer for Baseline {
     }
 
     fn load(&self, saved: &Saved<'_>, context: &Context) -> Result<Box<dyn System>> {
-        let state: State = saved.card.state(saved.folder)?;
+        let state: Learnt = saved.card.state(saved.folder)?;
         let model = ngram::load(&saved.folder.join(NGRAMS_FILE), &context.progress)?;
         Ok(state.decoder(model, saved.pair()).into_system())
     }
 }
 
-impl State {
+impl Learnt {
     /// The first choices are words, and the last is the empty gap.
     fn decoder(&self, model: Box<dyn LanguageModel>, pair: &Pair) -> Decoder {
         let (other, Fillers { other: others, spellings }) = (pair.other(), &self.fillers);

@@ -8,33 +8,21 @@ use serde::{Deserialize, Serialize};
 
 use super::{Prediction, System, registry};
 use crate::combine::Weights;
-use crate::store::card::{COMBINED, Card};
+use crate::store::Card;
+use crate::store::names::{COMBINED, WEIGHTS_FILE, member_folder};
 use crate::{Context, Error, Result};
-
-pub(crate) const WEIGHTS_FILE: &str = "weights.toml";
-
-/// Where a run keeps the system called `name`.
-pub(crate) fn member_folder(run: &Path, name: &str) -> PathBuf {
-    run.join("models").join(name)
-}
 
 /// The fingerprint that each member had when the weights were tuned.
 #[derive(Serialize, Deserialize)]
-struct State {
+struct Fingerprints {
     members: BTreeMap<String, String>,
 }
 
-/// Writes the two files that make a run folder a system, given each member's fingerprint.
-pub(crate) fn save_combined(
-    run: &Path,
-    weights: &Weights,
-    fingerprints: Vec<String>,
-) -> Result<()> {
-    let members = weights.names().map(str::to_owned).zip(fingerprints).collect();
-    weights.save(&run.join(WEIGHTS_FILE))?;
-    let mut card = Card::new(weights.pair(), COMBINED, toml::Table::new(), "");
-    card.set_state(State { members });
-    card.write(run)
+/// The card that makes a run folder a system, given each member's name and fingerprint.
+pub(crate) fn combined_card(pair: &Pair, members: BTreeMap<String, String>) -> Card {
+    let mut card = Card::new(pair, COMBINED, toml::Table::new(), "");
+    card.set_state(Fingerprints { members });
+    card
 }
 
 pub(super) struct Combined {
@@ -45,7 +33,7 @@ pub(super) struct Combined {
 impl Combined {
     pub fn load(run: &Path, card: &Card, context: &Context) -> Result<Self> {
         let weights = Weights::load(&run.join(WEIGHTS_FILE))?;
-        let State { members } = card.state(run)?;
+        let Fingerprints { members } = card.state(run)?;
         let load = |name: &str| {
             let folder = member_folder(run, name);
             let card = Card::read(&folder)?;
@@ -69,6 +57,10 @@ impl System for Combined {
 
     fn uses_documents(&self) -> bool {
         self.members.iter().any(|member| member.uses_documents())
+    }
+
+    fn inputs(&self) -> Vec<PathBuf> {
+        self.members.iter().flat_map(|member| member.inputs()).collect()
     }
 
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {

@@ -1,25 +1,24 @@
 //! The user's own system, as shell commands.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
-use std::process::{self, Stdio};
+use std::process::Stdio;
 
 use pronomix_task::input::Lines;
-use pronomix_task::{Error as FileError, Gaps, Pair, Posteriors, TaskFile};
-use serde::{Deserialize, Serialize};
+use pronomix_task::{Gaps, Pair, Posteriors, TaskFile};
 
+use super::shell::{self, Scratch};
 use super::{Prediction, Saved, Staging, System, Trainer, TrainingData};
-use crate::store::card;
+use crate::error::ensure;
+use crate::store::names::MODEL_FILE;
 use crate::{Context, Error, Result};
 
 pronomix_task::settings! {
     /// The settings of the kind `command`.
     pub(super) struct Commands {
         /// A shell command that learns from the task files {train} and {dev}, and writes the file
-        /// {model}; may be left out
+        /// {model} and any others whose names start so; may be left out
         fit: String = String::new(),
         /// A shell command that prints the posterior table of the task file {input}; it may read
         /// {model}
@@ -44,23 +43,6 @@ pub fn allowing_commands<T>(is_allowed: bool, work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// The SHA-256 of each file that the command `fit` names, such as its script.
-#[derive(PartialEq, Serialize, Deserialize)]
-struct Scripts {
-    scripts: BTreeMap<String, String>,
-}
-
-impl Scripts {
-    fn of(command: &str) -> Self {
-        let words = command.split(|c: char| c.is_whitespace() || "'\"=;<".contains(c));
-        let hash = |word: &str| {
-            let file = File::open(Some(word).filter(|word| Path::new(word).is_file())?).ok()?;
-            Some((word.to_owned(), card::sha256(file, Path::new(word)).ok()?))
-        };
-        Self { scripts: words.filter_map(hash).collect() }
-    }
-}
-
 impl Trainer for Commands {
     fn name(&self) -> &'static str {
         "command"
@@ -78,15 +60,20 @@ impl Trainer for Commands {
         self.fit.contains("{dev}")
     }
 
+    fn inputs(&self) -> Vec<PathBuf> {
+        [&self.fit, &self.predict].into_iter().flat_map(|line| shell::named_files(line)).collect()
+    }
+
     fn check(&self) -> Result<()> {
-        let complaint = if !self.predict.contains("{input}") {
-            "the setting `predict` lacks {input}; give a command that prints the table of that task file"
-        } else if self.predict.contains("{model}") && !self.fit.contains("{model}") {
-            "the setting `predict` reads {model}; give a command `fit` that writes it"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Request(complaint.to_owned()))
+        ensure!(
+            self.predict.contains("{input}"),
+            "the setting `predict` lacks {{input}}; give a command that prints the table of that task file"
+        );
+        ensure!(
+            self.fit.contains("{model}") || !self.predict.contains("{model}"),
+            "the setting `predict` reads {{model}}; give a command `fit` that writes it"
+        );
+        Ok(())
     }
 
     fn train(
@@ -95,39 +82,22 @@ impl Trainer for Commands {
         folder: &mut Staging<'_>,
         context: &Context,
     ) -> Result<Box<dyn System>> {
-        let (model, scratch) = (folder.model_file()?, Scratch::new(context)?);
-        if !self.fit.is_empty() {
-            let mut files = vec![("{model}", model.clone())];
+        let (fit, model) = (&self.fit, folder.model_file()?);
+        if !fit.is_empty() {
+            let (scratch, mut files) = (Scratch::new(context)?, vec![("{model}", model.clone())]);
             files.push(("{train}", scratch.copy("train", data.train, data.pair, false)?));
             if self.uses_dev() {
                 let dev = data.dev.ok_or(Error::Request("`fit` reads {dev}; give --dev".into()))?;
                 files.push(("{dev}", scratch.copy("dev", [dev], data.pair, false)?));
             }
             // Standard output is for results.
-            execute(&self.fit, &files, std::io::stderr().into(), context)?;
+            shell::execute(fit, &files, std::io::stderr().into(), context)?;
         }
-        if self.fit.contains("{model}") && !model.is_file() {
-            let fit = &self.fit;
-            return Err(Error::Request(format!(
-                "`{fit}` wrote no file at {{model}}; have it write one"
-            )));
-        }
-        folder.card.set_state(Scripts::of(&self.fit));
-        // The folder is about to move.
-        let kept = scratch.0.path().join("model");
-        if model.is_file() {
-            fs::hard_link(&model, &kept)
-                .or_else(|_| fs::copy(&model, &kept).map(drop))
-                .map_err(FileError::writing(&kept))?;
-        }
-        let (commands, pair) = (self.clone(), data.pair.clone());
-        Ok(Box::new(External {
-            commands,
-            pair,
-            model: kept,
-            scripts: None,
-            _scratch: Some(scratch),
-        }))
+        ensure!(
+            model.is_file() || !fit.contains("{model}"),
+            "`{fit}` wrote no file at {{model}}; have it write one"
+        );
+        self.system(data.pair, folder.destination())
     }
 
     fn load(&self, saved: &Saved<'_>, _: &Context) -> Result<Box<dyn System>> {
@@ -138,22 +108,22 @@ impl Trainer for Commands {
                 "if you trust it, give --allow-commands, or in Python allow_commands=True",
             ));
         }
-        Ok(Box::new(External {
-            commands: self.clone(),
-            pair: saved.pair().clone(),
-            model: saved.model_file(),
-            scripts: Some(saved.card.state(saved.folder)?),
-            _scratch: None,
-        }))
+        self.system(saved.pair(), saved.folder)
+    }
+}
+
+impl Commands {
+    fn system(&self, pair: &Pair, folder: &Path) -> Result<Box<dyn System>> {
+        let model = std::path::absolute(folder.join(MODEL_FILE));
+        let model = model.map_err(pronomix_task::Error::reading(folder))?;
+        Ok(Box::new(External { predict: self.predict.clone(), pair: pair.clone(), model }))
     }
 }
 
 struct External {
-    commands: Commands,
+    predict: String,
     pair: Pair,
     model: PathBuf,
-    scripts: Option<Scripts>,
-    _scratch: Option<Scratch>,
 }
 
 impl System for External {
@@ -161,86 +131,17 @@ impl System for External {
         &self.pair
     }
 
-    fn check_needs(&self, _: &Context) -> Result<()> {
-        match &self.scripts {
-            Some(then) if *then != Scripts::of(&self.commands.fit) => {
-                Err(Error::Request("a file that `fit` names has changed; train it again".into()))
-            }
-            _ => Ok(()),
-        }
+    fn inputs(&self) -> Vec<PathBuf> {
+        shell::named_files(&self.predict)
     }
 
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {
         let (scratch, gaps) = (Scratch::new(context)?, Gaps::read(file, &self.pair)?);
         let input = scratch.copy("input", [file], &self.pair, true)?;
         let files = [("{input}", input), ("{model}", self.model.clone())];
-        let printed = execute(&self.commands.predict, &files, Stdio::piped(), context)?;
-        let name = format!("the output of `{}`", self.commands.predict);
-        let lines = Lines::new(Path::new(&name), Box::new(std::io::Cursor::new(printed)));
+        let printed = shell::execute(&self.predict, &files, Stdio::piped(), context)?;
+        let name = format!("the output of `{}`", self.predict);
+        let lines = Lines::new(Path::new(&name), Box::new(Cursor::new(printed)));
         Ok(Posteriors::parse(lines, &self.pair, &gaps)?.into())
-    }
-}
-
-/// Runs a command with `files` for its placeholders, and returns what it printed to a pipe.
-fn execute(
-    command: &str,
-    files: &[(&str, PathBuf)],
-    stdout: Stdio,
-    context: &Context,
-) -> Result<Vec<u8>> {
-    let (mut shell, mut script) = (process::Command::new("sh"), command.to_owned());
-    // The paths travel in variables, so that the shell reads nothing into them.
-    for (placeholder, path) in files {
-        let variable = format!("PRONOMIX_{}", placeholder.trim_matches(['{', '}']).to_uppercase());
-        for quote in ["\"", "'", ""] {
-            let written = format!("{quote}{placeholder}{quote}");
-            script = script.replace(&written, &format!("\"${variable}\""));
-        }
-        shell.env(variable, std::path::absolute(path).map_err(FileError::reading(path))?);
-    }
-    shell.args(["-c", &script]).stdin(Stdio::null()).stdout(stdout).stderr(Stdio::inherit());
-    let output = shell.output().map_err(FileError::reading(Path::new("sh")))?;
-    context.progress.stop_if_asked();
-    if !output.status.success() {
-        return Err(Error::Request(format!("`{command}` failed, with {}", output.status)));
-    }
-    Ok(output.stdout)
-}
-
-/// A temporary folder for the files that a command is given.
-struct Scratch(tempfile::TempDir);
-
-impl Scratch {
-    fn new(context: &Context) -> Result<Self> {
-        let folder = tempfile::tempdir_in(&context.spill_folder);
-        Ok(Self(folder.map_err(FileError::writing(&context.spill_folder))?))
-    }
-
-    /// Writes some task files as one plain one, with its document ids beside it.
-    fn copy<'a>(
-        &self,
-        name: &str,
-        files: impl IntoIterator<Item = &'a TaskFile>,
-        pair: &Pair,
-        is_blind: bool,
-    ) -> Result<PathBuf> {
-        let named =
-            Pair::builtin(pair.name()).map_or(String::new(), |_| format!(".{}", pair.name()));
-        let path = self.0.path().join(format!("{name}{named}.data"));
-        let create = |path: &Path| File::create(path).map(BufWriter::new);
-        let mut data = create(&path).map_err(FileError::writing(&path))?;
-        let mut ids = create(&path.with_extension("doc-ids")).map_err(FileError::writing(&path))?;
-        let mut document = 0;
-        for file in files {
-            for sentence in file.sentences(pair)? {
-                let sentence = sentence?;
-                document += usize::from(sentence.starts_document);
-                writeln!(data, "{}", sentence.to_line(is_blind))
-                    .and_then(|()| writeln!(ids, "{document}"))
-                    .map_err(FileError::writing(&path))?;
-            }
-        }
-        data.flush().and_then(|()| ids.flush()).map_err(FileError::writing(&path))?;
-        Ok(path)
     }
 }

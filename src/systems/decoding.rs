@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::{Staging, System, TrainingData, from_fn};
 use crate::ngram::{self, Format};
-use crate::store::card::NGRAMS_FILE;
+use crate::store::names::NGRAMS_FILE;
 use crate::{Context, Result};
 
 const TOKENS_PER_ROUND: usize = 200_000;

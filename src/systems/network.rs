@@ -9,10 +9,9 @@ use pronomix_models::train::{Checkpoints, Selection};
 use pronomix_models::{Model, NetworkConfig, TrainingJob};
 use pronomix_task::{Editable, Pair, Setting, TaskFile, output};
 
-use super::{
-    Config, Destination, Family, Prediction, Saved, Staging, System, Trainer, TrainingData,
-};
-use crate::store::card::{CURVE_FILE, Card, NETWORK, NETWORK_FILE};
+use super::{Config, Family, Prediction, Saved, Staging, System, Trainer, TrainingData};
+use crate::store::names::{CURVE_FILE, NETWORK_FILE};
+use crate::store::{Card, NETWORK, SystemFolder};
 use crate::{Context, Error, Result};
 use display::{Display, report_members};
 
@@ -36,7 +35,7 @@ impl System for Model {
     }
 }
 
-pub(crate) fn load(folder: &Path) -> Result<Model> {
+pub(super) fn load(folder: &Path) -> Result<Model> {
     if Card::read(folder)?.contents.kind != NETWORK {
         return Err(Error::in_file(
             folder,
@@ -50,7 +49,7 @@ pub(crate) fn load(folder: &Path) -> Result<Model> {
 /// Writes a network that was made through [`pronomix_models`] as a system's folder.
 pub fn save_network(model: &Model, out: &Path) -> Result<()> {
     let card = Card::new(model.pair(), NETWORK, toml::Table::new(), "");
-    Destination::new(out)?.fill(card, |folder| save(model, &[], folder))
+    SystemFolder::claim(out)?.fill(card, |folder| save(model, &[], folder))
 }
 
 fn save(model: &Model, curve: &[Check], folder: &mut Staging<'_>) -> Result<()> {
@@ -74,6 +73,10 @@ impl Trainer for NetworkConfig {
 
     fn family(&self) -> Family {
         Family::Network
+    }
+
+    fn file_settings(&self) -> &'static [&'static str] {
+        &["encoder"]
     }
 
     fn uses_dev(&self) -> bool {

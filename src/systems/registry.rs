@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
+use super::baseline::Baseline;
 use super::command::Commands;
-use super::finished_tables::Tables;
-use super::{Baseline, Config, Saved, SourceLm, System, Trainer};
-use crate::store::card::{self, Card};
+use super::source_lm::SourceLm;
+use super::tables::Tables;
+use super::{Config, Saved, System, Trainer};
+use crate::store::{Card, NETWORK};
 use crate::{Context, Error, Result};
 
 /// A built-in system is one line here; a network, one in `pronomix_models::networks`.
@@ -46,20 +48,28 @@ impl Config {
             ))
         })
     }
+
+    /// The kind and the settings of the system in a folder.
+    pub(crate) fn stored(folder: &Path, card: &Card) -> Result<Self> {
+        if card.contents.kind == NETWORK {
+            #[cfg(feature = "networks")]
+            return Ok(super::network::load(folder)?.config().clone().into());
+            #[cfg(not(feature = "networks"))]
+            return Err(Error::without_networks(folder));
+        }
+        let config =
+            Self::named(&card.contents.kind).and_then(|config| config.with(&card.settings));
+        let fix = "use the program that trained it, or train it again";
+        config.map_err(|error| Error::in_file(folder, error.to_string(), fix))
+    }
 }
 
 /// Loads a system that is not a mix.
 pub(super) fn load(folder: &Path, card: Card, context: &Context) -> Result<Box<dyn System>> {
     card.check_ngrams(folder)?;
-    if card.contents.kind == card::NETWORK {
-        #[cfg(feature = "networks")]
+    #[cfg(feature = "networks")]
+    if card.contents.kind == NETWORK {
         return Ok(Box::new(super::network::load(folder)?));
-        #[cfg(not(feature = "networks"))]
-        return Err(Error::without_networks(folder));
     }
-    let config = Config::named(&card.contents.kind).and_then(|config| config.with(&card.settings));
-    let fix = "use the program that trained it, or train it again";
-    config
-        .map_err(|error| Error::in_file(folder, error.to_string(), fix))?
-        .load(&Saved { folder, card }, context)
+    Config::stored(folder, &card)?.load(&Saved { folder, card }, context)
 }

@@ -11,12 +11,7 @@
 //! # Ok::<(), pronomix::task::Problem>(())
 //! ```
 
-use std::io::Write;
-
-use pronomix_task::output::Output;
-use pronomix_task::{Error, Pair, Problem, Sentence, TaskFile, Token};
-
-use crate::Result;
+use pronomix_task::{Pair, Sentence, Token};
 
 /// What stands in a gap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,18 +59,4 @@ pub(crate) fn tokens(
     }
     line.pop();
     line
-}
-
-/// Rewrites a whole file, line for line.
-pub fn write(file: &TaskFile, pair: Option<&Pair>, form: Form, out: &mut Output) -> Result<()> {
-    for sentence in file.sentences(pair)? {
-        let sentence = sentence?;
-        if form == Form::Training && sentence.is_blind() {
-            let problem =
-                Problem::new("gaps without gold classes, as in a blind test file", "pass --test");
-            return Err(problem.at_line(file.path(), sentence.line_in_file).into());
-        }
-        writeln!(out, "{}", line(&sentence, pair, form)).map_err(Error::writing(out.path()))?;
-    }
-    Ok(())
 }

@@ -4,56 +4,26 @@ use std::path::Path;
 
 use pronomix_lm::LanguageModel;
 use pronomix_lm::lattice::Posterior;
-use pronomix_task::{Editable, Pair, Sentence, Setting, TaskFile};
+use pronomix_task::{Pair, Sentence, TaskFile};
 
 use super::decoding::{self, Decoder};
 use super::{Family, Saved, Staging, System, Trainer, TrainingData};
-use crate::store::card::NGRAMS_FILE;
+use crate::error::ensure;
+use crate::store::names::NGRAMS_FILE;
 use crate::systems::rewrite::{self, Form};
 use crate::{Context, Error, Result, ngram};
 
 pronomix_task::settings! {
     /// The settings of the source-aware n-gram model. The defaults are the paper's.
-    pub struct LmSettings {
+    pub(super) struct SourceLm {
         /// The length of the longest n-grams
         order: usize = 6,
         /// For each order from 1, drop the n-grams seen this often or less
         prune: Vec<u32> = Vec::new(),
         /// approximate (SRILM's, as in the paper), exact or best-path
         posteriors: Posterior = Posterior::Approximate,
-    }
-}
-
-pronomix_task::settings! {
-    /// What the paper's model adds to an ordinary one.
-    pub(crate) struct Awareness {
         /// Whether the source pronoun stands before each gap
         source_pronoun: bool = true,
-    }
-}
-
-/// The n-gram model with all its settings.
-#[derive(Clone, Default)]
-pub(crate) struct SourceLm {
-    pub settings: LmSettings,
-    pub awareness: Awareness,
-}
-
-/// With the source pronoun, the fingerprint is that of [`LmSettings`] alone.
-impl std::fmt::Debug for SourceLm {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.settings.fmt(formatter)?;
-        if self.awareness.source_pronoun { Ok(()) } else { self.awareness.fmt(formatter) }
-    }
-}
-
-impl Editable for SourceLm {
-    fn settings(&self) -> Vec<Setting> {
-        self.settings.settings().into_iter().chain(self.awareness.settings()).collect()
-    }
-
-    fn set(&mut self, name: &str, value: &toml::Value) -> std::result::Result<(), toml::de::Error> {
-        self.settings.set(name, value).and_then(|()| self.awareness.set(name, value))
     }
 }
 
@@ -94,8 +64,8 @@ impl SourceLm {
             model,
             pair: pair.clone(),
             choices,
-            with_pronouns: self.awareness.source_pronoun,
-            posterior: self.settings.posteriors,
+            with_pronouns: self.source_pronoun,
+            posterior: self.posteriors,
         })
     }
 }
@@ -118,7 +88,7 @@ impl Trainer for SourceLm {
     }
 
     fn check(&self) -> Result<()> {
-        Ok(decoding::estimator(self.settings.order, &self.settings.prune).check()?)
+        Ok(decoding::estimator(self.order, &self.prune).check()?)
     }
 
     fn train(
@@ -127,11 +97,15 @@ impl Trainer for SourceLm {
         folder: &mut Staging<'_>,
         context: &Context,
     ) -> Result<Box<dyn System>> {
-        let is_aware = self.awareness.source_pronoun;
+        ensure!(
+            data.model.is_none() || data.train.is_empty(),
+            "--lm gives a finished model, so nothing would be learnt from --train; leave one out"
+        );
+        let is_aware = self.source_pronoun;
         let line = |sentence: &Sentence| {
             rewrite::tokens(sentence, Some(data.pair), Form::Training, is_aware)
         };
-        let estimator = decoding::estimator(self.settings.order, &self.settings.prune);
+        let estimator = decoding::estimator(self.order, &self.prune);
         let path = decoding::provide_model(estimator, data, line, folder, context)?;
         let name = data.model.or(data.train.first().map(TaskFile::path)).unwrap_or(&path);
         let decoder = self.decoder(ngram::load(&path, &context.progress)?, data.pair, name)?;

@@ -1,6 +1,5 @@
 //! What a system is, before and after training.
 
-use std::any::Any;
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 
@@ -9,11 +8,12 @@ use pronomix_models::Prediction;
 use pronomix_task::{Editable, Pair, Posteriors, TaskFile};
 
 use super::{Staging, TrainingData};
-use crate::store::card::{Card, MODEL_FILE};
+use crate::store::Card;
+use crate::store::names::MODEL_FILE;
 use crate::{Context, Result};
 
 /// Anything that gives each gap a probability for each class.
-pub trait System {
+pub trait System: Send + Sync {
     /// The language pair that it predicts.
     fn pair(&self) -> &Pair;
 
@@ -22,23 +22,27 @@ pub trait System {
         false
     }
 
+    /// The files outside its folder that it reads, such as an encoder's. No output may replace them.
+    fn inputs(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// Fails if something that it needs from outside its folder has gone or changed.
-    #[doc(hidden)]
     fn check_needs(&self, _: &Context) -> Result<()> {
         Ok(())
     }
 
-    /// Predicts every gap of a file, without looking at gold classes.
+    /// Predicts every gap of a file, on the disk or in memory, without looking at gold classes.
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction>;
 }
 
 /// The system that a function from a task file to its posterior table makes.
 pub fn from_fn(
     pair: &Pair,
-    predict: impl Fn(&TaskFile) -> Result<Posteriors> + 'static,
+    predict: impl Fn(&TaskFile) -> Result<Posteriors> + Send + Sync + 'static,
 ) -> Box<dyn System> {
     struct Function<F>(Pair, F);
-    impl<F: Fn(&TaskFile) -> Result<Posteriors>> System for Function<F> {
+    impl<F: Fn(&TaskFile) -> Result<Posteriors> + Send + Sync> System for Function<F> {
         fn pair(&self) -> &Pair {
             &self.0
         }
@@ -52,7 +56,7 @@ pub fn from_fn(
 
 /// A kind of system. Implement it for the system's settings, as [`pronomix_task::settings!`]
 /// defines them, and [`register`](super::register) their defaults.
-pub trait Trainer: Editable + DynClone + Any + Debug + Send + Sync {
+pub trait Trainer: Editable + DynClone + Debug + Send + Sync + 'static {
     /// Its name in commands, recipes and saved systems.
     fn name(&self) -> &'static str;
 
@@ -86,18 +90,32 @@ pub trait Trainer: Editable + DynClone + Any + Debug + Send + Sync {
     }
 
     /// Whether it reads the parses beside its training files, if all of them have those.
-    #[doc(hidden)]
     fn reads_parses(&self) -> bool {
         false
     }
 
-    #[doc(hidden)]
+    /// The settings that name a file. In a recipe they start from the recipe's folder.
+    fn file_settings(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Any other files that training reads beside its data. No output may replace them.
+    fn inputs(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Whether a run may keep a system that was trained with the same settings on the same files.
+    /// By default it may not, as the program may have changed.
+    fn is_reusable(&self) -> bool {
+        self.family() != Family::Other
+    }
+
+    /// What it takes besides task files.
     fn family(&self) -> Family {
         Family::Other
     }
 
     /// Some flags of `train`, for the help.
-    #[doc(hidden)]
     fn example(&self) -> &'static str {
         "--train ted.en-fr.data.gz news.en-fr.data.gz"
     }
@@ -107,7 +125,6 @@ dyn_clone::clone_trait_object!(Trainer);
 
 /// What a system takes besides task files.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Family {
     /// Plain text, or a finished n-gram model.
     Ngram {

@@ -11,6 +11,7 @@ use super::bitext::Bitext;
 use super::parsed::{InMemory, Parsed};
 use super::plain::{Plain, is_conllu};
 use super::{Parser, Request};
+use crate::error::ensure;
 use crate::{Context, Error, Result};
 
 /// The means by which a text is prepared.
@@ -21,6 +22,8 @@ pub(crate) struct Preparation<'a> {
     pub models: [Option<&'a str>; 2],
     #[cfg_attr(not(feature = "networks"), allow(dead_code))]
     pub encoder: &'a str,
+    /// Whether the user has chosen it, so that it must be needed.
+    pub is_encoder_named: bool,
     /// Whether sentences without a source pronoun need links too.
     pub aligns_all: bool,
     pub context: &'a Context,
@@ -84,6 +87,16 @@ impl Preparation<'_> {
             given.extend(links.map(|lines| read_links(lines, source.places().0)).transpose()?);
         }
         let is_tokenised = !given.is_empty();
+        ensure!(
+            !(is_tokenised && self.is_encoder_named),
+            "--alignment leaves --encoder nothing to do; leave one out"
+        );
+        let sides =
+            [("--source-parser", std::slice::from_ref(&source)), ("--target-parser", &targets)];
+        for ((flag, texts), model) in sides.into_iter().zip(self.models) {
+            let has_plain = texts.iter().any(|text| matches!(text, Side::Plain(..)));
+            ensure!(has_plain || model.is_none(), "CoNLL-U is parsed already; leave out {flag}");
+        }
         let source = Rc::new(self.parse(source, 0, is_tokenised)?);
         let targets = targets.into_iter().map(|side| self.parse(side, 1, is_tokenised));
         let targets = targets.collect::<Result<Vec<_>>>()?;

@@ -5,7 +5,6 @@ mod rereadable;
 pub(crate) mod saved;
 mod sentences;
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -32,6 +31,12 @@ impl TaskFile {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::with_ids(path, documents::find_ids(path).as_deref())
+    }
+
+    /// Opens a file or `-` with the given document ids and parses, or else with those beside it.
+    pub fn with_side_files(path: &Path, ids: Option<&Path>, parses: Option<&Path>) -> Result<Self> {
+        let file = if ids.is_some() { Self::with_ids(path, ids) } else { Self::open(path) }?;
+        parses.into_iter().try_fold(file, Self::with_parses)
     }
 
     /// Opens a file or `-` with the given document ids, or with no id file.
@@ -77,12 +82,6 @@ impl TaskFile {
     #[doc(hidden)]
     pub fn parses_path(&self) -> Option<&Path> {
         self.parses.as_ref().map(|parses| parses.path.as_path())
-    }
-
-    /// The undecoded bytes of that file with its name, for a checksum.
-    #[doc(hidden)]
-    pub fn raw_parses(&self) -> Option<(&Path, Result<impl Read>)> {
-        self.parses.as_ref().map(|parses| (parses.path.as_path(), parses.raw()))
     }
 
     /// Streams the parses, if there are any.
@@ -138,12 +137,6 @@ impl TaskFile {
     #[doc(hidden)]
     pub fn ids_path(&self) -> Option<&Path> {
         self.ids.as_ref().map(|ids| ids.path.as_path())
-    }
-
-    /// The undecoded bytes of the file and of its id file, each with its name, for checksums.
-    #[doc(hidden)]
-    pub fn raw_parts(&self) -> impl Iterator<Item = (&Path, Result<impl Read>)> {
-        std::iter::once(&self.data).chain(&self.ids).map(|part| (part.path.as_path(), part.raw()))
     }
 
     /// Streams the sentences. With a pair, their labels are resolved to its classes.

@@ -1,11 +1,11 @@
 //! Where a task file's gaps are, and their gold classes.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::annotation::Annotation;
 use crate::fit::Fit;
 use crate::labelling::Labelling;
+use crate::overlap::SourceText;
 use crate::{Class, GapId, Pair, Problem, Result, TaskFile};
 
 /// All the gaps of one task file: what predictions and posterior tables must line up with.
@@ -19,14 +19,10 @@ pub struct Gaps {
     ids: Vec<GapId>,
     classes: Vec<Class>,
     documents: Vec<usize>,
-    /// Those of the sentences with gaps that are long enough not to recur by chance.
-    hashes: Vec<u64>,
+    sources: Vec<SourceText>,
     warnings: Vec<String>,
     annotation_warnings: Vec<String>,
 }
-
-/// A sentence of so many source words hardly recurs by chance.
-const TELLING_WORDS: usize = 10;
 
 impl Gaps {
     /// Reads a whole file, which also checks every line of it.
@@ -45,8 +41,8 @@ impl Gaps {
             document += usize::from(sentence.starts_document);
             gaps.documents.resize(gaps.ids.len(), document);
             gaps.classes.extend(sentence.gaps().iter().filter_map(|gap| gap.class));
-            if !sentence.gaps().is_empty() && sentence.source().len() >= TELLING_WORDS {
-                gaps.hashes.push(sentence.source_hash());
+            if !sentence.gaps().is_empty() {
+                gaps.sources.push(SourceText::new(&sentence));
             }
         }
         gaps.warnings.extend(fit.judge(file.path())?);
@@ -70,23 +66,14 @@ impl Gaps {
         &self.annotation_warnings
     }
 
-    /// What to say if this file, which is held out, is `training` or shares sentences with it.
-    #[doc(hidden)]
-    pub fn overlap(&self, training: &Self) -> Option<String> {
-        let own: HashSet<_> = self.hashes.iter().collect();
-        let shared: HashSet<_> = training.hashes.iter().filter(|hash| own.contains(hash)).collect();
-        let count = self.hashes.iter().filter(|hash| shared.contains(hash)).count();
-        let (name, other) = (self.path.display(), training.path.display());
-        let is_same = self.classes.len() > 1
-            && (&self.ids, &self.classes) == (&training.ids, &training.classes);
-        let overlap = match count {
-            _ if is_same => "is the same as".to_owned(),
-            0 => return None,
-            count => format!("shares sentences with gaps ({count} in all) with"),
-        };
-        Some(format!(
-            "{name} {overlap} the training file {other}; that overlap makes its scores too high"
-        ))
+    /// The source side of each sentence with gaps.
+    pub(crate) fn sources(&self) -> &[SourceText] {
+        &self.sources
+    }
+
+    /// Whether another file has the same source sentences, with gaps in the same places.
+    pub fn has_same_text(&self, other: &Self) -> bool {
+        (&self.ids, &self.sources) == (&other.ids, &other.sources)
     }
 
     /// The task file's name.

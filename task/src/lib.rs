@@ -38,6 +38,7 @@ pub mod limits;
 pub mod links;
 #[doc(hidden)]
 pub mod output;
+mod overlap;
 mod pair;
 mod parses;
 mod posteriors;
@@ -52,6 +53,7 @@ pub use error::{Error, Result};
 pub use file::TaskFile;
 pub use gap_id::GapId;
 pub use gaps::Gaps;
+pub use overlap::Overlap;
 pub use pair::{Class, Measure, Pair};
 pub use posteriors::Posteriors;
 pub use score::{ClassScore, Scores};

@@ -4,7 +4,6 @@ mod parse;
 mod write;
 
 use std::any::Any;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::{Arc, OnceLock};
@@ -183,13 +182,6 @@ impl Sentence {
         let columns = Arc::new(Columns::clone(&self.columns));
         let bytes = size_of::<Self>() + size_of::<Columns>() + 6 * columns.text.len();
         (Self { columns, ..self.clone() }, bytes)
-    }
-
-    /// A hash of the source words, by which the same sentence is known in another file.
-    pub(crate) fn source_hash(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        self.source().for_each(|word| word.hash(&mut hasher));
-        hasher.finish()
     }
 
     /// The document id in a sixth column.

@@ -69,7 +69,9 @@ fn settings_for_a_pair_replace_the_others_and_are_always_checked() {
         let system = "[[system]]\nkind = 'lm'\nsettings = { order = 2, source_pronoun = false }";
         std::fs::write(&recipe, format!("{system}\nsettings_for.en-fr = {{ {own} }}")).unwrap();
     };
-    let load = |pair| Recipe::load_for(&recipe, &Pair::builtin(pair).unwrap());
+    let load = |pair| {
+        Recipe::load(&recipe)?.for_pair(&Pair::builtin(pair).unwrap(), pronomix::Progress::silent())
+    };
     let settings = |recipe: Result<Recipe>| {
         let table = recipe.unwrap().members[0].config.to_table();
         (table["order"].as_integer().unwrap(), table["source_pronoun"].as_bool().unwrap())

@@ -19,7 +19,7 @@ enum Device {
     Wgpu,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct DeviceOption {
     /// Where networks run
     #[arg(long, value_enum, default_value_t)]

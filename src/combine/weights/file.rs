@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Weights;
 use crate::Result;
 use crate::combine::mix::{Mix, Mixing, Part};
-use crate::store::versioned::{self, Seal};
+use crate::store::versioned::{self, Integrity};
 
 impl Weights {
     /// Writes the weights as TOML.
@@ -55,7 +55,7 @@ impl Weights {
                 bias,
                 pair: StoredPair::new(&self.pair),
             },
-            Seal::End,
+            Integrity::EndMark,
         )
     }
 

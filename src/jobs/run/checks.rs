@@ -2,28 +2,47 @@
 
 use std::path::Path;
 
-use pronomix_task::{Gaps, output};
+use pronomix_task::{Gaps, Overlap};
 
-use super::{Run, names};
-use crate::systems::{self, Checked, Destination};
-use crate::{Context, Error, Result};
+use super::Run;
+use crate::error::ensure;
+use crate::store::RunFolder;
+use crate::systems::CheckedFiles;
+use crate::{Context, Result};
+
+/// What reading all of a run's task files has found.
+pub(super) struct Data {
+    pub dev: Gaps,
+    pub test: Gaps,
+    /// The count of each class in the training files.
+    pub class_counts: Vec<usize>,
+    pub overlap: Vec<Overlap>,
+}
 
 impl Run {
-    pub(super) fn check_settings(&self, context: &Context) -> Result<()> {
+    /// Refuses bad settings, and a folder `out` that holds an input or is not a run's.
+    pub(super) fn check(&self, out: &Path, context: &Context) -> Result<()> {
+        let members = || self.recipe.members.iter();
         self.recipe.check()?;
-        if self.recipe.members.iter().any(|member| self.training_data(member).train.is_empty()) {
-            return Err(Error::Request("there is nothing to learn from; give --train".into()));
-        }
+        ensure!(
+            members().all(|member| !self.training_data(member).train.is_empty()),
+            "there is nothing to learn from; give --train"
+        );
+        ensure!(
+            self.nn_train.is_empty() || self.recipe.uses_nn_train(),
+            "no network of the recipe would learn from --nn-train; leave it out"
+        );
         if self.recipe.has_network() {
             context.device_name()?;
         }
-        Ok(())
+        let mut files = self.inputs()?;
+        RunFolder::declare(out, members().map(|member| member.name.as_str()), &mut files)?;
+        files.check()
     }
 
-    /// Reads every line of every file, the short ones first. Returns dev and test, and the count
-    /// of each class in the training files.
-    pub(super) fn check_files(&self, context: &Context) -> Result<([Gaps; 2], Vec<usize>)> {
-        let mut checked = Checked::new(&self.pair, context);
+    /// Reads every line of every file, the short ones first.
+    pub(super) fn check_files(&self, context: &Context) -> Result<Data> {
+        let mut checked = CheckedFiles::new(&self.pair, context);
         let dev = checked.any(&self.dev)?.clone();
         dev.gold()?;
         let test = checked.any(&self.test)?.clone();
@@ -34,7 +53,21 @@ impl Run {
         checked.require_gaps(&self.nn_train)?;
         self.recipe.members.iter().try_for_each(|member| checked.require_gaps(&member.train))?;
         checked.warn_of_test_files(self.training_files());
-        checked.warn_of_overlap([&self.dev, &self.test], self.training_files());
+        let learnt = || self.recipe.members.iter().flat_map(|one| self.training_data(one).train);
+        let sets = [("dev", &self.dev), ("test", &self.test)];
+        let mut overlap = Vec::from_iter(
+            sets.into_iter().filter_map(|(set, file)| checked.overlap(set, file, learnt())),
+        );
+        // If test is dev, the mix is scored held out.
+        let is_dev = test.has_same_text(&dev);
+        overlap.extend(Overlap::find("test", &test, "dev", [&dev]).filter(|_| !is_dev));
+        for found in &overlap {
+            ensure!(
+                self.allows_overlap || !found.is_heavy(),
+                "{found}; take them out, or give --allow-overlap"
+            );
+            context.progress.warn(found);
+        }
         if self.recipe.members.iter().any(|member| member.config.uses_documents()) {
             checked.note_missing_documents();
         }
@@ -43,21 +76,6 @@ impl Run {
         }
         let first = self.training_data(&self.recipe.members[0]).train;
         let prior_from = if self.train.is_empty() { first } else { &self.train };
-        Ok(([dev, test], checked.class_counts(prior_from)))
-    }
-
-    /// Refuses to replace an input, or anything but a system among the run's models.
-    pub(super) fn check_outputs(&self, out: &Path) -> Result<()> {
-        let files = || self.training_files().chain([&self.dev, &self.test]);
-        let inputs = || {
-            files().flat_map(|file| {
-                [file.ids_path(), file.parses_path(), Some(file.path())].into_iter().flatten()
-            })
-        };
-        let members = || self.recipe.members.iter().map(|member| member.name.as_str());
-        for name in names::all(members()) {
-            output::check_exactly(&out.join(name), inputs().chain([Path::new(&self.recipe.name)]))?;
-        }
-        members().try_for_each(|name| Destination::check_member(&systems::member_folder(out, name)))
+        Ok(Data { dev, test, class_counts: checked.class_counts(prior_from), overlap })
     }
 }

@@ -4,35 +4,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use pronomix_task::{Error as FileError, TaskFile, input};
-use serde::Deserialize;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
-use super::names::{COMBINED, HELD_OUT_FILE, MANIFEST_FILE, SCORES_FILE, table_file};
 use crate::combine::{Point, Tuning, Weights};
-use crate::store::versioned;
-use crate::systems::{self, WEIGHTS_FILE};
+use crate::store::names::*;
+use crate::store::{self, InputRecord, Manifest};
 use crate::{Error, Result};
-
-#[derive(Deserialize)]
-struct Input {
-    role: String,
-    path: PathBuf,
-    sha256: String,
-}
-
-#[derive(Deserialize)]
-struct Member {
-    name: String,
-    kind: String,
-}
-
-#[derive(Deserialize)]
-struct Manifest {
-    system: Vec<Member>,
-    combine: Tuning,
-    input: Vec<Input>,
-}
 
 pub(crate) struct FinishedRun {
     folder: PathBuf,
@@ -52,7 +29,7 @@ impl FinishedRun {
         Ok(Self {
             scores: serde_json::from_slice(&scores).unwrap_or_default(),
             folder: folder.to_owned(),
-            manifest: versioned::read(&folder.join(MANIFEST_FILE), "run folders")?,
+            manifest: Manifest::read(folder)?,
             weights: Weights::load(&folder.join(WEIGHTS_FILE))?,
         })
     }
@@ -71,8 +48,8 @@ impl FinishedRun {
         names.map(|name| self.folder.join(name)).into()
     }
 
-    pub fn tuning(&self) -> &Tuning {
-        &self.manifest.combine
+    pub fn tuning(&self) -> Tuning {
+        self.manifest.combine.clone().try_into().unwrap_or_default()
     }
 
     /// The table of one of the systems.
@@ -91,7 +68,7 @@ impl FinishedRun {
     }
 
     pub fn model(&self, name: &str) -> PathBuf {
-        systems::member_folder(&self.folder, name)
+        member_folder(&self.folder, name)
     }
 
     /// Whether a system weighs antecedents or attends to source words.
@@ -144,7 +121,12 @@ impl FinishedRun {
     }
 
     /// The manifest has the path as it was typed, which may start from any folder above the run's.
-    fn find(&self, Input { role, path, sha256 }: &Input, data: Option<&Path>) -> Result<PathBuf> {
+    fn find(
+        &self,
+        InputRecord { role, path, sha256 }: &InputRecord,
+        data: Option<&Path>,
+    ) -> Result<PathBuf> {
+        let path = &PathBuf::from(path);
         let (above, name) = (
             fs::canonicalize(&self.folder).map_err(FileError::reading(&self.folder))?,
             path.file_name().unwrap_or_default(),
@@ -158,9 +140,8 @@ impl FinishedRun {
         let places: Vec<_> =
             places.filter(|place| place.is_file() && !input::is_standard_stream(place)).collect();
         let is_same = |place: &&PathBuf| {
-            let mut hasher = Sha256::new();
-            File::open(place).and_then(|mut file| std::io::copy(&mut file, &mut hasher)).is_ok()
-                && format!("{:x}", hasher.finalize()) == *sha256
+            File::open(place)
+                .is_ok_and(|file| store::sha256(file, place).is_ok_and(|sum| sum == *sha256))
         };
         places.iter().find(is_same).cloned().ok_or_else(|| {
             let fate =

@@ -1,13 +1,16 @@
 //! What a run is given.
 
+use std::path::PathBuf;
+
 use pronomix_task::{Pair, TaskFile};
 
 use super::{Member, Recipe};
+use crate::Result;
+use crate::store::Files;
 use crate::systems::{Family, TrainingData};
 
 /// A recipe and the files to run it on.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Run {
     /// The language pair of all the files.
     pub pair: Pair,
@@ -21,6 +24,10 @@ pub struct Run {
     pub dev: TaskFile,
     /// The file to predict. It is scored too, unless it is blind.
     pub test: TaskFile,
+    /// Whether a tenth or more of dev or test may be in the training text, or of test in dev.
+    pub allows_overlap: bool,
+    /// The pair's TOML file, if it came from one.
+    pub(super) pair_file: Option<PathBuf>,
 }
 
 impl Run {
@@ -32,7 +39,16 @@ impl Run {
         dev: TaskFile,
         test: TaskFile,
     ) -> Self {
-        Self { pair, recipe, train, nn_train: Vec::new(), dev, test }
+        Self {
+            pair,
+            recipe,
+            train,
+            nn_train: Vec::new(),
+            dev,
+            test,
+            allows_overlap: false,
+            pair_file: None,
+        }
     }
 
     /// The same with each file read once and kept in memory, as far as `bytes` go. Those that
@@ -58,13 +74,26 @@ impl Run {
     }
 
     /// The files that the recipe gives to single systems.
-    pub(super) fn own_files(&self) -> impl Iterator<Item = &TaskFile> + Clone {
+    fn own_files(&self) -> impl Iterator<Item = &TaskFile> + Clone {
         self.recipe.members.iter().flat_map(|member| &member.train)
     }
 
     /// Every file that is given to learn from.
     pub(super) fn training_files(&self) -> impl Iterator<Item = &TaskFile> + Clone {
         self.nn_train.iter().chain(&self.train).chain(self.own_files())
+    }
+
+    /// All that the run reads.
+    pub(super) fn inputs(&self) -> Result<Files> {
+        let mut files = Files::default();
+        files.read_task_files("train", &self.train).read_task_files("nn-train", &self.nn_train);
+        files.read_task_files("system-train", self.own_files());
+        files.read_task_files("dev", [&self.dev]).read_task_files("test", [&self.test]);
+        files.read([&self.recipe.name]).read(&self.pair_file);
+        for member in &self.recipe.members {
+            member.config.declare_settings(&mut files)?;
+        }
+        Ok(files)
     }
 
     pub(super) fn training_data<'a>(&'a self, member: &'a Member) -> TrainingData<'a> {
@@ -76,6 +105,7 @@ impl Run {
         };
         TrainingData {
             dev: config.uses_dev().then_some(&self.dev),
+            test: Some(&self.test),
             ..TrainingData::new(&self.pair, train)
         }
     }

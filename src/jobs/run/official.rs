@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 /// The files of one pair in one folder. What is not there is empty.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct OfficialFiles {
+pub(super) struct OfficialFiles {
     /// `IWSLT15` or `IWSLT14`, `NCv9` and `Europarl`; or `ted`, `news` and `europarl`.
     pub train: Vec<PathBuf>,
     /// The first of those, the talks, on which the papers trained their networks.

@@ -5,13 +5,13 @@ use std::fmt;
 use pronomix_task::Pair;
 use serde_json::json;
 
-use super::names::COMBINED;
 use super::summary::Summary;
 use crate::Result;
 use crate::combine::CrossValidated;
 use crate::evaluate::{Analysis, Comparison};
 use crate::report::Rendered;
 use crate::report::tables::{self, Scale, Style, Table};
+use crate::store::names::COMBINED;
 
 /// The result of a run. Displayed, it is the λ curve and the paper's Table 1.
 #[derive(Clone, Debug)]

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use pronomix_task::{Pair, TaskFile, input};
 use serde::{Deserialize, Deserializer};
 
-use super::names::COMBINED;
 use crate::combine::{Objective, Tuning};
+use crate::store::names::COMBINED;
 use crate::systems::{Config, Family};
-use crate::{Error, Result};
+use crate::{Error, Progress, Result};
 
 const BUILTIN: [(&str, &str); 8] = [
     ("hardmeier", include_str!("../../../recipes/hardmeier.toml")),
@@ -24,7 +24,6 @@ const BUILTIN: [(&str, &str); 8] = [
 
 /// One system of a recipe.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Member {
     /// What it is called in file names.
     pub name: String,
@@ -34,6 +33,8 @@ pub struct Member {
     pub config: Config,
     /// What it learns from in place of the run's files, unless this is empty.
     pub train: Vec<TaskFile>,
+    /// What replaces `config` on single language pairs, by their names.
+    for_pairs: BTreeMap<String, Config>,
 }
 
 impl Member {
@@ -47,7 +48,6 @@ impl Member {
 
 /// Some systems, and how to mix them.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Recipe {
     /// A built-in recipe's name, or the file's.
     pub name: String,
@@ -96,18 +96,9 @@ fn open_all(paths: impl Iterator<Item = PathBuf>) -> Result<Vec<TaskFile>> {
 }
 
 impl Recipe {
-    /// A built-in recipe by name, or else the one in a TOML file, without the settings that it
-    /// has for single language pairs. `best` has such; see [`Recipe::load_for`].
+    /// A built-in recipe by name, or else the one in a TOML file.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(name_or_path.as_ref(), None)
-    }
-
-    /// Like [`Recipe::load`], with the settings for the pair's two languages.
-    pub fn load_for(name_or_path: impl AsRef<Path>, pair: &Pair) -> Result<Self> {
-        Self::read(name_or_path.as_ref(), Some(pair.languages()))
-    }
-
-    fn read(path: &Path, pair: Option<&str>) -> Result<Self> {
+        let path = name_or_path.as_ref();
         let text = match BUILTIN.iter().find(|(name, _)| path == Path::new(name)) {
             Some((_, text)) => (*text).to_owned(),
             None if path.is_file() => input::read_text(path)?,
@@ -127,22 +118,21 @@ impl Recipe {
         let written: Written = input::parse_toml(path, &text, "recipes")?;
         let keys: toml::Table = input::parse_toml(path, &text, "recipes")?;
         let folder = path.parent().unwrap_or(path);
-        let member = |WrittenMember { kind, name, label, settings, settings_for, train }| {
+        let member = |member: WrittenMember| {
+            let WrittenMember { kind, name, label, settings, settings_for, train } = member;
             let name: String = name.unwrap_or_else(|| kind.name().to_owned());
             let with = |settings| {
-                let config = kind.clone().with(settings);
+                let config = kind.clone().with(settings).and_then(|one| one.starting_from(folder));
                 config.map_err(|error| Error::Request(format!("{}: {error}", path.display())))
             };
-            // The settings for every pair are checked, whichever are used.
-            let mut config = with(&settings)?;
-            for (languages, settings) in &settings_for {
-                let own = with(settings)?;
-                if pair == Some(languages) {
-                    config = own;
-                }
-            }
-            let train = open_all(train.iter().map(|file| folder.join(file)))?;
-            Ok(Member { label: label.unwrap_or_else(|| name.clone()), name, config, train })
+            let for_pairs = settings_for.iter().map(|(pair, own)| Ok((pair.clone(), with(own)?)));
+            Ok(Member {
+                label: label.unwrap_or_else(|| name.clone()),
+                name,
+                config: with(&settings)?,
+                train: open_all(train.iter().map(|file| folder.join(file)))?,
+                for_pairs: for_pairs.collect::<Result<_>>()?,
+            })
         };
         Ok(Self {
             name: path.display().to_string(),
@@ -153,6 +143,33 @@ impl Recipe {
             networks_learn_from_talks: written.networks_learn_from_talks,
             members: written.system.into_iter().map(member).collect::<Result<_>>()?,
         })
+    }
+
+    /// The same with the settings that it has for `pair`: those under the pair's name, or else
+    /// under its languages.
+    pub fn for_pair(&self, pair: &Pair, progress: Progress) -> Result<Self> {
+        let (mut recipe, names) = (self.clone(), [pair.name(), pair.languages()]);
+        for member in &mut recipe.members {
+            let mut all = std::mem::take(&mut member.for_pairs);
+            let own = names.map(|name| all.remove(name)).into_iter().flatten().next();
+            member.config = own.unwrap_or_else(|| member.config.clone());
+            for name in all.keys().filter(|name| Pair::builtin(name).is_none()) {
+                let cause = format!(
+                    "`settings_for.{name}` names neither {} nor a built-in pair",
+                    pair.name()
+                );
+                // A recipe may also serve a pair of the user's own, such as en-nl.
+                if !name.contains('-') || name.contains(char::is_uppercase) {
+                    return Err(Error::in_file(
+                        Path::new(&self.name),
+                        cause,
+                        "write it as in `settings_for.en-fr`",
+                    ));
+                }
+                progress.warn(format!("{}: {cause}, and is not used", self.name));
+            }
+        }
+        Ok(recipe)
     }
 
     /// Changes a setting: that of the mix for `combine.setting`, that of one system for
@@ -186,7 +203,9 @@ impl Recipe {
                 || member.config.to_table().contains_key(&setting.replace('-', "_")),
                 |name| name == member.name,
             ) {
-                member.config = member.config.clone().with(&changes)?;
+                for config in member.for_pairs.values_mut().chain([&mut member.config]) {
+                    *config = config.clone().with(&changes)?;
+                }
                 changed = true;
             }
         }
@@ -209,6 +228,13 @@ impl Recipe {
         let is_chosen = self.has_objective || self.tuning.objective != Objective::default();
         let objective = if is_chosen { self.tuning.objective } else { pair.measure().into() };
         Tuning { objective, ..self.tuning.clone() }
+    }
+
+    /// Whether a network has no files of its own.
+    pub(super) fn uses_nn_train(&self) -> bool {
+        self.members
+            .iter()
+            .any(|one| one.config.family() == Family::Network && one.train.is_empty())
     }
 
     pub(super) fn has_network(&self) -> bool {

@@ -2,22 +2,19 @@
 
 mod results;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use pronomix_task::{Error as FileError, output};
 use toml::Value;
 
-use super::finished::FinishedRun;
-use super::folder::RunFolder;
+use super::execute::note_kept;
 use super::job::Run;
 use super::recipe::Recipe;
-use crate::store::folders;
+use crate::error::ensure;
+use crate::store::{OwnedFolder, Owner, folders};
 use crate::{Context, Error, Result};
 use results::{Results, Variant, typed};
 
-/// Marks a folder as a study's.
-const MARKER_FILE: &str = ".pronomix.study";
+const RESULT_FILES: [&str; 3] = ["study.csv", "study.json", "study.svg"];
 const MOST_RUNS: usize = 1000;
 /// In characters, so that a folder's name stays within 255 bytes.
 const LONGEST_NAME: usize = 60;
@@ -33,6 +30,8 @@ pub(crate) struct Study {
 impl Study {
     /// Runs each into a folder of its own inside `out`, and trains no system twice.
     pub fn execute(&self, out: &Path, context: &Context) -> Result<Results> {
+        Owner::Study.check(out)?;
+        self.run.inputs()?.replace(RESULT_FILES.map(|name| out.join(name))).check()?;
         let base = self.run.cached(context.memory / 4);
         let (mut planned, mut names) = (Vec::new(), Vec::new());
         for values in self.combinations()? {
@@ -41,8 +40,12 @@ impl Study {
                 let run =
                     Run { recipe: self.recipe(&base.recipe, &values, repeat)?, ..base.clone() };
                 let name = self.folder_name(&values, repeat, &names);
-                run.check_settings(context)?;
-                RunFolder::check(&out.join(&name))?;
+                ensure!(
+                    !out.join(&name).is_symlink(),
+                    "{} is a link, and a study changes nothing through one; remove it",
+                    out.join(&name).display()
+                );
+                run.check(&out.join(&name), context)?;
                 names.push(name.clone());
                 runs.push((name, run));
             }
@@ -53,7 +56,7 @@ impl Study {
                 .progress
                 .warn("no system of the recipe has a seed, so the repeats are all alike");
         }
-        claim(out)?;
+        let _folder = OwnedFolder::claim(out, Owner::Study)?;
 
         let (mut variants, mut started) = (Vec::new(), 0);
         for (values, runs) in planned {
@@ -61,13 +64,18 @@ impl Study {
             for (name, run) in runs {
                 started += 1;
                 context.progress.note(format!("run {started} of {}: {name}", names.len()));
-                variant.add(&name, &run.train_and_score(&out.join(&name), &runs_in(out), context)?);
+                variant.add(
+                    &name,
+                    &run.train_and_score(&out.join(&name), &runs_in(out, &[]), context)?,
+                );
             }
             variants.push(variant);
         }
         let keys = self.varied.iter().map(|(key, _)| key.clone()).collect();
         let results = Results { pair: base.pair, keys, variants };
-        results.save(out).map(|()| results)
+        results.save(out)?;
+        note_kept(&runs_in(out, &names), out, context.progress);
+        Ok(results)
     }
 
     /// One value of each varied setting, in every way.
@@ -122,18 +130,9 @@ impl Study {
     }
 }
 
-/// Refuses anything but a new folder, an empty one, or one that a study has made.
-fn claim(out: &Path) -> Result<()> {
-    let is_empty = folders::names(out).is_ok_and(|names| names.is_empty());
-    if out.exists() && !is_empty && !out.join(MARKER_FILE).exists() {
-        let cause = "this exists, and was not made by --repeat or --vary";
-        return Err(Error::in_file(out, cause, "choose a new or empty folder for --out"));
-    }
-    fs::create_dir_all(out).map_err(FileError::writing(out))?;
-    Ok(output::write(&out.join(MARKER_FILE), "")?)
-}
-
-fn runs_in(out: &Path) -> Vec<PathBuf> {
-    let folders = fs::read_dir(out).into_iter().flatten().flatten().map(|entry| entry.path());
-    folders.filter(|folder| FinishedRun::is_at(folder)).collect()
+/// The run folders in a study's, but for those that have one of the `names`.
+pub(crate) fn runs_in(out: &Path, names: &[String]) -> Vec<PathBuf> {
+    let mut runs = folders::entries(out);
+    runs.retain(|run| Owner::Run.owns(run) && !names.iter().any(|name| run.ends_with(name)));
+    runs
 }

@@ -4,9 +4,53 @@ use std::collections::BTreeMap;
 
 use pronomix_task::Pair;
 use serde::{Deserialize, Serialize};
+use toml::Value;
 
 use crate::Result;
 use crate::systems::data::TrainingData;
+
+/// The number of fillers for a pair that has no official list.
+const DEFAULT_COUNT: usize = 20;
+const OFFICIAL: &str = "official";
+
+/// The setting `fillers`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
+pub(super) enum FillerChoice {
+    Official,
+    MostFrequent(u32),
+}
+
+impl From<FillerChoice> for Value {
+    fn from(choice: FillerChoice) -> Self {
+        match choice {
+            FillerChoice::Official => OFFICIAL.into(),
+            FillerChoice::MostFrequent(count) => count.into(),
+        }
+    }
+}
+
+impl TryFrom<Value> for FillerChoice {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> std::result::Result<Self, Self::Error> {
+        match value.as_str().unwrap_or(&value.to_string()) {
+            OFFICIAL => Ok(Self::Official),
+            count => count.parse().map(Self::MostFrequent),
+        }
+        .map_err(|_| "give `official` or a number of words")
+    }
+}
+
+impl FillerChoice {
+    pub fn find(self, data: TrainingData<'_>) -> Result<Fillers> {
+        match self {
+            Self::MostFrequent(count) => Fillers::most_frequent(data, count as usize),
+            Self::Official => Fillers::official(data.pair)
+                .map_or_else(|| Fillers::most_frequent(data, DEFAULT_COUNT), Ok),
+        }
+    }
+}
 
 /// The words beside the classes' own names.
 #[derive(Serialize, Deserialize)]
@@ -20,7 +64,7 @@ pub(super) struct Fillers {
 
 impl Fillers {
     /// Those of the official baseline, if there is one for the pair's languages.
-    pub fn official(pair: &Pair) -> Option<Self> {
+    fn official(pair: &Pair) -> Option<Self> {
         let mut all: BTreeMap<String, Self> =
             toml::from_str(include_str!("official.toml")).expect("the built-in lists are valid");
         let Self { mut other, spellings } = all.remove(pair.languages())?;
@@ -29,7 +73,7 @@ impl Fillers {
     }
 
     /// The words most often removed from OTHER gaps; the pair's own list without training data.
-    pub fn most_frequent(data: TrainingData<'_>, count: usize) -> Result<Self> {
+    fn most_frequent(data: TrainingData<'_>, count: usize) -> Result<Self> {
         let pair = data.pair;
         let mut counts = BTreeMap::<String, usize>::new();
         for file in data.train {

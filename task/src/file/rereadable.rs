@@ -25,7 +25,8 @@ pub struct Rereadable {
 }
 
 impl Rereadable {
-    pub(super) fn new(path: &Path) -> Result<Self> {
+    /// Opens a file or `-`.
+    pub fn new(path: &Path) -> Result<Self> {
         let place = || -> io::Result<_> {
             if !input::is_standard_stream(path) && fs::metadata(path)?.is_file() {
                 return File::open(path).map(|_| Place::Path);

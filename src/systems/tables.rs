@@ -8,7 +8,7 @@ use pronomix_task::{Error as FileError, Gaps, Pair, Posteriors, TaskFile, output
 use serde::{Deserialize, Serialize};
 
 use super::{Prediction, Saved, Staging, System, Trainer, TrainingData};
-use crate::store::card;
+use crate::store::sha256;
 use crate::{Context, Error, Result};
 
 const MOST_BYTES: usize = 1 << 30;
@@ -20,6 +20,8 @@ pronomix_task::settings! {
         dev_table: String = String::new(),
         /// That of the test file
         test_table: String = String::new(),
+        /// The test file itself, so that no other text gets its table; a run gives its own
+        test_file: String = String::new(),
     }
 }
 
@@ -28,6 +30,8 @@ pronomix_task::settings! {
 struct Stored {
     /// See [`identify`].
     dev_file: String,
+    /// The same, if the test file was given.
+    test_file: Option<String>,
     /// For dev and test, the table's name and its text.
     tables: [(String, String); 2],
 }
@@ -35,7 +39,7 @@ struct Stored {
 /// A hash of a task file that is the same for its blind version.
 fn identify(file: &TaskFile, pair: &Pair) -> Result<String> {
     let lines = file.sentences(pair)?.map(|sentence| Ok(sentence?.to_line(true)));
-    card::sha256(lines.collect::<Result<String>>()?.as_bytes(), file.path())
+    sha256(lines.collect::<Result<String>>()?.as_bytes(), file.path())
 }
 
 impl Trainer for Tables {
@@ -49,6 +53,10 @@ impl Trainer for Tables {
 
     fn example(&self) -> &'static str {
         "--train ted.en-fr.data.gz --dev dev.en-fr.data.gz --dev-table dev.csv --test-table test.csv"
+    }
+
+    fn file_settings(&self) -> &'static [&'static str] {
+        &["dev_table", "test_table", "test_file"]
     }
 
     fn uses_dev(&self) -> bool {
@@ -79,8 +87,12 @@ impl Trainer for Tables {
             Ok((name.clone(), Lines::open(Path::new(name))?.rest(MOST_BYTES)?))
         };
         let tables = [read(&self.dev_table)?, read(&self.test_table)?];
-        let system =
-            Finished(data.pair.clone(), Stored { dev_file: identify(dev, data.pair)?, tables });
+        let named = Some(&self.test_file).filter(|name| !name.is_empty());
+        let named = named.map(TaskFile::open).transpose()?;
+        let test = named.as_ref().or(data.test);
+        let test_file = test.map(|test| identify(test, data.pair)).transpose()?;
+        let stored = Stored { dev_file: identify(dev, data.pair)?, test_file, tables };
+        let system = Finished(data.pair.clone(), stored);
         system.predict(dev, context)?;
         output::write(&folder.model_file()?, serde_json::json!(system.1).to_string())?;
         Ok(Box::new(system))
@@ -104,14 +116,25 @@ impl System for Finished {
         &self.0
     }
 
-    /// A run always takes the tables anew, which costs no more than to compare them.
-    fn check_needs(&self, _: &Context) -> Result<()> {
-        Err(Error::Request("the tables may have changed; read them again".into()))
-    }
-
-    fn predict(&self, file: &TaskFile, _: &Context) -> Result<Prediction> {
-        let Self(pair, Stored { dev_file, tables }) = self;
-        let (name, text) = &tables[usize::from(identify(file, pair)? != *dev_file)];
+    fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {
+        let Self(pair, Stored { dev_file, test_file, tables: [dev, test] }) = self;
+        let (name, text) = match (identify(file, pair)?, test_file) {
+            (hash, _) if hash == *dev_file => dev,
+            (hash, Some(known)) if hash == *known => test,
+            (_, Some(_)) => {
+                let cause = format!("this is the text of neither {} nor {}", dev.0, test.0);
+                let fix =
+                    "finished tables predict only their own two files; use the kind `command`";
+                return Err(Error::in_file(file.path(), cause, fix));
+            }
+            (_, None) => {
+                let (table, file) = (&test.0, file.path().display());
+                context.progress.warn(format!(
+                    "{table} is taken to be the table of {file}, by its gaps alone; train with --test-file to have the text checked"
+                ));
+                test
+            }
+        };
         let lines = Lines::new(Path::new(name), Box::new(Cursor::new(text.clone())));
         Ok(Posteriors::parse(lines, pair, &Gaps::read(file, pair)?)?.into())
     }

@@ -1,0 +1,27 @@
+//! `prune`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::common::print;
+use crate::jobs;
+
+/// Remove the systems, checkpoints and runs that are kept from earlier runs, and list them
+#[derive(Args)]
+#[command(after_help = "Examples:\n  pronomix prune exp --dry-run\n  pronomix prune exp")]
+pub struct Prune {
+    /// What --out named: a run folder, a study's, or a system's
+    folder: PathBuf,
+    /// Only list them
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Prune {
+    pub fn run(self) -> Result<()> {
+        let paths = jobs::prune(&self.folder, self.dry_run)?;
+        print(paths.iter().map(|path| format!("{}\n", path.display())).collect::<String>())
+    }
+}
