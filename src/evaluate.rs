@@ -9,7 +9,6 @@ mod comparison;
 mod contributions;
 mod entry;
 mod gap_table;
-mod labels;
 mod paper;
 mod presentation;
 mod signature;
@@ -33,7 +32,6 @@ pub use contributions::Contribution;
 pub use entry::Entry;
 #[doc(hidden)]
 pub use entry::system_names;
-pub use labels::Labels;
 pub(crate) use signature::Signature;
 
 pub use crate::evaluate::statistics::{By, Resampling};

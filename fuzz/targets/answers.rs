@@ -3,8 +3,7 @@
 
 use std::sync::LazyLock;
 
-use pronomix::compare::Labels;
-use pronomix::task::{Gaps, Posteriors, TaskFile, predictions};
+use pronomix::task::{Labels, Gaps, Posteriors, TaskFile, predictions};
 use pronomix_fuzz::{PAIR, file};
 
 static GOLD: LazyLock<Gaps> = LazyLock::new(|| {

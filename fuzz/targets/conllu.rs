@@ -1,7 +1,7 @@
 //! Two CoNLL-U files and their alignment. What is extracted must be read back.
 #![no_main]
 
-use pronomix::task::extract::Corpus;
+use pronomix::task::extract::{Corpus, TargetWords};
 use pronomix::task::input::Lines;
 use pronomix::task::output::Output;
 use pronomix::task::{FileReport, TaskFile};
@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let paths = [file("out", b""), file("ids", b"")];
     let [mut task, mut ids] = paths.each_ref().map(|path| Output::create(path).unwrap());
     let Ok(extracted) =
-        Corpus { source, target, alignment }.extract(&PAIR, &mut task, Some(&mut ids))
+        Corpus { source, target, alignment }.extract(&PAIR, TargetWords::ForSystems, (&paths[0], &mut task), Some((&paths[1], &mut ids)))
     else {
         return;
     };

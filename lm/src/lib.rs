@@ -27,7 +27,6 @@ pub mod estimate;
 mod key;
 #[doc(hidden)]
 pub mod lattice;
-mod legacy;
 #[doc(hidden)]
 pub mod limits;
 mod mapped;
@@ -41,13 +40,6 @@ mod vocabulary;
 
 pub use error::{Error, Result};
 pub use mapped::MappedModel;
-pub use model::{LanguageModel, Score, State};
-pub use trie::Trie;
-pub use vocabulary::WordId;
-#[doc(hidden)]
-pub use {
-    legacy::Weights,
-    model::{Batch, MAX_ORDER},
-    trie::{LogProbs, Ngrams},
-    vocabulary::Vocabulary,
-};
+pub use model::{Batch, LanguageModel, MAX_ORDER, Score, State};
+pub use trie::{LogProbs, Ngrams, Trie};
+pub use vocabulary::{Vocabulary, WordId};

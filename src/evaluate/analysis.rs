@@ -1,6 +1,6 @@
 //! All that is known of some systems on one file.
 
-use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors, TaskFile};
+use pronomix_task::{Class, Gaps, Groups, Labels, Pair, Posteriors, TaskFile};
 
 use super::apt::Apt;
 use super::breakdown::Breakdown;
@@ -8,7 +8,6 @@ use super::buckets::{ANTECEDENT_DISTANCE, Division, divisions};
 use super::class_differences::ClassDifferences;
 use super::comparison::{Comparison, Roles, pairs};
 use super::entry::Entry;
-use super::labels::Labels;
 use super::signature::Signature;
 use crate::combine::{self, Objective, Point, Tuning, Weights};
 use crate::evaluate::statistics::{Answers, Resampling};

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use pronomix_task::{Gaps, Pair, TaskFile, document_names};
+use pronomix_task::{Antecedent, Gaps, Labels, Pair, TaskFile, document_names};
 
-use super::labels::{Antecedent, Labels};
 use crate::Result;
 
 /// The bucket of the gaps that have no label or no antecedent.

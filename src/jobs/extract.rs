@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use pronomix_task::extract::Corpus;
+use pronomix_task::extract::{Corpus, TargetWords};
 use pronomix_task::input::Lines;
 use pronomix_task::output::{self, Output};
 use pronomix_task::{Error as FileError, ids_beside};
@@ -79,10 +79,12 @@ impl Extract {
         };
         let mut task = Output::create(&self.out)?;
         let mut ids = ids_path.as_deref().map(Output::create).transpose()?;
-        let (extracted, warnings) = corpus.extract_with_warnings(&pair, &mut task, ids.as_mut())?;
+        let named_ids = ids_path.as_deref().zip(ids.as_mut().map(|ids| ids as &mut dyn Write));
+        let extracted =
+            corpus.extract(&pair, TargetWords::ForSystems, (&self.out, &mut task), named_ids)?;
         output::finish_all(outputs.into_iter().chain(ids).chain([task]).collect())?;
 
-        warnings.iter().for_each(|warning| context.progress.warn(warning));
+        extracted.warnings.iter().for_each(|warning| context.progress.warn(warning));
         let ids = ids_path.map_or("not written; give --doc-ids".to_owned(), |path| {
             format!("in {}", path.display())
         });

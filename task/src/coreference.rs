@@ -1,21 +1,12 @@
 //! Scoring antecedent candidates against a gold table of what each pronoun refers to.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Serialize;
 
-use crate::input::Lines;
 use crate::parses::Parse;
-use crate::posteriors::records;
-use crate::{GapId, Pair, Problem, Result, Sentence, TaskFile, Token};
-
-const MOST_BYTES: usize = 1 << 30;
-const PLACE: [&str; 4] = ["line", "gap", "antecedent_line", "antecedent_head"];
-/// How pandas, R and spreadsheets write a missing value.
-const MISSING: [&str; 6] = ["", "NA", "NaN", "nan", "<NA>", "#N/A"];
-const SAME_FILE: &str =
-    "give the table of that file, with lines and gaps counted from 1 and words from 0";
+use crate::table::{Row, Table, second_row};
+use crate::{Gaps, Pair, Problem, Result, Sentence, TaskFile, Token};
 
 /// A line counted from 1, and a source position in it.
 type Place = (usize, usize);
@@ -37,49 +28,25 @@ pub struct Resolution {
     pub nearest_noun: usize,
 }
 
-/// What the tables are held against.
-struct Text<'a> {
-    file: &'a TaskFile,
+/// The task file that the tables are about.
+struct Text {
+    gaps: Gaps,
     sentences: Vec<Sentence>,
     /// Each gap's pronoun, and the last noun before that in its document.
-    gaps: BTreeMap<GapId, (Place, Option<Place>)>,
+    pronouns: Vec<(Place, Option<Place>)>,
 }
 
 impl Resolution {
     /// Reads the table that `predict --antecedents` wrote for `file`, and the gold table.
     pub fn read(file: &TaskFile, pair: &Pair, candidates: &Path, gold: &Path) -> Result<Self> {
         let text = Text::read(file, pair)?;
-        let mut offered = BTreeMap::<GapId, Vec<(Place, f64)>>::new();
-        let fix = "give the table that `predict --antecedents` writes";
-        text.for_each_row(candidates, ("weight", true), fix, |id, place, weight| {
-            let weight = weight.unwrap_or_default();
-            let number =
-                weight.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
-            let number = number
-                .ok_or_else(|| Problem::new(format!("`{weight}` is no weight"), "give a number"))?;
-            offered.entry(id).or_default().push((place, number));
-            Ok(())
-        })?;
-
-        let (mut counts, mut antecedents) = (Self::default(), BTreeMap::new());
-        let fix = "give a table such as line,gap,type,antecedent_line,antecedent_head";
-        text.for_each_row(gold, ("type", false), fix, |id, place, kind| {
-            let is_anaphoric = kind.is_none_or(|kind| kind.eq_ignore_ascii_case("anaphoric"));
-            match is_anaphoric.then(|| antecedents.insert(id, place)).flatten() {
-                Some(_) => {
-                    Err(Problem::new(format!("a second row for {id}"), "keep one for each gap"))
-                }
-                None => Ok(()),
-            }
-        })?;
-        if antecedents.is_empty() {
-            return Err(
-                Problem::new("no anaphoric gap has an antecedent's head", fix).in_file(gold)
-            );
-        }
-        for (id, antecedent) in antecedents {
-            let (pronoun, noun) = text.gaps[&id];
-            let mut offered = offered.remove(&id).unwrap_or_default();
+        let (candidates, antecedents) = (text.candidates(candidates)?, text.antecedents(gold)?);
+        let mut counts = Self::default();
+        for (gap, (mut offered, antecedent)) in candidates.into_iter().zip(antecedents).enumerate()
+        {
+            let (Some(antecedent), (pronoun, noun)) = (antecedent, text.pronouns[gap]) else {
+                continue;
+            };
             offered.retain(|&(place, _)| place != pronoun);
             counts.gaps += 1;
             counts.most_candidates = counts.most_candidates.max(offered.len());
@@ -95,82 +62,91 @@ impl Resolution {
     }
 }
 
-impl<'a> Text<'a> {
-    fn read(file: &'a TaskFile, pair: &Pair) -> Result<Self> {
-        let mut text = Self { file, sentences: Vec::new(), gaps: BTreeMap::new() };
+impl Text {
+    fn read(file: &TaskFile, pair: &Pair) -> Result<Self> {
+        let (mut sentences, mut pronouns) = (Vec::new(), Vec::new());
         let (mut parses, mut last_noun) = (file.parses()?, None);
         for sentence in file.sentences(pair)? {
             let sentence = sentence?;
             let parse = parses.as_mut().map(|parses| parses.of(&sentence)).transpose()?;
             let (nouns, line) = (nouns(pair, &sentence, parse), sentence.line);
             last_noun = last_noun.filter(|_| !sentence.starts_document);
-            for (gap, id) in sentence.gaps().iter().zip(sentence.gap_ids()) {
+            for gap in sentence.gaps() {
                 let before = nouns.iter().filter(|&&noun| noun < gap.source).max();
-                text.gaps.insert(
-                    id,
-                    ((line, gap.source), before.map(|&noun| (line, noun)).or(last_noun)),
-                );
+                pronouns.push(((line, gap.source), before.map(|&noun| (line, noun)).or(last_noun)));
             }
             last_noun = nouns.iter().max().map(|&noun| (line, noun)).or(last_noun);
-            text.sentences.push(sentence);
+            sentences.push(sentence);
         }
-        Ok(text)
+        Ok(Self { gaps: Gaps::read(file, pair)?, sentences, pronouns })
     }
 
     fn word(&self, (line, position): Place) -> Option<&str> {
         self.sentences.get(line.checked_sub(1)?)?.source_word(position)
     }
 
-    /// Shows `visit` each row that has a head, with its cell in one more column, which may be
-    /// required.
-    fn for_each_row(
-        &self,
-        path: &Path,
-        (more, is_required): (&str, bool),
-        fix: &str,
-        mut visit: impl FnMut(GapId, Place, Option<&str>) -> std::result::Result<(), Problem>,
-    ) -> Result<()> {
-        let rows = records::read(&mut Lines::open(path)?, MOST_BYTES)?;
-        let find = |name: &str| {
-            let mut header = rows.first()?.1.iter();
-            header.position(|cell| cell.replace([' ', '-'], "_").eq_ignore_ascii_case(name))
-        };
-        let mut required = PLACE.into_iter().chain(is_required.then_some(more));
-        if let Some(name) = required.find(|name| find(name).is_none()) {
-            return Err(
-                Problem::new(format!("the header has no column `{name}`"), fix).in_file(path)
-            );
-        }
-        let (columns, more) = (PLACE.map(find), find(more));
-        for (line, row) in &rows[1..] {
-            let cell =
-                |column: Option<usize>| column.map(|column| row.get(column).unwrap_or_default());
-            let cells = columns.map(|column| cell(column).unwrap_or_default());
-            if !MISSING.contains(&cells[3]) {
-                let visited =
-                    self.locate(cells).and_then(|(id, place)| visit(id, place, cell(more)));
-                visited.map_err(|problem| problem.at_line(path, *line))?;
-            }
-        }
-        Ok(())
+    /// Each gap's candidates with their weights.
+    fn candidates(&self, path: &Path) -> Result<Vec<Vec<(Place, f64)>>> {
+        const FIX: &str = "give the table that `predict --antecedents` writes";
+        let table = Table::read(path, &self.gaps)?;
+        let weight = require(&table, "weight", FIX)?;
+        let mut candidates = vec![Vec::new(); self.pronouns.len()];
+        self.for_each_head(&table, FIX, |gap, place, row| {
+            row.check_width()?;
+            candidates[gap].push((place, row.number(weight, "give each candidate a weight")?));
+            Ok(())
+        })?;
+        Ok(candidates)
     }
 
-    fn locate(&self, cells: [&str; 4]) -> std::result::Result<(GapId, Place), Problem> {
-        // A column with missing values comes from pandas as floats.
-        let [line, gap, antecedent_line, head] = cells.map(|cell| {
-            let whole = cell.strip_suffix(".0").unwrap_or(cell).parse();
-            whole.map_err(|_| {
-                Problem::new(format!("`{cell}` is no position"), "give a whole number")
-            })
-        });
-        let (id, place) = (GapId { line: line?, gap: gap? }, (antecedent_line?, head?));
-        let missing = match self.word(place) {
-            _ if !self.gaps.contains_key(&id) => id.to_string(),
-            None => format!("source word {} in line {}", place.1, place.0),
-            Some(_) => return Ok((id, place)),
-        };
-        Err(Problem::new(format!("{} has no {missing}", self.file.path().display()), SAME_FILE))
+    /// The head of each anaphoric gap's antecedent.
+    fn antecedents(&self, path: &Path) -> Result<Vec<Option<Place>>> {
+        const FIX: &str = "give a table such as line,gap,type,antecedent_line,antecedent_head";
+        let table = Table::read(path, &self.gaps)?;
+        let (kind, mut heads) = (table.column("type"), vec![None; self.pronouns.len()]);
+        self.for_each_head(&table, FIX, |gap, place, row| {
+            let is_anaphoric = kind.is_none_or(|at| row.text(at).eq_ignore_ascii_case("anaphoric"));
+            if is_anaphoric && heads[gap].replace(place).is_some() {
+                return Err(second_row(self.gaps.ids()[gap]));
+            }
+            Ok(())
+        })?;
+        if heads.iter().all(Option::is_none) {
+            return Err(
+                Problem::new("no anaphoric gap has an antecedent's head", FIX).in_file(path)
+            );
+        }
+        Ok(heads)
     }
+
+    /// Visits each row that has an antecedent's head, with the index of its gap and that head.
+    fn for_each_head(
+        &self,
+        table: &Table<'_>,
+        fix: &str,
+        mut visit: impl FnMut(usize, Place, Row<'_>) -> std::result::Result<(), Problem>,
+    ) -> Result<()> {
+        let (line, head) =
+            (require(table, "antecedent_line", fix)?, require(table, "antecedent_head", fix)?);
+        table.for_each_row(|row| {
+            let Some(head) = row.position(head)? else { return Ok(()) };
+            let no_line = || Problem::new("the antecedent has a head but no line", "fill in both");
+            let (gap, line) = (row.gap()?, row.position(line)?.ok_or_else(no_line)?);
+            if self.word((line, head)).is_none() {
+                let cause = format!(
+                    "{} has no source word {head} in line {line}",
+                    self.gaps.path().display()
+                );
+                return Err(Problem::new(cause, "count lines from 1 and words from 0"));
+            }
+            visit(gap, (line, head), row)
+        })
+    }
+}
+
+fn require(table: &Table<'_>, name: &str, fix: &str) -> Result<usize> {
+    let cause = || format!("the header has no column `{name}`");
+    table.column(name).ok_or_else(|| table.header_error(Problem::new(cause(), fix)))
 }
 
 /// The positions of the source nouns: by the parse, or else by the alignment to target nouns.

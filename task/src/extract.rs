@@ -7,11 +7,12 @@ mod inversion;
 mod rules;
 
 use std::io::Write;
+use std::path::Path;
 
 use crate::annotation::Annotation;
 use crate::conllu::{self, Parsed};
 use crate::input::Lines;
-use crate::output::{Output, is_closed_pipe, is_stream};
+use crate::output::{is_closed_pipe, is_stream};
 use crate::{Error, Pair, Problem, Result, Sentence};
 use documents::Documents;
 pub use {alignment::BETWEEN_DOCUMENTS, inversion::class_in};
@@ -32,60 +33,54 @@ pub struct Corpus {
     pub alignment: Lines,
 }
 
+/// A writer, and what errors and warnings call it.
+pub type NamedWriter<'a> = (&'a Path, &'a mut dyn Write);
+
+/// What the target column of a task file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TargetWords {
+    /// What the pair's systems read: lemmas, unless its target is inflected.
+    ForSystems,
+    /// The words as they were written.
+    Forms,
+}
+
 /// What was extracted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Extracted {
     /// The sentence pairs.
     pub sentences: usize,
     /// The documents; text before the first `newdoc` is one.
     pub documents: usize,
-    /// The source pronouns, subjects or not.
-    pub pronouns: usize,
     /// The gaps.
     pub gaps: usize,
+    /// What looks wrong with the result.
+    pub warnings: Vec<String>,
 }
 
-impl Extracted {
-    /// Why there is no gap, if there is none.
-    pub fn warning(&self, pair: &Pair) -> Option<String> {
-        let (pronouns, subjects) =
-            (pair.source_pronouns().join(", "), pair.extraction().subjects.join(", "));
-        (self.gaps == 0).then(|| match self.pronouns {
-            0 => format!("no gap was found, as the source has none of the pronouns {pronouns}: are the pair and the sides the right ones?"),
-            count => format!("no gap was found, as none of the {count} source pronouns is labelled {subjects}: is the source parsed, and with these labels?"),
-        })
+/// Why a source with this number of `pronouns` has given no gap.
+fn why_no_gap(pair: &Pair, pronouns: usize) -> String {
+    let (wanted, subjects) =
+        (pair.source_pronouns().join(", "), pair.extraction().subjects.join(", "));
+    match pronouns {
+        0 => format!(
+            "no gap was found, as the source has none of the pronouns {wanted}: are the pair and the sides the right ones?"
+        ),
+        _ => format!(
+            "no gap was found, as none of the {pronouns} source pronouns is labelled {subjects}: is the source parsed, and with these labels?"
+        ),
     }
 }
 
 impl Corpus {
     /// Writes each sentence pair to `task`, and its document's id to `ids`.
     pub fn extract(
-        self,
-        pair: &Pair,
-        task: &mut Output,
-        ids: Option<&mut Output>,
-    ) -> Result<Extracted> {
-        self.extract_with_warnings(pair, task, ids).map(|(extracted, _)| extracted)
-    }
-
-    /// Like [`Corpus::extract`], and says what looks wrong with the result.
-    pub fn extract_with_warnings(
-        self,
-        pair: &Pair,
-        task: &mut Output,
-        ids: Option<&mut Output>,
-    ) -> Result<(Extracted, Vec<String>)> {
-        self.cut(pair, false, task, ids)
-    }
-
-    /// The same. If it `keeps_forms`, the target has its words in place of their lemmas.
-    pub fn cut(
         mut self,
         pair: &Pair,
-        keeps_forms: bool,
-        task: &mut Output,
-        mut ids: Option<&mut Output>,
-    ) -> Result<(Extracted, Vec<String>)> {
+        words: TargetWords,
+        mut task: NamedWriter<'_>,
+        mut ids: Option<NamedWriter<'_>>,
+    ) -> Result<Extracted> {
         if pair.source_pronouns().is_empty() {
             let cause = format!(
                 "{} has no source pronouns, and null subjects cannot be extracted",
@@ -95,21 +90,21 @@ impl Corpus {
                 .in_file(self.source.path()));
         }
         // A file must become whole, even if the other output's reader leaves.
-        let has_file = ids.iter().chain([&task]).any(|out| !is_stream(out.path()));
-        let write = |out: &mut Output, line: &str| match writeln!(out, "{line}") {
+        let has_file = !is_stream(task.0) || ids.as_ref().is_some_and(|ids| !is_stream(ids.0));
+        let write = |(name, out): &mut NamedWriter<'_>, line: &str| match writeln!(out, "{line}") {
             Err(error) if has_file && is_closed_pipe(&error) => Ok(()),
-            written => written.map_err(Error::writing(out.path())),
+            written => written.map_err(Error::writing(name)),
         };
         let (mut extracted, mut documents) = (Extracted::default(), Documents::default());
-        let mut annotation = Annotation::default();
+        let (mut annotation, mut pronouns) = (Annotation::default(), 0);
         while let Some((source, mut target, mut links)) = self.next_pair(extracted.sentences + 1)? {
             let id = documents.enter([&source, &target]);
             extracted.sentences += 1;
-            extracted.pronouns +=
+            pronouns +=
                 source.words.iter().filter_map(|word| pair.source_pronoun(&word.form)).count();
             inversion::separate(pair, &mut target.words, &mut links);
-            for word in target.words.iter_mut().filter(|_| keeps_forms) {
-                word.lemma.clone_from(&word.form);
+            if words == TargetWords::Forms {
+                target.words.iter_mut().for_each(|word| word.lemma.clone_from(&word.form));
             }
             let line = rules::apply(pair, &source.words, target.words, links);
             let mut sentence = Sentence::parse(&line, Some(pair))
@@ -117,13 +112,13 @@ impl Corpus {
             sentence.line = extracted.sentences;
             extracted.gaps += sentence.gaps().len();
             annotation.add(&sentence, Some(pair));
-            write(task, &line)?;
+            write(&mut task, &line)?;
             ids.iter_mut().try_for_each(|ids| write(ids, id))?;
         }
         extracted.documents = documents.count;
-        let mut warnings = annotation.warnings(task.path().display(), Some(pair));
-        warnings.extend(extracted.warning(pair));
-        Ok((extracted, warnings))
+        extracted.warnings = annotation.warnings(task.0.display(), Some(pair));
+        extracted.warnings.extend((extracted.gaps == 0).then(|| why_no_gap(pair, pronouns)));
+        Ok(extracted)
     }
 
     /// The sentence pair `number` and its links; `None` if all three files have ended.

@@ -32,6 +32,7 @@ mod groups;
 #[doc(hidden)]
 pub mod input;
 mod labelling;
+mod labels;
 #[doc(hidden)]
 pub mod limits;
 #[doc(hidden)]
@@ -47,29 +48,27 @@ pub mod predictions;
 mod score;
 mod sentence;
 mod settings;
+mod table;
 mod tally;
 
-pub use error::{Error, Result};
-pub use file::TaskFile;
+pub use check::FileReport;
+pub use conllu::Word;
+pub use coreference::Resolution;
+pub use document_names::document_names;
+pub use documents::{find_ids, ids_beside};
+pub use error::{Error, Problem, Result};
+pub use file::{Rereadable, Sentences, TaskFile};
 pub use gap_id::GapId;
 pub use gaps::Gaps;
+pub use groups::{Groups, Unit};
+pub use labels::{Antecedent, Labels};
 pub use overlap::Overlap;
-pub use pair::{Class, Measure, Pair};
+pub use pair::{
+    Class, ExtractionRules, GenderTest, Head, Inflection, Measure, MentionRules, Noun, Pair,
+};
+pub use parses::{Entity, Parse, Parses};
 pub use posteriors::Posteriors;
 pub use score::{ClassScore, Scores};
 pub use sentence::{Gap, Sentence, Token};
-#[doc(hidden)]
-pub use {
-    check::FileReport,
-    conllu::Word,
-    coreference::Resolution,
-    document_names::document_names,
-    documents::{find_ids, ids_beside},
-    error::Problem,
-    file::{Rereadable, Sentences},
-    groups::{Groups, Unit},
-    pair::{ExtractionRules, GenderTest, Head, Inflection, MentionRules, Noun},
-    parses::{Entity, Parse, Parses},
-    settings::{Editable, Setting, Settings},
-    tally::Tally,
-};
+pub use settings::{Editable, Setting, Settings};
+pub use tally::Tally;

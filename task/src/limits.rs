@@ -11,6 +11,8 @@ pub const GAPS: usize = 1_000;
 pub const CLASSES: usize = 200;
 /// The bytes of a TOML or JSON file.
 pub const SETTINGS_BYTES: usize = 1 << 20;
+/// The bytes of a table of labels or antecedents.
+pub const TABLE_BYTES: usize = 1 << 30;
 /// Past [`FREE_EXPANSION_BYTES`], an archive may unpack to so many times its size.
 pub const EXPANSION: u64 = 200;
 /// Any archive may unpack to so many bytes.

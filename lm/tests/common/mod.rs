@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 
 use pronomix_lm::estimate::{Corpus, Estimate, Settings};
-use pronomix_lm::{Trie, Weights};
+use pronomix_lm::{LogProbs, Trie};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-pub type Table = BTreeMap<Vec<String>, Weights>;
+pub type Table = BTreeMap<Vec<String>, LogProbs>;
 
 pub fn rng(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)

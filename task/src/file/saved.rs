@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::input::{Lines, compose};
-use crate::{Pair, Problem};
+use crate::{Pair, Problem, table};
 
 /// What stands between the quotes of a cell, if it is quoted as spreadsheets do.
 fn inside_quotes(cell: &str) -> Option<&str> {
@@ -72,23 +72,6 @@ pub(crate) fn is_header(line: &str) -> bool {
     line.split('\t').take(5).filter(is_title).count() == 5
 }
 
-/// What NumPy puts before a table's header, by default and for MATLAB.
-pub(crate) const COMMENT_MARKS: [char; 2] = ['#', '%'];
-
-/// What separates the cells of a posterior table's header.
-pub(crate) fn table_delimiter(header: &str) -> u8 {
-    header.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b' ')
-}
-
-/// Whether a line is the header of a posterior table, perhaps behind NumPy's comment mark.
-pub(crate) fn is_table_header(line: &str) -> bool {
-    let cells = || line.trim_start_matches(COMMENT_MARKS).split(char::from(table_delimiter(line)));
-    let is_named = |name: &&str| {
-        cells().any(|cell| cell.trim_matches(['"', ' ', '\t']).eq_ignore_ascii_case(name))
-    };
-    ["line", "gap"].iter().all(is_named)
-}
-
 /// Whether a word is a usual title of an id file.
 pub(crate) fn is_id_title(word: &str) -> bool {
     const TITLES: [&str; 9] =
@@ -115,7 +98,7 @@ pub(super) fn other_kind(line: &str) -> Option<Problem> {
             ("CoNLL-U", "make a task file of it with `pronomix extract`")
         }
         "\\data\\" => ("an ARPA file", SWAPPED),
-        text if is_table_header(text) => ("a posterior table", SWAPPED),
+        text if table::is_header(text) => ("a posterior table", SWAPPED),
         text if columns == 1 && text.split(' ').take(9).all(is_class) => {
             ("a prediction file", SWAPPED)
         }

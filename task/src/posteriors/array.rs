@@ -1,6 +1,6 @@
 //! A posterior table from an array in memory.
 
-use super::columns::ROUNDING_PER_CLASS;
+use super::check_sum;
 use crate::{Gaps, Pair, Posteriors, Problem};
 
 impl Posteriors {
@@ -26,17 +26,14 @@ impl Posteriors {
         }
         let mut table = Self::new(classes);
         for (index, (&id, row)) in ids.iter().zip(values.chunks(classes)).enumerate() {
-            let total: f64 = row.iter().sum();
             if let Some(value) = row.iter().find(|value| !value.is_finite() || **value < 0.0) {
                 let hint = if *value < 0.0 { ", not logarithms" } else { "" };
                 return Err(Problem::new(
                     format!("row {index} ({id}) has {value}, which is not a probability"),
                     format!("give numbers from 0 to 1{hint}"),
                 ));
-            } else if total == 0.0 || (total - 1.0).abs() > ROUNDING_PER_CLASS * classes as f64 {
-                let cause = format!("row {index} ({id}) sums to {total:.4}");
-                return Err(Problem::new(cause, "give probabilities that sum to 1"));
             }
+            check_sum(row, format_args!("row {index} ({id})"))?;
             table.push(id, row);
         }
         Ok(table)

@@ -1,3 +1,0 @@
-//! Names that only programs written for an earlier release use.
-
-pub use crate::trie::LogProbs as Weights;
