@@ -22,7 +22,7 @@ fn for_each_backend(trie: &Trie, test: impl Fn(&dyn LanguageModel)) {
 }
 
 fn tiny() -> Trie {
-    arpa::read(TINY.as_bytes(), "tiny").unwrap().0
+    arpa::read(TINY.as_bytes(), "tiny", Default::default()).unwrap().0
 }
 
 fn ids(model: &dyn LanguageModel, text: &str) -> Vec<WordId> {

@@ -4,7 +4,7 @@
 use pronomix::lm::{MappedModel, arpa};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok((trie, _)) = arpa::read(bytes, "arpa") else { return };
+    let Ok((trie, _)) = arpa::read(bytes, "arpa", Default::default()) else { return };
     let model = MappedModel::from_trie(&trie).unwrap();
     pronomix_fuzz::query(&model);
     if let Some(completed) = trie.completed().unwrap() {
@@ -13,5 +13,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let mut written = Vec::new();
     arpa::write(&model.to_trie().unwrap(), &mut written).unwrap();
-    assert_eq!(arpa::read(&written[..], "written").unwrap().0.counts(), trie.counts());
+    assert_eq!(arpa::read(&written[..], "written", Default::default()).unwrap().0.counts(), trie.counts());
 });

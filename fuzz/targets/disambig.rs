@@ -10,7 +10,7 @@ use pronomix::lm::{MappedModel, arpa};
 use pronomix_fuzz::{ARPA, parts};
 
 static MODEL: LazyLock<MappedModel> =
-    LazyLock::new(|| MappedModel::from_trie(&arpa::read(ARPA, "arpa").unwrap().0).unwrap());
+    LazyLock::new(|| MappedModel::from_trie(&arpa::read(ARPA, "arpa", Default::default()).unwrap().0).unwrap());
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&flags, bytes)) = bytes.split_first() else { return };

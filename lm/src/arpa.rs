@@ -5,5 +5,5 @@ mod line;
 mod read;
 mod write;
 
-pub use read::{ReadOptions, read, read_with};
+pub use read::{ReadOptions, read};
 pub use write::write;

@@ -145,10 +145,10 @@ impl Decoder<'_> {
         let word = self.model.word(&alternative.word);
         let is_known = word != WordId::UNKNOWN || matches!(&*alternative.word, b"<unk>" | b"<UNK>");
         let token = match (is_known, is_first) {
-            (true, true) => Token::Given(word),
+            (true, true) => Token::Context(word),
             (true, false) => Token::Word(word),
-            (false, true) => Token::Foreign(0.0),
-            (false, false) => Token::Foreign(ABSENT_WORD),
+            (false, true) => Token::OutOfVocabulary(0.0),
+            (false, false) => Token::OutOfVocabulary(ABSENT_WORD),
         };
         let unigram = match token {
             Token::Word(word) if self.options.scale => {

@@ -14,7 +14,7 @@ pub enum Error {
     Read {
         /// The input's name.
         name: String,
-        /// The refusal.
+        /// The system's error.
         source: io::Error,
     },
     /// The output could not be written. The caller knows its name.
@@ -25,7 +25,7 @@ pub enum Error {
     Format {
         /// The input's name.
         name: String,
-        /// The line, counted from 1, if one is to blame.
+        /// The line, counted from 1, if the error is in one.
         line: Option<usize>,
         /// What was found.
         cause: String,
@@ -52,7 +52,7 @@ pub enum Error {
     Spill {
         /// Where the temporary files go.
         folder: PathBuf,
-        /// The refusal.
+        /// The system's error.
         source: io::Error,
     },
 }

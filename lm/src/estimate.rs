@@ -2,7 +2,7 @@
 //!
 //! The text is sorted once, by each token's context read backwards (Pibiri and Venturini 2019).
 //! In that order, everything that the n-grams after one word need lies side by side, whatever
-//! their length. So words are dealt into shards, and each stage works on one shard at a time:
+//! their length. So words are divided into shards, and each stage works on one shard at a time:
 //!
 //! 1. `corpus` numbers the words.
 //! 2. `plan` cuts the vocabulary into shards that fit the memory.
@@ -28,11 +28,8 @@ mod words;
 mod workers;
 
 pub use corpus::Corpus;
-#[doc(hidden)]
 pub use discounts::Discounts;
-pub use settings::Settings;
-#[doc(hidden)]
-pub use settings::Unigrams;
+pub use settings::{Settings, Unigrams};
 
 use crate::key::Layout;
 use crate::{Error, Result, Trie};
@@ -57,15 +54,7 @@ impl Corpus {
     pub fn estimate(mut self) -> Result<Estimate> {
         self.close()?;
         let Self {
-            settings,
-            budget,
-            vocabulary,
-            frequencies,
-            chunks: tokens,
-            store,
-            unigrams,
-            allowed,
-            ..
+            settings, budget, vocabulary, frequencies, chunks: tokens, store, allowed, ..
         } = self;
         let words = Words::new(vocabulary, &frequencies, settings.threshold(1), allowed);
         drop((frequencies, store));
@@ -77,7 +66,7 @@ impl Corpus {
             .then(|| rayon::ThreadPoolBuilder::new().num_threads(plan.workers).build())
             .transpose()
             .map_err(|error| Error::Settings(format!("cannot start threads: {error}")))?;
-        let job = Job { settings, unigrams, budget, words, layout, plan };
+        let job = Job { settings, budget, words, layout, plan };
         let run = || if layout.width == 2 { job.run::<2>(tokens) } else { job.run::<5>(tokens) };
         match smaller_pool {
             Some(pool) => pool.install(run),

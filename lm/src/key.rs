@@ -6,7 +6,7 @@ use crate::WordId;
 
 /// Half of 2³² divided by the golden ratio, and its inverse modulo 2³².
 const SPREAD: u32 = 0x4F1B_BCDD;
-const GATHER: u32 = inverse(SPREAD);
+const INVERSE_SPREAD: u32 = inverse(SPREAD);
 
 /// Newton's iteration doubles the number of right bits at each step.
 const fn inverse(odd: u32) -> u32 {
@@ -27,7 +27,7 @@ pub(crate) fn scramble(word: WordId) -> u32 {
 
 /// The inverse of [`scramble`].
 pub(crate) fn unscramble(key: u32) -> WordId {
-    WordId(key.wrapping_mul(GATHER) >> 1)
+    WordId(key.wrapping_mul(INVERSE_SPREAD) >> 1)
 }
 
 /// Numbers the words densely in scrambled order.

@@ -24,7 +24,7 @@ pub struct Lattice {
 impl Lattice {
     /// A lattice whose position 0 is `<s>`.
     pub fn sentence(model: &dyn LanguageModel) -> Self {
-        Self { positions: vec![vec![Token::Given(model.begin()).into()]] }
+        Self { positions: vec![vec![Token::Context(model.begin()).into()]] }
     }
 
     /// Adds a position, and returns its index.

@@ -20,18 +20,14 @@
 //! ```
 
 pub mod arpa;
-#[doc(hidden)]
 pub mod disambig;
 mod error;
 pub mod estimate;
 mod key;
-#[doc(hidden)]
 pub mod lattice;
-#[doc(hidden)]
 pub mod limits;
 mod mapped;
 mod model;
-#[doc(hidden)]
 pub mod query;
 mod store;
 mod text;

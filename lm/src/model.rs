@@ -18,14 +18,12 @@ pub struct State {
 
 impl State {
     /// The words that count, latest first.
-    #[doc(hidden)]
     pub fn history(&self) -> &[WordId] {
         &self.words[..self.length]
     }
 
     /// These words with `word` after them. The back-off weights and the length are left to set.
     #[inline]
-    #[doc(hidden)]
     pub fn followed_by(&self, word: WordId) -> Self {
         let mut next = Self::default();
         next.words[0] = word;

@@ -29,7 +29,7 @@ pub struct Options {
     pub sentence_marks: bool,
 }
 
-/// The figures of a whole text.
+/// The totals of a whole text.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Summary {
     /// The words scored, each `</s>` included.

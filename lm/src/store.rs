@@ -68,10 +68,10 @@ impl Store {
         let (length, bytes) = (items.len(), size_of_val(&items[..]));
         let place = if bytes == 0 || self.budget.take(bytes) {
             items.shrink_to_fit();
-            Place::Memory(items)
+            Storage::Memory(items)
         } else {
             self.budget.spilled.fetch_add(bytes as u64, Relaxed);
-            Place::Disk(self.with_file(|file| {
+            Storage::Disk(self.with_file(|file| {
                 let offset = file.seek(SeekFrom::End(0))?;
                 file.write_all(bytemuck::cast_slice(&items)).map(|()| offset)
             })?)
@@ -90,7 +90,7 @@ impl Store {
     }
 }
 
-enum Place<T> {
+enum Storage<T> {
     Memory(Vec<T>),
     Disk(u64),
 }
@@ -99,7 +99,7 @@ enum Place<T> {
 pub(crate) struct Chunk<T> {
     store: Arc<Store>,
     length: usize,
-    place: Place<T>,
+    place: Storage<T>,
 }
 
 impl<T: Pod> Chunk<T> {
@@ -109,8 +109,8 @@ impl<T: Pod> Chunk<T> {
 
     pub fn read(&self, range: Range<usize>) -> Result<Cow<'_, [T]>> {
         match &self.place {
-            Place::Memory(items) => Ok(Cow::Borrowed(&items[range])),
-            Place::Disk(offset) => {
+            Storage::Memory(items) => Ok(Cow::Borrowed(&items[range])),
+            Storage::Disk(offset) => {
                 let mut items = bytemuck::zeroed_vec(range.len());
                 self.store.with_file(|file| {
                     file.seek(SeekFrom::Start(offset + (range.start * size_of::<T>()) as u64))?;
@@ -128,7 +128,7 @@ impl<T: Pod> Chunk<T> {
 
 impl<T> Drop for Chunk<T> {
     fn drop(&mut self) {
-        if let Place::Memory(items) = &self.place {
+        if let Storage::Memory(items) = &self.place {
             self.store.budget.used.fetch_sub(size_of_val(&items[..]), Relaxed);
         }
     }

@@ -71,17 +71,17 @@ impl<'a, R: BufRead> LineReader<'a, R> {
         let Some((_, before_last)) = block.split_last() else { return Ok(None) };
         self.number += memchr::memchr_iter(b'\n', before_last).count() + 1;
         if is_first && !block.contains(&b'\n') && block.trim_ascii_end().contains(&b'\r') {
-            return Err(self.blame("its lines end in a bare CR", "save it with LF or CRLF"));
+            return Err(self.error("its lines end in a bare CR", "save it with LF or CRLF"));
         }
         if last > LINE_BYTES {
             let cause = format!("the line is longer than the limit of {LINE_BYTES} bytes");
-            return Err(self.blame(cause, "give text whose lines end in LF or CRLF"));
+            return Err(self.error(cause, "give text whose lines end in LF or CRLF"));
         }
         Ok(Some(block))
     }
 
-    /// Blames the last line handed out.
-    pub fn blame(&self, cause: impl Into<String>, fix: &str) -> Error {
+    /// An error in the last line handed out.
+    pub fn error(&self, cause: impl Into<String>, fix: &str) -> Error {
         Error::format(self.name, self.number, cause, fix)
     }
 }

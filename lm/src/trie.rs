@@ -74,7 +74,6 @@ pub struct Trie {
 
 impl Trie {
     /// The words.
-    #[doc(hidden)]
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
     }
@@ -105,7 +104,6 @@ impl Trie {
     }
 
     /// Streams the n-grams of one order in batches of up to `batch`.
-    #[doc(hidden)]
     pub fn ngrams(&self, order: usize, batch: usize) -> impl Iterator<Item = Result<Ngrams>> {
         let mut walk = self.walk(order);
         let count = self.counts[order - 1];

@@ -20,7 +20,6 @@ impl WordId {
     pub const END: Self = Self(2);
 
     /// The id as an index.
-    #[doc(hidden)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -32,7 +31,7 @@ impl WordId {
 
 /// Most words are told apart by these fields alone, without a visit to their spelling.
 #[derive(Clone, Copy)]
-struct Entry {
+struct IndexedWord {
     head: u64,
     length: u32,
     id: WordId,
@@ -43,7 +42,7 @@ struct Entry {
 pub struct Vocabulary {
     spellings: Vec<u8>,
     bounds: Vec<usize>,
-    index: HashTable<Entry>,
+    index: HashTable<IndexedWord>,
 }
 
 impl Default for Vocabulary {
@@ -67,7 +66,7 @@ impl Vocabulary {
     #[inline(always)]
     pub fn get(&self, word: &[u8]) -> Option<WordId> {
         let head = head(word);
-        let same = |entry: &Entry| {
+        let same = |entry: &IndexedWord| {
             entry.head == head
                 && entry.length as usize == word.len()
                 && (word.len() <= 8 || self.spells(entry.id, word))
@@ -88,12 +87,15 @@ impl Vocabulary {
     }
 
     fn push(&mut self, word: &[u8]) -> WordId {
-        let entry =
-            Entry { head: head(word), length: word.len() as u32, id: WordId(self.size() as u32) };
+        let entry = IndexedWord {
+            head: head(word),
+            length: word.len() as u32,
+            id: WordId(self.size() as u32),
+        };
         self.spellings.extend_from_slice(word);
         self.bounds.push(self.spellings.len());
         let Self { spellings, bounds, index } = self;
-        let rehash = |entry: &Entry| {
+        let rehash = |entry: &IndexedWord| {
             hash(entry.head, &spellings[bounds[entry.id.index()]..bounds[entry.id.index() + 1]])
         };
         index.insert_unique(rehash(&entry), entry, rehash);

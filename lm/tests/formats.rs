@@ -12,7 +12,7 @@ const CLEAN: &str = "\\data\\\nngram 1=5\nngram 2=2\nngram 3=1\n\n\
     \\3-grams:\n-0.0625\t<s> a \\b\n\n\\end\\\n";
 
 fn read(text: &str) -> pronomix_lm::Result<(Trie, Vec<String>)> {
-    arpa::read(text.as_bytes(), "m.arpa")
+    arpa::read(text.as_bytes(), "m.arpa", Default::default())
 }
 
 fn written(trie: &Trie) -> String {

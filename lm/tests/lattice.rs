@@ -31,7 +31,7 @@ impl Case {
             lattice.push((0..choices).map(|_| {
                 let token = match rng.random_range(0..10) {
                     0 => Token::Empty,
-                    1 => Token::Foreign(-2.0),
+                    1 => Token::OutOfVocabulary(-2.0),
                     _ => {
                         Token::Word(model.word(format!("w{}", rng.random_range(1..=6)).as_bytes()))
                     }
@@ -58,11 +58,11 @@ impl Case {
                     words.push(spell(word));
                     back_off(&self.table, &last(&words, self.scoring.order))
                 }
-                Token::Given(word) => {
+                Token::Context(word) => {
                     words.push(spell(word));
                     0.0
                 }
-                Token::Foreign(log10) => {
+                Token::OutOfVocabulary(log10) => {
                     words.clear();
                     log10.into()
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use pronomix_task::{Antecedent, Gaps, Labels, Pair, TaskFile, document_names};
+use pronomix_task::{Antecedent, Gaps, Labels, Pair, TaskFile};
 
 use crate::Result;
 
@@ -52,19 +52,22 @@ pub(super) fn divisions(
     gaps: &Gaps,
     labels: &Labels,
 ) -> Result<Vec<Division>> {
-    let (names, mut documents) = (document_names(file, pair)?, 0);
+    let mut document = (0, String::new());
     let mut keys: [Vec<_>; 4] = Default::default();
     for sentence in file.sentences(pair)? {
         let sentence = sentence?;
-        documents += usize::from(sentence.starts_document);
+        if sentence.starts_document {
+            let number = document.0 + 1;
+            document =
+                (number, sentence.new_document.as_deref().map_or(number.to_string(), Into::into));
+        }
         for gap in sentence.gaps() {
             let pronoun = sentence.pronoun(gap).trim_start_matches('-').to_lowercase();
-            let document = (documents, names[documents - 1].clone());
             let own = [
                 (0, pronoun),
                 length(sentence.source().len()),
                 crowding(sentence.gaps().len()),
-                document,
+                document.clone(),
             ];
             keys.iter_mut().zip(own).for_each(|(keys, key)| keys.push(key));
         }

@@ -76,7 +76,7 @@ impl Source {
             _ => {
                 let spinner = progress.spinner(&format!("reading {name}"));
                 options.memory = crate::memory::available();
-                let (trie, warnings) = arpa::read_with(reader, &name, options)?;
+                let (trie, warnings) = arpa::read(reader, &name, options)?;
                 drop(spinner);
                 warnings.iter().for_each(|warning| progress.warn(warning));
                 Ok(Self::Arpa(trie))

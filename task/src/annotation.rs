@@ -1,10 +1,10 @@
-//! Noticing a corpus whose parser or aligner has failed without a word.
+//! Noticing a corpus whose parser or aligner has failed silently.
 
 use crate::{Pair, Sentence, Token};
 
-/// So many target words have a noun among them.
+/// A text with this many target words is expected to have a noun.
 const WORDS_WITH_A_NOUN: usize = 200;
-/// The tags of so many words are all looked at.
+/// The number of words whose tags are all checked. After them, a sample is.
 const SAMPLE_WORDS: usize = 2000;
 
 /// Counts of the tags, links and classes of a task file.
@@ -42,7 +42,7 @@ impl Annotation {
         }
     }
 
-    /// What to say about the file called `name`.
+    /// The warnings for the file called `name`.
     pub fn warnings(&self, name: impl std::fmt::Display, pair: Option<&Pair>) -> Vec<String> {
         let mut warnings = Vec::new();
         if self.labelled_gaps >= 3 && 10 * self.other_gaps >= 9 * self.labelled_gaps {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::annotation::Annotation;
-use crate::fit::Fit;
 use crate::labelling::Labelling;
+use crate::pair_check::PairCheck;
 use crate::{Error, Pair, Result, TaskFile};
 
 /// What a task file holds, and what is wrong with it.
@@ -31,7 +31,7 @@ impl FileReport {
     pub fn new(file: &TaskFile, pair: Option<&Pair>, most_problems: usize) -> Result<Self> {
         let mut report = Self::default();
         let (mut documents, mut counts) = (0, BTreeMap::<String, usize>::new());
-        let (mut labelling, mut fit) = (Labelling::default(), pair.map(Fit::new));
+        let (mut labelling, mut pair_check) = (Labelling::default(), pair.map(PairCheck::new));
         let mut annotation = Annotation::default();
         let mut sentences = file.sentences(pair)?;
         for sentence in &mut sentences {
@@ -43,7 +43,7 @@ impl FileReport {
                     report.sentences += 1;
                     report.gaps += sentence.gaps().len();
                     documents += usize::from(sentence.starts_document);
-                    fit.iter_mut().for_each(|fit| fit.add(&sentence));
+                    pair_check.iter_mut().for_each(|pair_check| pair_check.add(&sentence));
                     annotation.add(&sentence, pair);
                     for name in
                         sentence.gaps().iter().filter_map(|gap| sentence.class_name(gap, pair))
@@ -61,7 +61,7 @@ impl FileReport {
             }
             _ => counts.into_iter().collect(),
         };
-        match fit.map_or(Ok(Vec::new()), |fit| fit.judge(file.path())) {
+        match pair_check.map_or(Ok(Vec::new()), |pair_check| pair_check.check(file.path())) {
             Ok(warnings) => report.warnings.extend(warnings),
             Err(error) => report.add_problem(error, most_problems),
         }

@@ -5,7 +5,6 @@ use crate::{Problem, Result, limits};
 
 /// A syntactic word. White space inside it has become no-break spaces, which shift no position.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Word {
     /// As the text has it.
     pub form: String,
@@ -40,7 +39,7 @@ impl Word {
 }
 
 #[derive(Default)]
-pub(crate) struct Parsed {
+pub(crate) struct ConlluSentence {
     pub words: Vec<Word>,
     /// The id of the document that starts here; empty if it has none.
     pub document: Option<String>,
@@ -51,8 +50,8 @@ pub(crate) struct Parsed {
     pub line: usize,
 }
 
-impl Parsed {
-    /// What errors call the sentence that is so far into its file.
+impl ConlluSentence {
+    /// What errors call the sentence with this `number` in its file.
     pub fn name(&self, number: usize) -> String {
         match self.id.as_ref().filter(|&id| *id != number.to_string()) {
             Some(id) => format!("sentence {number} (sent_id {id})"),
@@ -136,13 +135,13 @@ impl Parsed {
 }
 
 /// The next sentence. One that has an id but no word stands for an empty line of the text.
-pub(crate) fn next(lines: &mut Lines) -> Result<Option<Parsed>> {
-    let mut parsed = Parsed::default();
+pub(crate) fn next(lines: &mut Lines) -> Result<Option<ConlluSentence>> {
+    let mut parsed = ConlluSentence::default();
     while let Some(line) = lines.next_line()? {
         if let Some(comment) = line.strip_prefix('#') {
             parsed.add_comment(comment);
         } else if !line.trim().is_empty() {
-            parsed.add_word(line).map_err(|problem| lines.blame(problem))?;
+            parsed.add_word(line).map_err(|problem| lines.error(problem))?;
         } else if !parsed.words.is_empty() || parsed.id.is_some() {
             break;
         }

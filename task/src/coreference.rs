@@ -9,11 +9,10 @@ use crate::table::{Row, Table, second_row};
 use crate::{Gaps, Pair, Problem, Result, Sentence, TaskFile, Token};
 
 /// A line counted from 1, and a source position in it.
-type Place = (usize, usize);
+type Position = (usize, usize);
 
 /// How well a system's candidates find the antecedents, in counts of gaps. Heads are matched.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Resolution {
     /// The anaphoric gaps whose antecedent has a head in the gold table.
     pub gaps: usize,
@@ -33,7 +32,7 @@ struct Text {
     gaps: Gaps,
     sentences: Vec<Sentence>,
     /// Each gap's pronoun, and the last noun before that in its document.
-    pronouns: Vec<(Place, Option<Place>)>,
+    pronouns: Vec<(Position, Option<Position>)>,
 }
 
 impl Resolution {
@@ -42,19 +41,21 @@ impl Resolution {
         let text = Text::read(file, pair)?;
         let (candidates, antecedents) = (text.candidates(candidates)?, text.antecedents(gold)?);
         let mut counts = Self::default();
-        for (gap, (mut offered, antecedent)) in candidates.into_iter().zip(antecedents).enumerate()
+        for (gap, (mut candidates, antecedent)) in
+            candidates.into_iter().zip(antecedents).enumerate()
         {
             let (Some(antecedent), (pronoun, noun)) = (antecedent, text.pronouns[gap]) else {
                 continue;
             };
-            offered.retain(|&(place, _)| place != pronoun);
+            candidates.retain(|&(position, _)| position != pronoun);
             counts.gaps += 1;
-            counts.most_candidates = counts.most_candidates.max(offered.len());
-            counts.among_candidates += usize::from(offered.iter().any(|one| one.0 == antecedent));
-            offered.retain(|&(place, _)| {
-                text.word(place).and_then(|word| pair.source_pronoun(word)).is_none()
+            counts.most_candidates = counts.most_candidates.max(candidates.len());
+            counts.among_candidates +=
+                usize::from(candidates.iter().any(|one| one.0 == antecedent));
+            candidates.retain(|&(position, _)| {
+                text.word(position).and_then(|word| pair.source_pronoun(word)).is_none()
             });
-            let first = offered.iter().min_by(|a, b| b.1.total_cmp(&a.1));
+            let first = candidates.iter().min_by(|a, b| b.1.total_cmp(&a.1));
             counts.first += usize::from(first.is_some_and(|first| first.0 == antecedent));
             counts.nearest_noun += usize::from(noun == Some(antecedent));
         }
@@ -81,32 +82,32 @@ impl Text {
         Ok(Self { gaps: Gaps::read(file, pair)?, sentences, pronouns })
     }
 
-    fn word(&self, (line, position): Place) -> Option<&str> {
+    fn word(&self, (line, position): Position) -> Option<&str> {
         self.sentences.get(line.checked_sub(1)?)?.source_word(position)
     }
 
     /// Each gap's candidates with their weights.
-    fn candidates(&self, path: &Path) -> Result<Vec<Vec<(Place, f64)>>> {
+    fn candidates(&self, path: &Path) -> Result<Vec<Vec<(Position, f64)>>> {
         const FIX: &str = "give the table that `predict --antecedents` writes";
         let table = Table::read(path, &self.gaps)?;
         let weight = require(&table, "weight", FIX)?;
         let mut candidates = vec![Vec::new(); self.pronouns.len()];
-        self.for_each_head(&table, FIX, |gap, place, row| {
+        self.for_each_head(&table, FIX, |gap, position, row| {
             row.check_width()?;
-            candidates[gap].push((place, row.number(weight, "give each candidate a weight")?));
+            candidates[gap].push((position, row.number(weight, "give each candidate a weight")?));
             Ok(())
         })?;
         Ok(candidates)
     }
 
     /// The head of each anaphoric gap's antecedent.
-    fn antecedents(&self, path: &Path) -> Result<Vec<Option<Place>>> {
+    fn antecedents(&self, path: &Path) -> Result<Vec<Option<Position>>> {
         const FIX: &str = "give a table such as line,gap,type,antecedent_line,antecedent_head";
         let table = Table::read(path, &self.gaps)?;
         let (kind, mut heads) = (table.column("type"), vec![None; self.pronouns.len()]);
-        self.for_each_head(&table, FIX, |gap, place, row| {
+        self.for_each_head(&table, FIX, |gap, position, row| {
             let is_anaphoric = kind.is_none_or(|at| row.text(at).eq_ignore_ascii_case("anaphoric"));
-            if is_anaphoric && heads[gap].replace(place).is_some() {
+            if is_anaphoric && heads[gap].replace(position).is_some() {
                 return Err(second_row(self.gaps.ids()[gap]));
             }
             Ok(())
@@ -124,7 +125,7 @@ impl Text {
         &self,
         table: &Table<'_>,
         fix: &str,
-        mut visit: impl FnMut(usize, Place, Row<'_>) -> std::result::Result<(), Problem>,
+        mut visit: impl FnMut(usize, Position, Row<'_>) -> std::result::Result<(), Problem>,
     ) -> Result<()> {
         let (line, head) =
             (require(table, "antecedent_line", fix)?, require(table, "antecedent_head", fix)?);

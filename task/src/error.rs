@@ -22,12 +22,12 @@ impl Problem {
         Self { cause: cause.into(), fix: fix.into() }
     }
 
-    /// Blames a whole file.
+    /// An error in a whole file.
     pub fn in_file(self, path: &Path) -> Error {
         Error::File { path: path.to_owned(), problem: self }
     }
 
-    /// Blames one line, counted from 1.
+    /// An error in one line, counted from 1.
     pub fn at_line(self, path: &Path, line: usize) -> Error {
         Error::Line { path: path.to_owned(), line, problem: self }
     }
@@ -43,7 +43,7 @@ pub enum Error {
         action: &'static str,
         /// The file.
         path: PathBuf,
-        /// The refusal.
+        /// The system's error.
         source: io::Error,
     },
     /// A file is wrong as a whole.
@@ -68,13 +68,11 @@ pub enum Error {
 
 impl Error {
     /// Wraps a failure to read `path`; made for `map_err`.
-    #[doc(hidden)]
     pub fn reading(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         move |source| Self::Io { action: "read", path: path.to_owned(), source }
     }
 
     /// Wraps a failure to write `path`; made for `map_err`.
-    #[doc(hidden)]
     pub fn writing(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         move |source| Self::Io { action: "write", path: path.to_owned(), source }
     }

@@ -10,7 +10,7 @@ use std::io::Write;
 use std::path::Path;
 
 use crate::annotation::Annotation;
-use crate::conllu::{self, Parsed};
+use crate::conllu::{self, ConlluSentence};
 use crate::input::Lines;
 use crate::output::{is_closed_pipe, is_stream};
 use crate::{Error, Pair, Problem, Result, Sentence};
@@ -122,7 +122,10 @@ impl Corpus {
     }
 
     /// The sentence pair `number` and its links; `None` if all three files have ended.
-    fn next_pair(&mut self, number: usize) -> Result<Option<(Parsed, Parsed, alignment::Links)>> {
+    fn next_pair(
+        &mut self,
+        number: usize,
+    ) -> Result<Option<(ConlluSentence, ConlluSentence, alignment::Links)>> {
         let sides = (conllu::next(&mut self.source)?, conllu::next(&mut self.target)?);
         let (ended, other, name) = match sides {
             (Some(source), Some(target)) => {

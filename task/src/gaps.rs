@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::annotation::Annotation;
-use crate::fit::Fit;
 use crate::labelling::Labelling;
 use crate::overlap::SourceText;
+use crate::pair_check::PairCheck;
 use crate::{Class, GapId, Pair, Problem, Result, TaskFile};
 
 /// All the gaps of one task file: what predictions and posterior tables must line up with.
@@ -28,13 +28,14 @@ impl Gaps {
     /// Reads a whole file, which also checks every line of it.
     pub fn read(file: &TaskFile, pair: &Pair) -> Result<Self> {
         let mut gaps = Self { path: file.path().to_owned(), ..Self::default() };
-        let (mut labelling, mut fit, mut document) = (Labelling::default(), Fit::new(pair), 0);
+        let (mut labelling, mut pair_check, mut document) =
+            (Labelling::default(), PairCheck::new(pair), 0);
         let mut annotation = Annotation::default();
         let mut sentences = file.sentences(pair)?;
         for sentence in &mut sentences {
             let sentence = sentence?;
             labelling.check(&sentence, file.path())?;
-            fit.add(&sentence);
+            pair_check.add(&sentence);
             annotation.add(&sentence, Some(pair));
             (gaps.lines, gaps.above) = (sentence.line, sentence.line_in_file - sentence.line);
             gaps.ids.extend(sentence.gap_ids());
@@ -45,7 +46,7 @@ impl Gaps {
                 gaps.sources.push(SourceText::new(&sentence));
             }
         }
-        gaps.warnings.extend(fit.judge(file.path())?);
+        gaps.warnings.extend(pair_check.check(file.path())?);
         let name = file.path().display();
         gaps.warnings.extend(sentences.skipped().map(|(first, count)| {
             format!("{name}: bad lines were skipped ({count} in all). The first is {first}")
@@ -60,8 +61,7 @@ impl Gaps {
         &self.warnings
     }
 
-    /// What to say before learning from the file: that it lacks tags, links or pronouns.
-    #[doc(hidden)]
+    /// Warnings for training on the file: that it lacks tags, links or pronouns.
     pub fn annotation_warnings(&self) -> &[String] {
         &self.annotation_warnings
     }
@@ -77,19 +77,16 @@ impl Gaps {
     }
 
     /// The task file's name.
-    #[doc(hidden)]
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// The number of lines, with gaps or without.
-    #[doc(hidden)]
     pub fn lines(&self) -> usize {
         self.lines
     }
 
     /// Whether an id file or a sixth column marks the documents.
-    #[doc(hidden)]
     pub fn has_document_ids(&self) -> bool {
         self.has_document_ids
     }
@@ -127,7 +124,6 @@ impl Gaps {
     }
 
     /// The number of gaps in each line.
-    #[doc(hidden)]
     pub fn per_line(&self) -> Vec<usize> {
         let mut counts = vec![0; self.lines];
         for id in &self.ids {

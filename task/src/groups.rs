@@ -19,7 +19,7 @@ pub enum Unit {
     Gap,
     /// One document.
     Document,
-    /// So many consecutive sentences, for want of documents.
+    /// This number of consecutive sentences, where there are too few documents.
     Block(usize),
 }
 

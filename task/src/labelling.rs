@@ -1,4 +1,4 @@
-//! Holding a file to gold classes for all its gaps, or for none.
+//! Checking that a file has gold classes for all its gaps, or for none.
 
 use std::path::Path;
 

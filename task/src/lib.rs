@@ -18,32 +18,25 @@ mod annotation;
 mod check;
 mod conllu;
 mod coreference;
-mod document_names;
 mod documents;
 mod error;
-#[doc(hidden)]
 pub mod extract;
 mod file;
-mod fit;
-mod folding;
+mod folded_labels;
 mod gap_id;
 mod gaps;
 mod groups;
-#[doc(hidden)]
 pub mod input;
 mod labelling;
 mod labels;
-#[doc(hidden)]
 pub mod limits;
-#[doc(hidden)]
 pub mod links;
-#[doc(hidden)]
 pub mod output;
 mod overlap;
 mod pair;
+mod pair_check;
 mod parses;
 mod posteriors;
-#[doc(hidden)]
 pub mod predictions;
 mod score;
 mod sentence;
@@ -54,7 +47,6 @@ mod tally;
 pub use check::FileReport;
 pub use conllu::Word;
 pub use coreference::Resolution;
-pub use document_names::document_names;
 pub use documents::{find_ids, ids_beside};
 pub use error::{Error, Problem, Result};
 pub use file::{Rereadable, Sentences, TaskFile};

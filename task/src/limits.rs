@@ -13,7 +13,7 @@ pub const CLASSES: usize = 200;
 pub const SETTINGS_BYTES: usize = 1 << 20;
 /// The bytes of a table of labels or antecedents.
 pub const TABLE_BYTES: usize = 1 << 30;
-/// Past [`FREE_EXPANSION_BYTES`], an archive may unpack to so many times its size.
+/// Past [`FREE_EXPANSION_BYTES`], an archive may unpack to this many times its size.
 pub const EXPANSION: u64 = 200;
-/// Any archive may unpack to so many bytes.
+/// Any archive may unpack to this many bytes.
 pub const FREE_EXPANSION_BYTES: u64 = 128 << 20;

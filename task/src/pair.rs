@@ -33,7 +33,6 @@ pub struct Class(pub usize);
 impl Class {
     /// The class with the highest of some scores; of tied classes, the first.
     #[inline]
-    #[doc(hidden)]
     pub fn most_probable(scores: &[f64]) -> Self {
         let better = |best: (usize, f64), (at, &score): (usize, &f64)| {
             if score > best.1 { (at, score) } else { best }
@@ -63,7 +62,6 @@ impl TryFrom<Definition> for Pair {
 
 impl Pair {
     /// The pairs of the WMT16 and DiscoMT 2017 tasks, and that of DiscoMT 2015.
-    #[doc(hidden)]
     pub fn builtins() -> impl Iterator<Item = Self> {
         static PAIRS: LazyLock<[Pair; 6]> = LazyLock::new(|| {
             BUILTIN.map(|text| toml::from_str(text).expect("built-in pairs are valid"))
@@ -89,8 +87,7 @@ impl Pair {
         input::parse_toml(name_or_path, &input::read_text(name_or_path)?, "language pairs")
     }
 
-    /// The built-in pair that a name such as `TEDdev.en-fr.data.gz` tells, if it tells just one.
-    #[doc(hidden)]
+    /// The built-in pair in a name such as `TEDdev.en-fr.data.gz`, if there is just one.
     pub fn from_file_name(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
         let mut named =
@@ -104,7 +101,6 @@ impl Pair {
     }
 
     /// What stands for it in the names of files: `en-fr` for `en-fr-2015`, and otherwise its name.
-    #[doc(hidden)]
     pub fn languages(&self) -> &str {
         self.0.languages.as_ref().unwrap_or(&self.0.name)
     }
@@ -164,7 +160,6 @@ impl Pair {
     }
 
     /// Whether a class is that of a target word, as OTHER and that of no translation are not.
-    #[doc(hidden)]
     pub fn is_pronoun(&self, class: Class) -> bool {
         class != self.other() && class != self.unaligned()
     }
@@ -177,7 +172,6 @@ impl Pair {
     }
 
     /// A class's name, then its other spellings.
-    #[doc(hidden)]
     pub fn spellings(&self, class: Class) -> impl Iterator<Item = &str> {
         let name = self.class_name(class);
         let others = self.0.spellings.get(name).into_iter().flatten();
@@ -196,7 +190,6 @@ impl Pair {
     }
 
     /// Like [`Pair::class`], with a problem that lists the classes.
-    #[doc(hidden)]
     pub fn require_class(&self, label: &str) -> std::result::Result<Class, Problem> {
         self.class(label).ok_or_else(|| {
             Problem::new(
@@ -207,45 +200,38 @@ impl Pair {
     }
 
     /// The source pronouns, in lower case; none where subjects are dropped.
-    #[doc(hidden)]
     pub fn source_pronouns(&self) -> &[String] {
         &self.0.source_pronouns
     }
 
     /// The position of `word` among the source pronouns, ignoring case and the marks of French
     /// inversion.
-    #[doc(hidden)]
     pub fn source_pronoun(&self, word: &str) -> Option<usize> {
         let word = bare_form(word);
         self.0.source_pronouns.iter().position(|pronoun| *pronoun == word)
     }
 
     /// The baseline's words for OTHER when there is no training data to choose them from.
-    #[doc(hidden)]
     pub fn fillers(&self) -> &[String] {
         &self.0.fillers
     }
 
     /// How to find antecedent candidates.
-    #[doc(hidden)]
     pub fn mentions(&self) -> &MentionRules {
         &self.0.mentions
     }
 
     /// How to find target nouns, if the target is inflected and untagged.
-    #[doc(hidden)]
     pub fn inflection(&self) -> Option<&Inflection> {
         self.0.inflection.as_ref()
     }
 
     /// How to ask an encoder for a noun's gender; without words if the pair has no such test.
-    #[doc(hidden)]
     pub fn gender_test(&self) -> &GenderTest {
         &self.0.gender_test
     }
 
     /// How to make a task file from parsed text.
-    #[doc(hidden)]
     pub fn extraction(&self) -> &ExtractionRules {
         &self.0.extraction
     }

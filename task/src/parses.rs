@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::conllu::{self, Parsed, Word};
+use crate::conllu::{self, ConlluSentence, Word};
 use crate::input::Lines;
 use crate::{Problem, Result, Sentence};
 
@@ -11,7 +11,6 @@ const SAME_WORDS: &str = "give one sentence for each line of the task file, with
 
 /// A mention that CorefUD's `Entity` marks.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Entity {
     /// What all mentions of the entity have in their document.
     pub id: String,
@@ -23,7 +22,6 @@ pub struct Entity {
 
 /// One source sentence. Its words form a tree, or several.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Parse {
     /// One for each source word.
     pub words: Vec<Word>,
@@ -37,7 +35,7 @@ pub struct Parses {
     /// The lines of the task file that have been served.
     served: usize,
     /// A parse that was read for an empty sentence, which parsers leave out.
-    ahead: Option<Parsed>,
+    ahead: Option<ConlluSentence>,
 }
 
 impl Parses {
@@ -57,7 +55,7 @@ impl Parses {
             return Ok(Parse::default());
         }
         let line = sentence.line_in_file;
-        let Some(Parsed { words, line: first, .. }) = parsed else {
+        let Some(ConlluSentence { words, line: first, .. }) = parsed else {
             let cause = format!("the file ends before the parse of the task file's line {line}");
             return Err(Problem::new(cause, SAME_WORDS).in_file(self.lines.path()));
         };
@@ -70,7 +68,7 @@ impl Parses {
         })
     }
 
-    fn next(&mut self) -> Result<Option<Parsed>> {
+    fn next(&mut self) -> Result<Option<ConlluSentence>> {
         self.ahead.take().map_or_else(|| conllu::next(&mut self.lines), |parsed| Ok(Some(parsed)))
     }
 

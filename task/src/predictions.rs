@@ -46,14 +46,14 @@ pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
         let labels = cell.split_whitespace();
         let found: std::result::Result<Vec<_>, _> =
             labels.map(|label| pair.require_class(label)).collect();
-        let found = found.map_err(|problem| lines.blame(problem))?;
+        let found = found.map_err(|problem| lines.error(problem))?;
         let expected = counts.next().unwrap_or(0);
         if found.len() != expected {
             let cause = format!(
                 "the number of classes is {}, but that of gaps in this line of {gold} is {expected}",
                 found.len()
             );
-            return Err(lines.blame(Problem::new(cause, fix)));
+            return Err(lines.error(Problem::new(cause, fix)));
         }
         classes.extend(found);
     }

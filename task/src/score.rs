@@ -1,10 +1,10 @@
-//! The official scorer's figures.
+//! The official scorer's scores.
 
 use serde::Serialize;
 
 use crate::{Class, Measure, Pair, Tally};
 
-/// The figures of one class, as fractions.
+/// The scores of one class, as fractions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ClassScore {
     /// The class's name.
@@ -23,7 +23,7 @@ pub struct ClassScore {
     pub correct: usize,
 }
 
-/// The figures of one system on one file, as fractions.
+/// The scores of one system on one file, as fractions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Scores {
     /// The mean recall over all the pair's classes.
@@ -32,7 +32,7 @@ pub struct Scores {
     pub macro_precision: f64,
     /// The mean of the classes' F-scores.
     pub macro_f1: f64,
-    /// The share of gaps that are right.
+    /// The fraction of gaps that are right.
     pub accuracy: f64,
     /// The number of gaps.
     pub gaps: usize,
@@ -45,7 +45,7 @@ pub struct Scores {
 }
 
 impl Scores {
-    /// One of the figures, such as that of [`Pair::measure`].
+    /// One of the scores, such as that of [`Pair::measure`].
     pub fn by(&self, measure: Measure) -> f64 {
         match measure {
             Measure::MacroRecall => self.macro_recall,

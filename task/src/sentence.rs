@@ -1,11 +1,9 @@
 //! One line of a task file.
 
 mod parse;
-mod write;
 
 use std::any::Any;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::{Arc, OnceLock};
 
 use crate::{Class, GapId, Pair};
@@ -41,7 +39,7 @@ pub enum Token<'a> {
 type Span = Range<u32>;
 
 #[derive(Clone, Debug)]
-enum Slot {
+enum StoredToken {
     Word(Span),
     Gap(u32),
 }
@@ -55,8 +53,8 @@ pub struct Sentence {
     pub line_in_file: usize,
     /// Whether a new document starts here.
     pub starts_document: bool,
-    /// The id of the document that starts here.
-    pub(crate) new_document: Option<Box<str>>,
+    /// The id of the document that starts here, if it has one.
+    pub new_document: Option<Box<str>>,
     columns: Arc<Columns>,
 }
 
@@ -65,11 +63,11 @@ pub struct Sentence {
 struct Columns {
     text: String,
     source: Vec<Span>,
-    target: Vec<Slot>,
+    target: Vec<StoredToken>,
     gaps: Vec<Gap>,
     links: Vec<(usize, usize)>,
     document_id: Option<Range<usize>>,
-    analysis: OnceLock<Arc<AssertUnwindSafe<Box<dyn Any + Send + Sync>>>>,
+    analysis: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Sentence {
@@ -93,7 +91,6 @@ impl Sentence {
     }
 
     /// The target words in lower case, with an empty one for each gap.
-    #[doc(hidden)]
     pub fn lower_case_target(&self) -> Vec<String> {
         let word = |token| match token {
             Token::Word { lemma, .. } => str::to_lowercase(lemma),
@@ -107,10 +104,10 @@ impl Sentence {
         self.columns.target.get(position).map(|slot| self.token(slot))
     }
 
-    fn token(&self, slot: &Slot) -> Token<'_> {
+    fn token(&self, slot: &StoredToken) -> Token<'_> {
         match slot {
-            Slot::Gap(index) => Token::Gap(&self.columns.gaps[*index as usize]),
-            Slot::Word(word) => {
+            StoredToken::Gap(index) => Token::Gap(&self.columns.gaps[*index as usize]),
+            StoredToken::Word(word) => {
                 let (lemma, tag) = split_tag(self.word(word));
                 Token::Word { lemma, tag }
             }
@@ -138,42 +135,43 @@ impl Sentence {
     }
 
     /// A gap's gold class as the file spells it.
-    #[doc(hidden)]
     pub fn label(&self, gap: &Gap) -> Option<&str> {
         gap.label.clone().map(|label| &self.columns.text[label])
     }
 
     /// A gap's gold class by its name in the pair that the line was read with; without a pair, its
     /// [`Sentence::label`].
-    #[doc(hidden)]
     pub fn class_name<'a>(&'a self, gap: &Gap, pair: Option<&'a Pair>) -> Option<&'a str> {
         pair.zip(gap.class).map(|(pair, class)| pair.class_name(class)).or(self.label(gap))
     }
 
     /// Whether it has gaps, but not their gold classes.
-    #[doc(hidden)]
     pub fn is_blind(&self) -> bool {
         self.columns.gaps.iter().any(|gap| gap.label.is_none())
     }
 
     /// The word removed from a gap, without its tag; `None` for `NONE` and in blind files.
-    #[doc(hidden)]
     pub fn removed(&self, gap: &Gap) -> Option<&str> {
         let removed = &self.columns.text[gap.removed.clone()?];
         (removed != "NONE").then(|| split_tag(removed).0)
+    }
+
+    /// Its line in a plain task file; if `is_blind`, without the classes and the removed words.
+    pub fn to_line(&self, is_blind: bool) -> String {
+        let mut columns: Vec<_> = self.columns.text.split('\t').map(str::trim_ascii).collect();
+        columns.resize(5, "");
+        if is_blind {
+            columns[..2].fill("");
+        }
+        columns.join("\t")
     }
 
     /// What `analyse` makes of the sentence, computed once for it and all its copies.
     ///
     /// # Panics
     /// If an earlier call gave another type.
-    #[doc(hidden)]
-    pub fn analysis<T: Any + Send + Sync + RefUnwindSafe>(
-        &self,
-        analyse: impl FnOnce() -> T,
-    ) -> &T {
-        let analysis =
-            self.columns.analysis.get_or_init(|| Arc::new(AssertUnwindSafe(Box::new(analyse()))));
+    pub fn analysis<T: Any + Send + Sync>(&self, analyse: impl FnOnce() -> T) -> &T {
+        let analysis = self.columns.analysis.get_or_init(|| Arc::new(analyse()));
         analysis.downcast_ref().expect("a sentence has one kind of analysis")
     }
 

@@ -13,7 +13,7 @@ pub struct Tally {
     pub correct: Vec<usize>,
 }
 
-fn share(part: usize, whole: usize) -> f64 {
+fn ratio(part: usize, whole: usize) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
 }
 
@@ -29,12 +29,12 @@ impl Tally {
         tally
     }
 
-    /// How often each of so many classes is among `gold`.
+    /// How often each class is among `gold`.
     pub fn support_of<'a>(classes: usize, gold: impl IntoIterator<Item = &'a Class>) -> Vec<usize> {
         Self::new(classes, gold.into_iter().map(|&class| (class, class))).support
     }
 
-    /// Counts one gap so many times.
+    /// Counts one gap a number of `times`.
     #[inline]
     pub fn add(&mut self, gold: Class, predicted: Class, times: usize) {
         self.support[gold.0] += times;
@@ -61,27 +61,27 @@ impl Tally {
 
     /// Zero for a class that is never predicted.
     pub fn precision(&self, class: Class) -> f64 {
-        share(self.correct[class.0], self.predicted[class.0])
+        ratio(self.correct[class.0], self.predicted[class.0])
     }
 
     /// Zero for a class that the gold file lacks.
     pub fn recall(&self, class: Class) -> f64 {
-        share(self.correct[class.0], self.support[class.0])
+        ratio(self.correct[class.0], self.support[class.0])
     }
 
     /// The harmonic mean of precision and recall.
     pub fn f1(&self, class: Class) -> f64 {
-        share(2 * self.correct[class.0], self.support[class.0] + self.predicted[class.0])
+        ratio(2 * self.correct[class.0], self.support[class.0] + self.predicted[class.0])
     }
 
-    /// The share of gaps that are right.
+    /// The fraction of gaps that are right.
     pub fn accuracy(&self) -> f64 {
-        share(self.correct.iter().sum(), self.support.iter().sum())
+        ratio(self.correct.iter().sum(), self.support.iter().sum())
     }
 
-    /// The mean of a figure, such as [`Tally::recall`], over all classes.
-    pub fn mean(&self, figure: impl Fn(&Self, Class) -> f64) -> f64 {
-        (0..self.support.len()).map(|class| figure(self, Class(class))).sum::<f64>()
+    /// The mean of a score, such as [`Tally::recall`], over all classes.
+    pub fn mean(&self, score: impl Fn(&Self, Class) -> f64) -> f64 {
+        (0..self.support.len()).map(|class| score(self, Class(class))).sum::<f64>()
             / self.support.len() as f64
     }
 }

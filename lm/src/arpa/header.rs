@@ -78,18 +78,18 @@ pub(super) fn read_counts(lines: &mut LineReader<'_, impl BufRead>) -> Result<Ve
                 "expected `ngram {order}=<count>` or `\\1-grams:`, found {}",
                 text::quoted(line)
             );
-            return Err(lines.blame(cause, "list the orders from 1 under `\\data\\`"));
+            return Err(lines.error(cause, "list the orders from 1 under `\\data\\`"));
         };
         if order > MAX_ORDER {
             return Err(lines
-                .blame(format!("the order is above {MAX_ORDER}"), "use a model of a lower order"));
+                .error(format!("the order is above {MAX_ORDER}"), "use a model of a lower order"));
         }
         if count > limits::NGRAMS {
             let cause = format!(
                 "the header promises over {} {order}-grams, which is the limit",
                 limits::NGRAMS
             );
-            return Err(lines.blame(cause, "correct the header, or prune the model"));
+            return Err(lines.error(cause, "correct the header, or prune the model"));
         }
         counts.push(count);
     }

@@ -7,13 +7,13 @@ pub(super) const LINE_FIX: &str =
 
 /// The n-grams of some lines.
 #[derive(Default)]
-pub(super) struct Parsed {
+pub(super) struct NgramLines {
     pub ngrams: Ngrams,
     /// How many had a positive log probability, which was read as 0.
     pub positive: usize,
 }
 
-impl Parsed {
+impl NgramLines {
     /// Adds the n-gram of a line, unless that is blank. Any white space separates the fields.
     #[inline]
     pub fn push(

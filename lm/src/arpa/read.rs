@@ -5,7 +5,7 @@ use std::io::BufRead;
 use rayon::prelude::*;
 
 use super::header::{self, Marker};
-use super::line::{LINE_FIX, Parsed};
+use super::line::{LINE_FIX, NgramLines};
 use crate::text::{self, LineReader};
 use crate::trie::TrieBuilder;
 use crate::{Error, LogProbs, Result, Trie, Vocabulary, WordId};
@@ -19,9 +19,7 @@ const NGRAM_BYTES: usize = 24;
 const MISSING_SYMBOL: f32 = -100.0;
 
 /// How to read a model.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct ReadOptions {
     /// The log10 probability of `<unk>`, if the file lacks it.
     pub unknown_log10: f32,
@@ -36,17 +34,7 @@ impl Default for ReadOptions {
 }
 
 /// Reads a model, and returns it with any warnings. `name` is what errors call it.
-pub fn read(reader: impl BufRead, name: &str) -> Result<(Trie, Vec<String>)> {
-    read_with(reader, name, ReadOptions::default())
-}
-
-/// Like [`read`], with options.
-#[doc(hidden)]
-pub fn read_with(
-    reader: impl BufRead,
-    name: &str,
-    options: ReadOptions,
-) -> Result<(Trie, Vec<String>)> {
+pub fn read(reader: impl BufRead, name: &str, options: ReadOptions) -> Result<(Trie, Vec<String>)> {
     let mut lines = LineReader::new(reader, name);
     let counts = header::read_counts(&mut lines)?;
     let total = counts.iter().fold(0usize, |total, &count| total.saturating_add(count));
@@ -94,7 +82,7 @@ fn read_unigrams(
 ) -> Result<(Vocabulary, TrieBuilder)> {
     let name = lines.name;
     let mut vocabulary = Vocabulary::default();
-    let mut parsed = Parsed::default();
+    let mut parsed = NgramLines::default();
     loop {
         let number = lines.number + 1;
         let line = lines.next_line()?.ok_or_else(|| header::truncated(name))?;
@@ -206,7 +194,7 @@ impl Sections<'_> {
         while !rest.is_empty() && !self.ended {
             let (ngram_lines, from_marker) = rest.split_at(next_marker(rest));
             let parse = |piece| {
-                let mut parsed = Parsed::default();
+                let mut parsed = NgramLines::default();
                 for line in text::lines(piece) {
                     let pushed = parsed.push(line, self.order, |word| vocabulary.get(word));
                     pushed.map_err(|cause| bad_line(self.name, line, number_of(line), cause))?;
@@ -217,7 +205,7 @@ impl Sections<'_> {
                 text::pieces(ngram_lines, PIECE_BYTES).into_par_iter().map(parse).collect();
             let mut batches = Vec::new();
             for piece in pieces {
-                let Parsed { ngrams, positive } = piece?;
+                let NgramLines { ngrams, positive } = piece?;
                 self.found += ngrams.weights.len();
                 self.positive += positive;
                 batches.push(ngrams);

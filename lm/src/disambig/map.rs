@@ -62,10 +62,10 @@ impl Map {
 }
 
 /// The cause and the fix.
-type Problem = (String, &'static str);
+type BadLine = (String, &'static str);
 
 /// A word given again replaces its earlier weight.
-fn put(alternatives: &mut Vec<Alternative>, new: Alternative) -> std::result::Result<(), Problem> {
+fn put(alternatives: &mut Vec<Alternative>, new: Alternative) -> std::result::Result<(), BadLine> {
     match alternatives.iter_mut().find(|old| old.word == new.word) {
         Some(old) => *old = new,
         None => alternatives.push(new),
@@ -84,13 +84,13 @@ pub(super) fn is_skipped(line: &[u8]) -> bool {
 }
 
 /// An observed word and its alternatives.
-pub(super) type Entry = (Box<[u8]>, Vec<Alternative>);
+pub(super) type MapLine = (Box<[u8]>, Vec<Alternative>);
 
 /// Reads the next line of a map or a text map.
 pub(super) fn next_entry(
     lines: &mut LineReader<'_, impl BufRead>,
     log_map: bool,
-) -> Result<Option<Entry>> {
+) -> Result<Option<MapLine>> {
     while let Some(line) = lines.next_line()? {
         if !is_skipped(line) {
             let entry = parse(line, log_map);
@@ -102,7 +102,7 @@ pub(super) fn next_entry(
     Ok(None)
 }
 
-fn parse(line: &[u8], log_map: bool) -> std::result::Result<Entry, Problem> {
+fn parse(line: &[u8], log_map: bool) -> std::result::Result<MapLine, BadLine> {
     if line.trim_ascii().contains(&b'\r') {
         return Err(("its lines end in a bare CR".to_owned(), "save it with LF or CRLF"));
     }

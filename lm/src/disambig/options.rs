@@ -7,7 +7,7 @@ use crate::lattice::Scoring;
 pub enum Report {
     /// The hidden words.
     Best,
-    /// So many best paths, each with its rank and score: `-nbest`.
+    /// This number of best paths, each with its rank and score: `-nbest`.
     NBest(usize),
     /// A line for each token, with the probability of each alternative: `-posteriors`.
     Posteriors,

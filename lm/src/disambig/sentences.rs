@@ -22,7 +22,7 @@ pub(super) fn size(sentence: &[Position<'_>]) -> usize {
 
 fn too_long(lines: &LineReader<'_, impl BufRead>) -> Error {
     let cause = format!("the sentence has over {} tokens, which is the limit", limits::TOKENS);
-    lines.blame(cause, "give one sentence a line, or in a text map end each with </s>")
+    lines.error(cause, "give one sentence a line, or in a text map end each with </s>")
 }
 
 /// The next line, between `<s>` and `</s>` unless it has them already.
@@ -67,7 +67,7 @@ pub(super) fn next_mapped(
         if sentence.len() == limits::TOKENS {
             return Err(too_long(lines));
         } else if size > limits::TRANSITIONS {
-            return Err(lines.blame(TooLarge.to_string(), TooLarge::FIX));
+            return Err(lines.error(TooLarge.to_string(), TooLarge::FIX));
         }
         let is_end = &*observed == b"</s>";
         sentence.push(Position { observed, is_mapped: true, alternatives: alternatives.into() });

@@ -33,12 +33,12 @@ pub(super) fn distribute<T, U: Pod>(
 }
 
 /// A batch of items, grouped by the shard that they go to.
-pub(super) struct Parcel<T> {
+pub(super) struct ShardedBatch<T> {
     items: Chunk<T>,
     starts: Vec<u32>,
 }
 
-impl<T: Pod> Parcel<T> {
+impl<T: Pod> ShardedBatch<T> {
     pub fn new(
         store: &Arc<Store>,
         items: &[T],
@@ -50,13 +50,12 @@ impl<T: Pod> Parcel<T> {
         Ok(Self { items: store.put(items)?, starts })
     }
 
-    /// What all the parcels hold for one shard, in the order in which it was sent.
-    pub fn gather(parcels: &[Self], shard: usize) -> Result<Vec<T>> {
-        let piece =
-            |parcel: &Self| parcel.starts[shard] as usize..parcel.starts[shard + 1] as usize;
-        let mut items = Vec::with_capacity(parcels.iter().map(|parcel| piece(parcel).len()).sum());
-        for parcel in parcels.iter().filter(|parcel| !piece(parcel).is_empty()) {
-            items.extend_from_slice(&parcel.items.read(piece(parcel))?);
+    /// What all the batches hold for one shard, in the order in which it was sent.
+    pub fn gather(batches: &[Self], shard: usize) -> Result<Vec<T>> {
+        let piece = |batch: &Self| batch.starts[shard] as usize..batch.starts[shard + 1] as usize;
+        let mut items = Vec::with_capacity(batches.iter().map(|batch| piece(batch).len()).sum());
+        for batch in batches.iter().filter(|batch| !piece(batch).is_empty()) {
+            items.extend_from_slice(&batch.items.read(piece(batch))?);
         }
         Ok(items)
     }

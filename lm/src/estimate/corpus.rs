@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::plan;
-use super::settings::{Settings, Unigrams};
+use super::settings::Settings;
 use crate::store::{Budget, Chunk, Store};
 use crate::text::{self, LineReader};
 use crate::{Error, Result, Vocabulary, WordId};
@@ -21,7 +21,6 @@ pub struct Corpus {
     pub(super) vocabulary: Vocabulary,
     pub(super) frequencies: Vec<u64>,
     pub(super) chunks: Tokens,
-    pub(super) unigrams: Unigrams,
     /// The only words that the model may have.
     pub(super) allowed: Option<Vocabulary>,
     pending: Vec<WordId>,
@@ -39,7 +38,6 @@ impl Corpus {
             vocabulary: Vocabulary::default(),
             frequencies: Vec::new(),
             chunks: Vec::new(),
-            unigrams: Unigrams::default(),
             allowed: None,
             pending: Vec::new(),
             chunk_tokens: plan::chunk_tokens(settings.memory),
@@ -86,7 +84,6 @@ impl Corpus {
     }
 
     /// Prunes each n-gram with a word that `reader` lacks: `lmplz --limit_vocab_file`.
-    #[doc(hidden)]
     pub fn limit_vocabulary(&mut self, reader: impl BufRead, name: &str) -> Result<()> {
         let (mut lines, allowed) =
             (LineReader::new(reader, name), self.allowed.get_or_insert_default());
@@ -104,14 +101,7 @@ impl Corpus {
         Ok(())
     }
 
-    /// Chooses where the probability goes that discounting takes from the unigrams.
-    #[doc(hidden)]
-    pub fn smooth_unigrams(&mut self, unigrams: Unigrams) {
-        self.unigrams = unigrams;
-    }
-
     /// The words read so far, without sentence marks.
-    #[doc(hidden)]
     pub fn token_count(&self) -> u64 {
         let pending = self.pending.iter().filter(|word| !word.is_symbol()).count();
         self.frequencies.iter().skip(WordId::END.index() + 1).sum::<u64>() + pending as u64

@@ -2,14 +2,14 @@
 //!
 //! With adjusted counts `a` and discounts `D`, a word `w` after a context `c` gets
 //! `p(w | c) = (a(cw) − D(a(cw))) / Σ a(c·) + γ(c) · p(w | c less its first word)`,
-//! where `γ(c)` is the share that discounting and pruning took from `c`.
+//! where `γ(c)` is the probability mass that discounting and pruning took from `c`.
 
 use std::mem;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::buckets::Parcel;
+use super::buckets::ShardedBatch;
 use super::contexts::{Context, Follower, Visitor, Walker};
 use super::settings::Unigrams;
 use super::workers::map_with_state;
@@ -34,7 +34,7 @@ pub(super) struct Ngram {
 #[derive(Default)]
 pub(super) struct Level {
     /// The n-grams after those contexts.
-    pub ngrams: Vec<Parcel<Ngram>>,
+    pub ngrams: Vec<ShardedBatch<Ngram>>,
     /// For each shard, log10 γ of its contexts, in the order that they have in the trie.
     pub backoffs: Vec<Vec<Chunk<f32>>>,
 }
@@ -64,7 +64,7 @@ pub(super) fn unigrams(job: &Job, adjusted: &[u64], discounts: Discounts) -> Vec
         normalise(seen.map(|(rank, &count)| (count, job.words.is_kept(rank))), &discounts);
     // `<s>` is never predicted. Like KenLM, give it the probability 1.
     let predicted = job.words.vocabulary.size() as u64 - 1;
-    let (uniform, unknown) = match job.unigrams {
+    let (uniform, unknown) = match job.settings.unigrams {
         Unigrams::Interpolated(least) => (gamma / predicted.max(least) as f64, 0.0),
         Unigrams::ToUnknown => (0.0, gamma),
     };
@@ -164,7 +164,7 @@ struct Outbox<'a> {
     stored: Stored,
 }
 
-type Stored = (Vec<Parcel<Ngram>>, Vec<Chunk<f32>>);
+type Stored = (Vec<ShardedBatch<Ngram>>, Vec<Chunk<f32>>);
 
 impl<'a> Outbox<'a> {
     fn new(job: &'a Job, store: &'a Arc<Store>) -> Self {
@@ -194,7 +194,12 @@ impl<'a> Outbox<'a> {
     fn flush(&mut self) -> Result<()> {
         let plan = &self.job.plan;
         let shard_of = |ngram: &Ngram| plan.shard_of[ngram.last as usize];
-        self.stored.0.push(Parcel::new(self.store, &self.ngrams, plan.shards.len(), shard_of)?);
+        self.stored.0.push(ShardedBatch::new(
+            self.store,
+            &self.ngrams,
+            plan.shards.len(),
+            shard_of,
+        )?);
         self.stored.1.push(self.store.put(self.backoffs.clone())?);
         self.ngrams.clear();
         self.backoffs.clear();

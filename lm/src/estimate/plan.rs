@@ -20,7 +20,7 @@ const WORKER_BYTES_PER_WORD: usize = 40;
 /// An n-gram on its way, with its back-off weight.
 const NGRAM_BYTES: usize = 20;
 
-/// The share of the bound that may hold the numbered text.
+/// The part of the bound that may hold the numbered text.
 pub(super) fn text_bytes(memory: usize) -> usize {
     memory / 8
 }
@@ -56,7 +56,7 @@ impl Plan {
                 "a word occurs over 4 billion times; use less text".into(),
             ));
         }
-        let demand = Demand {
+        let needs = MemoryNeeds {
             tokens,
             order: settings.order,
             key_bytes,
@@ -64,12 +64,12 @@ impl Plan {
             per_worker: most_frequent * (key_bytes + NGRAM_BYTES)
                 + words.frequencies.len() * WORKER_BYTES_PER_WORD,
         };
-        let fit = |workers| demand.fit(settings.memory, workers).map(|fit| (workers, fit));
+        let fit = |workers| needs.fit(settings.memory, workers).map(|fit| (workers, fit));
         let Some((workers, (batch, store_bytes))) =
             (1..=rayon::current_num_threads()).rev().find_map(fit)
         else {
             let mut needed = settings.memory.max(3 * words.vocabulary.heap_bytes());
-            while demand.fit(needed, 1).is_none() {
+            while needs.fit(needed, 1).is_none() {
                 needed += needed / 16 + 1;
             }
             return Err(Error::Memory { needed });
@@ -91,7 +91,7 @@ impl Plan {
 }
 
 /// What a corpus needs in memory, in bytes.
-struct Demand {
+struct MemoryNeeds {
     tokens: usize,
     order: usize,
     key_bytes: usize,
@@ -99,8 +99,8 @@ struct Demand {
     per_worker: usize,
 }
 
-impl Demand {
-    /// The batch size and the bytes left for results, if so many workers fit in `memory`.
+impl MemoryNeeds {
+    /// The batch size and the bytes left for results, if that number of workers fit in `memory`.
     fn fit(&self, memory: usize, workers: usize) -> Option<(usize, usize)> {
         let per_token = 2 * self.key_bytes + NGRAM_BYTES * (self.order + 1);
         let ideal = CACHED_TOKENS.max(self.tokens / PREFERRED_SHARDS);

@@ -1,4 +1,4 @@
-//! What to estimate, and with what means.
+//! The settings of the estimator.
 
 use std::path::PathBuf;
 
@@ -7,18 +7,11 @@ use crate::{Error, MAX_ORDER, Result};
 
 /// Where the probability goes that discounting takes from the unigrams.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Unigrams {
-    /// Evenly to all words, as if there were at least so many: `lmplz --vocab_pad`.
+    /// Evenly to all words, of which at least this many are assumed: `lmplz --vocab_pad`.
     Interpolated(u64),
     /// To `<unk>`, as in SRILM: `lmplz --interpolate_unigrams 0`.
     ToUnknown,
-}
-
-impl Default for Unigrams {
-    fn default() -> Self {
-        Self::Interpolated(0)
-    }
 }
 
 /// The settings of the estimator.
@@ -31,6 +24,8 @@ pub struct Settings {
     pub prune: Vec<u32>,
     /// The discounts of any order for which they cannot be estimated.
     pub fallback: Discounts,
+    /// How the unigrams are smoothed.
+    pub unigrams: Unigrams,
     /// Whether `<s>`, `</s>` and `<unk>` in the text are skipped rather than refused.
     pub skip_symbols: bool,
     /// The most bytes of memory to use.
@@ -46,6 +41,7 @@ impl Default for Settings {
             order: 6,
             prune: Vec::new(),
             fallback: Discounts::FALLBACK,
+            unigrams: Unigrams::Interpolated(0),
             skip_symbols: false,
             memory: usize::MAX,
             spill_folder: std::env::temp_dir(),
@@ -55,10 +51,9 @@ impl Default for Settings {
 
 impl Settings {
     /// Refuses settings that no corpus could meet.
-    #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         let Self { order, prune, fallback, .. } = self;
-        let complaint = if !(1..=MAX_ORDER).contains(order) {
+        let message = if !(1..=MAX_ORDER).contains(order) {
             format!("the order is {order}; choose one from 1 to {MAX_ORDER}")
         } else if prune.len() > *order {
             format!(
@@ -76,7 +71,7 @@ impl Settings {
         } else {
             return Ok(());
         };
-        Err(Error::Settings(complaint))
+        Err(Error::Settings(message))
     }
 
     /// N-grams of this order stay if they are seen more often than this.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Job;
-use super::buckets::Parcel;
+use super::buckets::ShardedBatch;
 use super::corpus::Tokens;
 use crate::key::Key;
 use crate::store::{Chunk, Store};
@@ -19,14 +19,14 @@ pub(super) fn by_context<const W: usize>(job: &Job, tokens: Tokens) -> Result<Ve
     let store = Store::new(&job.budget);
     let send = |chunk: Chunk<WordId>| {
         let shard_of = |key: &Key<W>| job.plan.shard_of[job.layout.get(key, 0) as usize];
-        Parcel::new(&store, &keys(job, &chunk.read_all()?), shards, shard_of)
+        ShardedBatch::new(&store, &keys(job, &chunk.read_all()?), shards, shard_of)
     };
-    let parcels: Vec<_> =
+    let batches: Vec<_> =
         tokens.into_par_iter().with_max_len(1).map(send).collect::<Result<_>>()?;
 
     let store = Store::new(&job.budget);
     let sort = |shard| {
-        let mut keys = Parcel::gather(&parcels, shard)?;
+        let mut keys = ShardedBatch::gather(&batches, shard)?;
         keys.sort_unstable();
         store.put(keys)
     };

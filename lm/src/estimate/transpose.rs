@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use super::Job;
-use super::buckets::{Parcel, distribute};
+use super::buckets::{ShardedBatch, distribute};
 use super::interpolate::{Level, Ngram, log10};
 use crate::store::{Chunk, Cursor, Store};
 use crate::trie::Node;
@@ -25,13 +25,13 @@ pub(super) fn levels(
     let mut backoffs = backoffs.into_iter();
     let mut levels =
         vec![vec![store.put(unigram_nodes(job, unigrams, children, backoffs.next())?)?]];
-    for parcels in ngrams {
+    for batches in ngrams {
         let backoffs = backoffs.next();
         let transpose = |shard: usize| {
             store.put(nodes(
                 job,
                 shard,
-                &parcels,
+                &batches,
                 backoffs.as_ref().map(|backoffs| &backoffs[shard][..]),
             )?)
         };
@@ -72,12 +72,12 @@ fn unigram_nodes(
 fn nodes(
     job: &Job,
     shard: usize,
-    parcels: &[Parcel<Ngram>],
+    batches: &[ShardedBatch<Ngram>],
     backoffs: Option<&[Chunk<f32>]>,
 ) -> Result<Vec<Node>> {
     let ranks = &job.plan.shards[shard];
     let (mut nodes, starts) = distribute(
-        &Parcel::gather(parcels, shard)?,
+        &ShardedBatch::gather(batches, shard)?,
         ranks.len(),
         |ngram| ngram.last as usize - ranks.start,
         |ngram| Node {

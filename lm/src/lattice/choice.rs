@@ -8,9 +8,9 @@ pub enum Token {
     /// A word that the model scores.
     Word(WordId),
     /// A word that costs nothing but is history for the next ones, as `<s>` is.
-    Given(WordId),
+    Context(WordId),
     /// A word outside the model, with its own log10 probability. No history reaches past it.
-    Foreign(f32),
+    OutOfVocabulary(f32),
     /// No word: its neighbours meet.
     Empty,
 }

@@ -120,8 +120,8 @@ fn step(model: &dyn LanguageModel, state: &State, token: Token) -> (f32, State) 
             let (score, next) = model.score(state, word);
             (score.log10, next)
         }
-        Token::Given(word) => (0.0, model.score(state, word).1),
-        Token::Foreign(log10) => (log10, State::default()),
+        Token::Context(word) => (0.0, model.score(state, word).1),
+        Token::OutOfVocabulary(log10) => (log10, State::default()),
         Token::Empty => (0.0, *state),
     }
 }

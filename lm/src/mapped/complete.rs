@@ -7,7 +7,6 @@ use crate::{LanguageModel, Result, State, Trie, WordId};
 impl Trie {
     /// The same model with an n-gram for each suffix and context that it lacks, at the probability
     /// that backing off gives. `None` if it lacks none. KenLM's hash tables need them all.
-    #[doc(hidden)]
     pub fn completed(&self) -> Result<Option<Self>> {
         let counts: Vec<usize> =
             self.levels.iter().map(|level| level.iter().map(|chunk| chunk.len()).sum()).collect();

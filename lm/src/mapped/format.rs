@@ -149,7 +149,7 @@ impl Slot for Leaf {
     }
 }
 
-/// The slots of a block with so many n-grams. A few are scanned faster than they are spread.
+/// The slots of a block for a number of n-grams. A few are scanned faster than they are spread.
 #[inline]
 pub(super) fn block_size(children: u32) -> usize {
     let children = children as usize;

@@ -21,7 +21,6 @@ fn node(word: WordId, weights: LogProbs, block: Range<usize>) -> (Node, Range<u3
 
 impl MappedModel {
     /// Copies the n-grams out, for writing them in another format.
-    #[doc(hidden)]
     pub fn to_trie(&self) -> Result<Trie> {
         let (store, unigrams) = (Store::in_memory(), self.level::<Unigram>(1));
         let unigram = |word: WordId| {

@@ -181,7 +181,7 @@ impl Pass<'_> {
 #[allow(unsafe_code)]
 fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never problems, whatever the address, and SSE is part of x86-64.
+    // SAFETY: a prefetch never faults, whatever the address, and SSE is part of x86-64.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }

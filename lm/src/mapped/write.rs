@@ -71,7 +71,7 @@ pub(super) fn write(trie: &Trie, out: impl Write) -> Result<()> {
     sink.out.write_all(&sink.hasher.digest().to_le_bytes()).map_err(Error::Write)
 }
 
-/// Moves `start` past the block of a node with so many children.
+/// Moves `start` past the block of a node with that number of children.
 #[inline]
 fn skip_block(start: u32, children: u32) -> Result<u32> {
     u32::try_from(start as usize + block_size(children)).map_err(|_| too_large())

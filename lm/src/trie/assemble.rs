@@ -6,7 +6,6 @@ use crate::{Error, LogProbs, MAX_ORDER, Ngrams, Result, Trie, Vocabulary, WordId
 impl Trie {
     /// Builds a trie from the n-grams of each order in turn. A word without a unigram gets that of
     /// `<unk>`, as which KenLM scores it. `name` is what errors call the model.
-    #[doc(hidden)]
     pub fn from_ngrams(
         vocabulary: Vocabulary,
         mut orders: Vec<Ngrams>,

@@ -46,12 +46,12 @@ impl TrieBuilder {
 }
 
 /// An n-gram's words, last first, and its weights.
-type Entry<const W: usize> = (Key<W>, LogProbs);
+type PackedNgram<const W: usize> = (Key<W>, LogProbs);
 
 pub(crate) struct Levels<const W: usize> {
     layout: Layout,
     ranking: Ranking,
-    levels: Vec<Vec<Entry<W>>>,
+    levels: Vec<Vec<PackedNgram<W>>>,
 }
 
 impl<const W: usize> Levels<W> {
@@ -61,7 +61,7 @@ impl<const W: usize> Levels<W> {
 
     fn add(&mut self, order: usize, batches: &[Ngrams]) {
         let Self { layout, ranking, levels } = self;
-        let pack = |batch: &Ngrams| -> Vec<Entry<W>> {
+        let pack = |batch: &Ngrams| -> Vec<PackedNgram<W>> {
             let key = |words: &[crate::WordId]| {
                 layout.pack(words.iter().rev().map(|word| ranking.rank_of[word.index()]))
             };
@@ -77,14 +77,14 @@ impl<const W: usize> Levels<W> {
         let (mut counts, mut repeats) = (vec![0; self.levels.len()], Repeats::default());
         let store = Store::in_memory();
         let mut levels = Vec::new();
-        let mut longer: Vec<Entry<W>> = Vec::new();
+        let mut longer: Vec<PackedNgram<W>> = Vec::new();
         while let Some(mut entries) = self.levels.pop() {
             let order = self.levels.len() + 1;
             // Stable, so that the first of two equal n-grams stays.
             entries.par_sort_by(|a, b| a.0.cmp(&b.0));
-            if let Some(twins) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            if let Some(equal) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
                 let words =
-                    (0..order).rev().map(|at| vocabulary.spelling(self.word(&twins[0].0, at)));
+                    (0..order).rev().map(|at| vocabulary.spelling(self.word(&equal[0].0, at)));
                 repeats.first = Some(text::quoted(&words.collect::<Vec<_>>().join(&b' ')));
                 let listed = entries.len();
                 entries.dedup_by_key(|entry| entry.0);
@@ -105,9 +105,15 @@ impl<const W: usize> Levels<W> {
 
     /// Adds the suffixes and contexts of `longer` that pruning removed: a look-up passes through
     /// the suffix, and a state holds only histories that are nodes.
-    fn add_blanks(&self, entries: &mut Vec<Entry<W>>, longer: &[Entry<W>], order: usize) {
+    fn add_blanks(
+        &self,
+        entries: &mut Vec<PackedNgram<W>>,
+        longer: &[PackedNgram<W>],
+        order: usize,
+    ) {
         let layout = &self.layout;
-        let context = |(key, _): &Entry<W>| layout.pack((1..=order).map(|at| layout.get(key, at)));
+        let context =
+            |(key, _): &PackedNgram<W>| layout.pack((1..=order).map(|at| layout.get(key, at)));
         let mut contexts: Vec<Key<W>> = longer.par_iter().map(context).collect();
         contexts.par_sort_unstable();
         let (mut blanks, more) = rayon::join(
@@ -123,8 +129,13 @@ impl<const W: usize> Levels<W> {
         }
     }
 
-    fn nodes(&self, entries: &[Entry<W>], mut longer: &[Entry<W>], order: usize) -> Vec<Node> {
-        let node = |(key, weights): &Entry<W>| {
+    fn nodes(
+        &self,
+        entries: &[PackedNgram<W>],
+        mut longer: &[PackedNgram<W>],
+        order: usize,
+    ) -> Vec<Node> {
+        let node = |(key, weights): &PackedNgram<W>| {
             let children = longer
                 .iter()
                 .take_while(|child| self.layout.without(child.0, order) == *key)
@@ -138,7 +149,7 @@ impl<const W: usize> Levels<W> {
 
 /// The sorted keys of `wanted` that the sorted `entries` lack.
 fn missing<const W: usize>(
-    entries: &[Entry<W>],
+    entries: &[PackedNgram<W>],
     wanted: impl Iterator<Item = Key<W>>,
 ) -> Vec<Key<W>> {
     let mut present = entries.iter().map(|entry| entry.0).peekable();

@@ -8,7 +8,6 @@ use crate::{LanguageModel, LogProbs, Ngrams, Result, State, Trie, Vocabulary, Wo
 impl Trie {
     /// Recovers a model's n-grams by asking for each one whose context and suffix it has. That
     /// means every pair of words, so the time grows with the square of the vocabulary.
-    #[doc(hidden)]
     pub fn from_queries(
         model: &dyn LanguageModel,
         vocabulary: Vocabulary,

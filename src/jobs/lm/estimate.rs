@@ -43,22 +43,18 @@ impl Estimate {
         );
         let repeating = |last| Discounts([0, 1, 2].map(|at| *discounts.get(at).unwrap_or(last)));
         let (memory, spill_folder) = memory::limits(self.memory, self.temp_dir.as_deref())?;
+        let (interpolates, pad) =
+            (self.interpolate_unigrams != Some(false), self.vocab_pad.unwrap_or(0));
+        ensure!(interpolates || pad == 0, "--vocab_pad needs --interpolate_unigrams 1");
         let mut corpus = Corpus::new(Settings {
             order: self.order.unwrap_or(defaults.order),
             prune: self.prune.clone(),
             fallback: discounts.last().map_or(defaults.fallback, repeating),
+            unigrams: if interpolates { Unigrams::Interpolated(pad) } else { Unigrams::ToUnknown },
             skip_symbols: self.skip_symbols,
             memory,
             spill_folder,
         })?;
-        let (interpolates, pad) =
-            (self.interpolate_unigrams != Some(false), self.vocab_pad.unwrap_or(0));
-        ensure!(interpolates || pad == 0, "--vocab_pad needs --interpolate_unigrams 1");
-        corpus.smooth_unigrams(if interpolates {
-            Unigrams::Interpolated(pad)
-        } else {
-            Unigrams::ToUnknown
-        });
 
         // lmplz takes an empty name for no list.
         let words = self.limit_vocab_file.as_ref().filter(|path| !path.as_os_str().is_empty());

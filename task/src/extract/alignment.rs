@@ -8,7 +8,7 @@ pub(super) type Links = Vec<(usize, usize)>;
 /// A line that stands for no sentence.
 pub const BETWEEN_DOCUMENTS: &str = "# newdoc";
 
-/// The links of the sentence pair called `name`, which has so many source and target words.
+/// The links of the sentence pair called `name`, given the lengths of its two sides.
 pub(super) fn next(
     lines: &mut Lines,
     name: &str,
@@ -33,7 +33,7 @@ pub(super) fn next(
         )),
     };
     let links = fields(line).map(link).collect::<std::result::Result<_, _>>();
-    links.map(Some).map_err(|problem| lines.blame(problem))
+    links.map(Some).map_err(|problem| lines.error(problem))
 }
 
 /// The links of a line, without SimAlign's sentence number before them or fast_align's score

@@ -1,6 +1,6 @@
 //! Following the documents that the comments of two CoNLL-U files mark.
 
-use crate::conllu::Parsed;
+use crate::conllu::ConlluSentence;
 use crate::file::saved::is_id_title;
 
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub(super) struct Documents {
 
 impl Documents {
     /// The id of the document that the next source and target sentence are in.
-    pub fn enter(&mut self, sides: [&Parsed; 2]) -> &str {
+    pub fn enter(&mut self, sides: [&ConlluSentence; 2]) -> &str {
         let mut names = Vec::new();
         for (side, last) in sides.into_iter().zip(&mut self.doc_ids) {
             names.extend(side.document.as_deref());

@@ -7,7 +7,7 @@ use crate::conllu::Word;
 use crate::links::aligned;
 use crate::pair::{Side, bare_form};
 
-enum Slot<'a> {
+enum TargetToken<'a> {
     Word(&'a Word),
     Gap { source: usize, class: &'a str, removed: String },
 }
@@ -30,7 +30,7 @@ pub(super) fn apply(
     mut links: Links,
 ) -> String {
     apostrophes::join(pair, &mut target, &mut links);
-    let mut slots: Vec<_> = target.iter().map(Slot::Word).collect();
+    let mut slots: Vec<_> = target.iter().map(TargetToken::Word).collect();
     links.sort_unstable();
     links.dedup();
     let pronouns = source.iter().enumerate().filter(|(_, word)| {
@@ -46,8 +46,8 @@ pub(super) fn apply(
     let [mut classes, mut removed_tokens, mut tokens] = [const { Vec::new() }; 3];
     for slot in slots {
         match slot {
-            Slot::Word(word) => tokens.push(tagged(pair, &word.lemma, word)),
-            Slot::Gap { source, class, removed } => {
+            TargetToken::Word(word) => tokens.push(tagged(pair, &word.lemma, word)),
+            TargetToken::Gap { source, class, removed } => {
                 classes.push(class.to_owned());
                 removed_tokens.push(removed);
                 tokens.push(format!("REPLACE_{source}"));
@@ -61,8 +61,14 @@ pub(super) fn apply(
 
 /// Replaces the first aligned word that spells a class, or else the shortest. Returns whether
 /// there was any.
-fn replace<'a>(pair: &'a Pair, source: usize, slots: &mut [Slot<'a>], links: &Links) -> bool {
-    let word = |at: usize| if let Slot::Word(word) = slots[at] { Some((at, word)) } else { None };
+fn replace<'a>(
+    pair: &'a Pair,
+    source: usize,
+    slots: &mut [TargetToken<'a>],
+    links: &Links,
+) -> bool {
+    let word =
+        |at: usize| if let TargetToken::Word(word) = slots[at] { Some((at, word)) } else { None };
     let words: Vec<_> = aligned(links, source).filter_map(word).collect();
     let pronoun = words.iter().find_map(|&(at, word)| {
         let form = bare_form(&apostrophes::unescape(&word.form));
@@ -74,7 +80,7 @@ fn replace<'a>(pair: &'a Pair, source: usize, slots: &mut [Slot<'a>], links: &Li
         Some((at, pair.other(), tagged(pair, &word.lemma, word)))
     };
     let Some((at, class, removed)) = pronoun.or_else(shortest) else { return false };
-    slots[at] = Slot::Gap { source, class: pair.class_name(class), removed };
+    slots[at] = TargetToken::Gap { source, class: pair.class_name(class), removed };
     true
 }
 
@@ -84,7 +90,7 @@ fn insert<'a>(
     pair: &'a Pair,
     source: usize,
     sources: usize,
-    slots: &mut Vec<Slot<'a>>,
+    slots: &mut Vec<TargetToken<'a>>,
     links: &mut Links,
 ) {
     let beside = |distance: usize| {
@@ -98,7 +104,11 @@ fn insert<'a>(
     let at = (1..sources).find_map(beside).unwrap_or(0);
     slots.insert(
         at,
-        Slot::Gap { source, class: pair.class_name(pair.unaligned()), removed: "NONE".to_owned() },
+        TargetToken::Gap {
+            source,
+            class: pair.class_name(pair.unaligned()),
+            removed: "NONE".to_owned(),
+        },
     );
     links.iter_mut().filter(|link| link.1 >= at).for_each(|link| link.1 += 1);
     links.insert(links.partition_point(|link| *link < (source, at)), (source, at));

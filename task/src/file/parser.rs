@@ -68,7 +68,7 @@ impl<'a> Parser<'a> {
         self.skipped.and_then(|(first, count)| Some((first?, count)))
     }
 
-    fn blame(&self, problem: Problem) -> Error {
+    fn error(&self, problem: Problem) -> Error {
         problem.at_line(self.lines.path(), self.number)
     }
 
@@ -89,7 +89,7 @@ impl<'a> Parser<'a> {
                     Problem::new("a blank line between sentences", "remove it, and its document id")
                 };
                 let is_first = self.number == self.above + 1;
-                Some(Err(self.blame(
+                Some(Err(self.error(
                     next.filter(|_| is_first).and_then(saved::other_kind).unwrap_or_else(blank),
                 )))
             }
@@ -101,10 +101,10 @@ impl<'a> Parser<'a> {
         let line = if self.is_quoted { saved::unquote(&line) } else { line };
         let is_first = self.number == self.above + 1;
         let sentence = Sentence::parse(&line, self.pair).map_err(|problem| {
-            self.blame(is_first.then(|| saved::other_kind(&line)).flatten().unwrap_or(problem))
+            self.error(is_first.then(|| saved::other_kind(&line)).flatten().unwrap_or(problem))
         })?;
         if self.skipped.is_some() && sentence.is_blind() {
-            return Err(self.blame(Problem::new("gaps without gold classes", "fill column 1")));
+            return Err(self.error(Problem::new("gaps without gold classes", "fill column 1")));
         }
         Ok(sentence)
     }
@@ -139,7 +139,7 @@ impl<'a> Parser<'a> {
         {
             let (count, path) = (self.number - self.above - 1, self.lines.path().display());
             let cause = format!("more ids than the {count} lines of {path}");
-            return Err(ids.blame(Problem::new(cause, ONE_ID_A_LINE)));
+            return Err(ids.error(Problem::new(cause, ONE_ID_A_LINE)));
         }
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! The sentences of a task file, from the file or from memory.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use super::parser::Parser;
@@ -12,7 +11,7 @@ pub(super) struct Parsed {
     pub pair: Pair,
     sentences: Vec<Sentence>,
     has_document_ids: bool,
-    skipped: AssertUnwindSafe<Option<(Error, usize)>>,
+    skipped: Option<(Error, usize)>,
 }
 
 impl Parsed {
@@ -25,7 +24,7 @@ impl Parsed {
             sentences.push(sentence);
         }
         let has_document_ids = parser.has_document_ids();
-        let skipped = AssertUnwindSafe(parser.into_skipped());
+        let skipped = parser.into_skipped();
         Some(Self { pair: pair.clone(), sentences, has_document_ids, skipped })
     }
 }

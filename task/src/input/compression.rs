@@ -1,4 +1,4 @@
-//! Unpacking gzip, bzip2, xz and zstd, which are told by content.
+//! Unpacking gzip, bzip2, xz and zstd, which are recognised by content.
 //!
 //! `niffler` would do the choosing, but it stops after the first of several xz archives without
 //! an error, takes text that starts with `BZ` for bzip2, and refuses files under five bytes.
@@ -60,8 +60,8 @@ pub(super) fn unpack(raw: Stream) -> io::Result<Stream> {
     })))
 }
 
-fn invalid(format: &str, complaint: String) -> io::Error {
-    io::Error::new(InvalidData, format!("the {format} data {complaint}"))
+fn invalid(format: &str, cause: String) -> io::Error {
+    io::Error::new(InvalidData, format!("the {format} data {cause}"))
 }
 
 /// A stream, and what each read's outcome passes through.

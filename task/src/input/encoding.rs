@@ -23,7 +23,7 @@ pub fn fall_back_to(label: &str) -> Result<(), Problem> {
     let fix = "name one such as latin1, cp1250 or koi8-r";
     let unknown = || Problem::new(format!("`{label}` is not an encoding"), fix);
     let encoding = spellings.iter().find_map(known).ok_or_else(unknown)?;
-    // UTF-16 is told by content, before a file is cut into lines.
+    // UTF-16 is recognised by content, before a file is cut into lines.
     if encoding.is_ascii_compatible() && *FALLBACK.get_or_init(|| encoding) != encoding {
         return Err(Problem::new("another encoding is in use", "choose one for the whole process"));
     }

@@ -75,7 +75,7 @@ impl Lines {
         Ok(Some(&self.current))
     }
 
-    /// The line that comes after so many more; `None` at the end, and if it cannot be read.
+    /// The line after the next `skipped` ones; `None` at the end, and if it cannot be read.
     pub fn peek(&mut self, skipped: usize) -> Option<&str> {
         while self.ahead.len() <= skipped {
             let line = self.read();
@@ -84,7 +84,7 @@ impl Lines {
         self.ahead[skipped].as_ref().ok()?.as_deref()
     }
 
-    /// All the lines that are left, with LF line ends, if they have at most so many bytes.
+    /// All the lines that are left, with LF line ends, if they fit in `most_bytes`.
     pub fn rest(&mut self, most_bytes: usize) -> Result<String> {
         let mut text = String::new();
         while let Some(line) = self.next_line()? {
@@ -119,8 +119,8 @@ impl Lines {
         &self.path
     }
 
-    /// Blames the line last read.
-    pub fn blame(&self, problem: Problem) -> Error {
+    /// An error in the line last read.
+    pub fn error(&self, problem: Problem) -> Error {
         problem.at_line(&self.path, self.number)
     }
 }

@@ -24,7 +24,7 @@ pub fn open_raw(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     Ok(if is_standard_stream(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
-/// Opens a file or `-` as text. Archives and UTF-16 are told by content.
+/// Opens a file or `-` as text. Archives and UTF-16 are recognised by content.
 pub fn open(path: &Path) -> Result<Reader> {
     open_raw(path).and_then(decode).map_err(Error::reading(path))
 }

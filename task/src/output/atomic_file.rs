@@ -50,7 +50,7 @@ impl AtomicFile {
 }
 
 /// Commits files, each with its name in errors. If one cannot take its place, those before it
-/// give theirs back to the earlier files, which are kept under a second name until then.
+/// are replaced by the earlier files again, which are kept under a second name until then.
 pub(super) fn commit_all(files: Vec<(PathBuf, AtomicFile)>) -> Result<()> {
     let (count, mut replaced) = (files.len(), Vec::new());
     let outcome = files.into_iter().try_for_each(|(name, temporary)| {

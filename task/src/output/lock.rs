@@ -15,10 +15,10 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Creates the file, in place of one that a killed process has left. `None` if a living one
+    /// Creates the file, in place of one that a killed process has left. `None` if a running one
     /// holds it. A file system without locks gives an error.
     pub fn acquire(path: &Path) -> io::Result<Option<Self>> {
-        // One try removes what was left, the next creates the file, and a rival may cost one more.
+        // One try removes what was left, the next creates the file, and another process may cost one more.
         for _ in 0..3 {
             match File::create_new(path) {
                 Ok(file) => {

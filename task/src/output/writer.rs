@@ -11,11 +11,11 @@ use super::atomic_file::{AtomicFile, commit_all};
 use super::paths::{is_standard_output, is_stream};
 use crate::{Error, Result};
 
-type Stream = BufWriter<Box<dyn Write + Send>>;
+type Buffered = BufWriter<Box<dyn Write + Send>>;
 
 enum Sink {
-    Plain(Stream),
-    Gzip(Box<GzEncoder<Stream>>),
+    Plain(Buffered),
+    Gzip(Box<GzEncoder<Buffered>>),
 }
 
 /// A buffered writer to an [`AtomicFile`], to `-` or to a pipe. A name that ends in `.gz` is gzipped.

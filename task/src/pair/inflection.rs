@@ -22,7 +22,6 @@ pub struct Inflection {
 
 /// A target noun.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Noun {
     /// Its position in the target.
     pub position: usize,

@@ -1,4 +1,4 @@
-//! The figure by which a task ranks its systems.
+//! The score by which a task ranks its systems.
 
 use std::fmt;
 
@@ -7,14 +7,13 @@ use serde::{Deserialize, Serialize};
 /// A pair's official score.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Measure {
     /// The mean of the classes' recall, as in 2016 and 2017.
     #[default]
     MacroRecall,
     /// The mean of the classes' F-scores, as in 2015.
     MacroF,
-    /// The share of gaps that are right.
+    /// The fraction of gaps that are right.
     Accuracy,
 }
 

@@ -5,7 +5,6 @@ use crate::{Gaps, Pair, Posteriors, Problem};
 
 impl Posteriors {
     /// Takes the `values` of an array of some `shape`, row by row, by the rules of a CSV table.
-    #[doc(hidden)]
     pub fn from_array(
         values: &[f64],
         shape: &[usize],

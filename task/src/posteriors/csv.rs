@@ -38,7 +38,6 @@ impl Posteriors {
     }
 
     /// Whether a file has the header of a table, which no prediction file has.
-    #[doc(hidden)]
     pub fn is_table(lines: &mut Lines) -> bool {
         (0..table::TITLE_LINES).any(|above| lines.peek(above).is_some_and(table::is_header))
     }

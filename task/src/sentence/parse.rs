@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Columns, Gap, Sentence, Slot, Span};
+use super::{Columns, Gap, Sentence, Span, StoredToken};
 use crate::links::parse_link;
 use crate::{Pair, Problem, limits};
 
@@ -81,7 +81,7 @@ impl Columns {
     fn push_target(&mut self, word: Range<usize>) -> Result<(), Problem> {
         let text = &self.text[word.clone()];
         let Some(index) = text.strip_prefix(GAP_PREFIX).filter(|rest| !rest.contains('|')) else {
-            self.target.push(Slot::Word(span(word)));
+            self.target.push(StoredToken::Word(span(word)));
             return Ok(());
         };
         let words = self.source.len();
@@ -93,7 +93,7 @@ impl Columns {
                 )
             })?;
         let target = self.target.len();
-        self.target.push(Slot::Gap(self.gaps.len() as u32));
+        self.target.push(StoredToken::Gap(self.gaps.len() as u32));
         self.gaps.push(Gap { source, target, class: None, label: None, removed: None });
         Ok(())
     }

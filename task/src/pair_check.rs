@@ -1,12 +1,12 @@
-//! Telling a file of another language pair where its classes do not: in a blind file, and
+//! Recognising a file of another language pair where its classes do not show it: in a blind file, and
 //! between pairs that share their classes.
 
 use std::path::Path;
 
-use crate::folding::Folding;
+use crate::folded_labels::FoldedLabels;
 use crate::{Pair, Problem, Result, Sentence, Token};
 
-/// So many sentences with gaps are enough to tell.
+/// The number of sentences with gaps that are checked.
 const SAMPLE: usize = 200;
 
 /// How well the first sentences of a file fit one pair.
@@ -17,14 +17,14 @@ struct Evidence {
 }
 
 /// The evidence for the given pair, and then for each built-in one.
-pub(crate) struct Fit {
+pub(crate) struct PairCheck {
     pairs: Vec<(Pair, Evidence)>,
     sentences: usize,
     gaps: usize,
-    folding: Folding,
+    labels: FoldedLabels,
 }
 
-impl Fit {
+impl PairCheck {
     pub fn new(pair: &Pair) -> Self {
         let tagged = Pair::builtins().filter(|pair| pair.inflection().is_none());
         let pairs = [pair.clone()].into_iter().chain(tagged);
@@ -32,12 +32,12 @@ impl Fit {
             pairs: pairs.map(|pair| (pair, Evidence::default())).collect(),
             sentences: 0,
             gaps: 0,
-            folding: Folding::default(),
+            labels: FoldedLabels::default(),
         }
     }
 
     pub fn add(&mut self, sentence: &Sentence) {
-        self.folding.add(sentence);
+        self.labels.add(sentence);
         if sentence.gaps().is_empty() || self.sentences == SAMPLE {
             return;
         }
@@ -56,12 +56,12 @@ impl Fit {
     }
 
     /// Refuses the file at `path` if it is another pair's, and returns warnings if it may be.
-    pub fn judge(&self, path: &Path) -> Result<Vec<String>> {
+    pub fn check(&self, path: &Path) -> Result<Vec<String>> {
         if let Some(problem) = self.problem() {
             return Err(problem.in_file(path));
         }
-        let doubt = self.doubt().map(|doubt| format!("{}: {doubt}", path.display()));
-        Ok(doubt.into_iter().chain(self.folding.warning(&self.pairs[0].0, path)).collect())
+        let warning = self.warning().map(|warning| format!("{}: {warning}", path.display()));
+        Ok(warning.into_iter().chain(self.labels.warning(&self.pairs[0].0, path)).collect())
     }
 
     /// The built-in pair whose source pronouns most gaps have, and of those the one with most nouns.
@@ -87,8 +87,8 @@ impl Fit {
         ))
     }
 
-    /// What to say of a file in which only the tags are another pair's.
-    fn doubt(&self) -> Option<String> {
+    /// The warning for a file in which only the tags are another pair's.
+    fn warning(&self) -> Option<String> {
         let (given, own) = &self.pairs[0];
         let tags = &given.mentions().noun_tags;
         let (other, _) = self

@@ -7,16 +7,16 @@ use crate::{Pair, Sentence};
 
 /// How often each label of a file occurs.
 #[derive(Default)]
-pub(crate) struct Folding(BTreeMap<String, usize>);
+pub(crate) struct FoldedLabels(BTreeMap<String, usize>);
 
-impl Folding {
+impl FoldedLabels {
     pub fn add(&mut self, sentence: &Sentence) {
         for label in sentence.gaps().iter().filter_map(|gap| sentence.label(gap)) {
             *self.0.entry(label.to_owned()).or_default() += 1;
         }
     }
 
-    /// What to say of the file at `path`, if some of its labels are only spellings in `pair`.
+    /// The warning for the file at `path`, if some of its labels are only spellings in `pair`.
     pub fn warning(&self, pair: &Pair, path: &Path) -> Option<String> {
         let folded = self.0.iter().filter(|(label, _)| !pair.is_class_name(label));
         let describe = |(label, count): (&String, _)| {
