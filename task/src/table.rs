@@ -60,12 +60,13 @@ impl<'a> Table<'a> {
         let (header_line, records) = (first.line, Vec::new());
         let mut table = Self { path, gaps, header, header_line, id_columns, offset: 0, records };
 
+        table.check_quotes(text, &first, delimiter)?;
         let (head, body) = text.split_at(first.bytes.end);
-        table.read_rows(body, header_line + head.matches('\n').count(), delimiter);
+        table.read_rows(body, header_line + head.matches('\n').count(), delimiter)?;
         Ok(table)
     }
 
-    fn read_rows(&mut self, body: &str, line: usize, delimiter: u8) {
+    fn read_rows(&mut self, body: &str, line: usize, delimiter: u8) -> crate::Result<()> {
         // NumPy does not give the header the rows' delimiter.
         let first_row = body.lines().find(|line| !line.starts_with('#') && !line.trim().is_empty());
         let is_used = |by: &u8| first_row.is_some_and(|row| row.as_bytes().contains(by));
@@ -80,6 +81,9 @@ impl<'a> Table<'a> {
                 .filter(|record| !record.cells.iter().map(str::trim).eq(&self.header))
                 .partition(|record| body[record.bytes.clone()].starts_with('#'));
         self.offset = usize::from(self.has_row_names(&records));
+        for record in records.iter().chain(&marked) {
+            self.check_quotes(body, record, delimiter)?;
+        }
         if !marked.is_empty() {
             let gap = |record: &Record| self.gap_of(&record.cells, self.offset);
             let mut has_row = vec![false; self.gaps.ids().len()];
@@ -89,6 +93,26 @@ impl<'a> Table<'a> {
             records.sort_by_key(|record| record.line);
         }
         self.records = records;
+        Ok(())
+    }
+
+    /// Refuses a record in which a quote is never closed, or only by a quote in a later row. A
+    /// cell may have line breaks, so that shows in that two of its lines could each stand alone.
+    fn check_quotes(&self, text: &str, record: &Record, delimiter: u8) -> crate::Result<()> {
+        let text = &text[record.bytes.clone()];
+        let stands_alone = |line: &&str| {
+            let cells = line.split(char::from(delimiter)).map(|cell| cell.trim_matches('"'));
+            let cells = cells.filter(|cell| delimiter != b' ' || !cell.is_empty()).collect();
+            is_header(line) || self.gap_of(&cells, self.offset).is_some()
+        };
+        let has_rows =
+            text.trim_end().contains('\n') && text.lines().filter(stands_alone).count() > 1;
+        if has_rows || record.is_unclosed {
+            let fix = "close it, or write the cell between quotes with its own quotes doubled";
+            return Err(Problem::new("a cell opens a quote that its row does not close", fix)
+                .at_line(self.path, record.line));
+        }
+        Ok(())
     }
 
     /// R gives the column of row names no title, so every row is one cell longer than the header.

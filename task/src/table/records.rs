@@ -1,5 +1,6 @@
 //! Cutting text into records of cells.
 
+use std::io::Read;
 use std::ops::Range;
 
 use csv::{ReaderBuilder, StringRecord};
@@ -11,9 +12,11 @@ pub(super) struct Record {
     pub bytes: Range<usize>,
     /// Not trimmed.
     pub cells: StringRecord,
+    /// Whether the text ends inside one of its quoted cells.
+    pub is_unclosed: bool,
 }
 
-/// The records that are not empty, of a text that starts at `line` of its file.
+/// The records that are not empty, of whole lines that start at `line` of its file.
 pub(super) fn split(
     text: &str,
     line: usize,
@@ -27,7 +30,8 @@ pub(super) fn split(
         .comment(skips_comments.then_some(b'#'))
         // Only R separates quoted cells by spaces, and it writes a quote inside one as `\"`.
         .escape((delimiter == b' ').then_some(b'\\'))
-        .from_reader(text.as_bytes());
+        // The library accepts an open quote at the end. Only that takes in a line after the text.
+        .from_reader(text.as_bytes().chain(&b"end\n"[..]));
     let is_skipped = move |line: &&str| *line == "\n" || skips_comments && line.starts_with('#');
     let mut buffer = StringRecord::new();
     let next = move || {
@@ -38,14 +42,16 @@ pub(super) fn split(
             .expect("rows of any length are read from UTF-8 in memory")
             .then_some(())?;
         // The reader's position lay before any empty lines and comments that it skipped.
-        for skipped in text[start..].split_inclusive('\n').take_while(is_skipped) {
+        for skipped in text.get(start..)?.split_inclusive('\n').take_while(is_skipped) {
             (start, line) = (start + skipped.len(), line + 1);
         }
         let cells = match delimiter {
             b' ' => buffer.iter().filter(|cell| !cell.trim().is_empty()).collect(),
             _ => buffer.clone(),
         };
-        Some(Record { line, bytes: start..reader.position().byte() as usize, cells })
+        let end = reader.position().byte() as usize;
+        let bytes = start..end.min(text.len());
+        (start < text.len()).then_some(Record { line, bytes, cells, is_unclosed: end > text.len() })
     };
     std::iter::from_fn(next)
         .filter(|record| record.cells.iter().any(|cell| !cell.trim().is_empty()))
