@@ -4,9 +4,10 @@ mod atomic_file;
 mod guard;
 mod lock;
 mod paths;
+mod permissions;
 mod writer;
 
-pub use atomic_file::AtomicFile;
+pub use atomic_file::{AtomicFile, sync};
 pub use guard::{check, check_distinct, check_exactly, overwrites};
 pub use lock::Lock;
 pub use paths::{UNFINISHED_PREFIX, folder_of, is_same, is_stream, unfinished};

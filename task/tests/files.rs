@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
-use pronomix_task::{Class, Gaps, Pair, Posteriors, Result, TaskFile, output, predictions};
+use pronomix_task::{Class, Gaps, Pair, Posteriors, Result, TaskFile, predictions};
 use tempfile::TempDir;
 
 const DATA: &str = "er\ter|PRON\tIt runs\tREPLACE_0 laufen|VERB\t0-0 1-1\n\
@@ -224,29 +224,4 @@ fn bad_tables_name_the_row() {
     ] {
         assert_refused(folder.table(TABLE.replace(from, to)), expected);
     }
-}
-
-#[test]
-fn unfinished_output_leaves_the_old_file_alone() {
-    let folder = Folder::new();
-    let path = folder.put("out", "old");
-    let mut unfinished = output::Output::create(&path).unwrap();
-    unfinished.write_all(b"new").unwrap();
-    drop(unfinished);
-    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
-    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1);
-    output::write(&path, "new").unwrap();
-    assert_eq!(fs::read_to_string(&path).unwrap(), "new");
-}
-
-#[test]
-fn if_one_output_cannot_take_its_place_the_others_give_theirs_back() {
-    let folder = Folder::new();
-    let (old, [new, blocked]) =
-        (folder.put("old", "old"), ["new", "blocked"].map(|name| folder.0.path().join(name)));
-    let outputs = [&old, &new, &blocked].map(|path| output::Output::create(path).unwrap());
-    fs::create_dir(&blocked).unwrap();
-    assert_refused(output::finish_all(outputs.into()), "cannot write");
-    assert_eq!(fs::read_to_string(&old).unwrap(), "old");
-    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 2);
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use crate::input::is_standard_stream;
@@ -9,17 +10,28 @@ use crate::input::is_standard_stream;
 /// What the names of unfinished files and folders start with.
 pub const UNFINISHED_PREFIX: &str = ".pronomix-";
 
+/// A longer name is cut, so that the prefix, a hash and `.lock` fit in a name's 255 bytes.
+const KEPT_NAME_BYTES: usize = 200;
+
 /// The folder that holds `path`.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// The hidden name beside `path` under which it is made. It is always the same, so that the next
-/// try finds what a kill has left.
+/// try finds what a kill has left. No other path has that name, with or without `.lock` after it.
 pub fn unfinished(path: &Path) -> PathBuf {
-    let mut name = OsString::from(UNFINISHED_PREFIX);
-    name.push(path.file_name().unwrap_or_default());
-    folder_of(path).join(name)
+    let (name, mut hidden) =
+        (path.file_name().unwrap_or_default(), OsString::from(UNFINISHED_PREFIX));
+    if name.len() <= KEPT_NAME_BYTES && !name.as_encoded_bytes().ends_with(b".lock") {
+        hidden.push(name);
+    } else {
+        let (text, mut hasher) = (name.to_string_lossy(), DefaultHasher::new());
+        name.hash(&mut hasher);
+        let start = &text[..text.floor_char_boundary(KEPT_NAME_BYTES)];
+        hidden.push(format!("{start}-{:016x}", hasher.finish()));
+    }
+    folder_of(path).join(hidden)
 }
 
 /// Whether two paths are one file, which may not exist yet.
