@@ -10,6 +10,7 @@ pub struct Word {
     pub form: String,
     /// The form, if it has no lemma.
     pub lemma: String,
+    pub(crate) has_lemma: bool,
     /// Its universal tag.
     pub upos: String,
     /// Its dependency label.
@@ -120,10 +121,11 @@ impl ConlluSentence {
                 text.replace(char::is_whitespace, "\u{a0}")
             }
         };
-        let lemma = if ["", "_"].contains(&lemma) { form } else { lemma };
+        let has_lemma = !["", "_"].contains(&lemma);
         self.words.push(Word {
             form: token(form),
-            lemma: token(lemma),
+            lemma: token(if has_lemma { lemma } else { form }),
+            has_lemma,
             upos: token(upos),
             label: label.to_owned(),
             head: head.parse().ok(),

@@ -4,6 +4,7 @@ mod alignment;
 mod apostrophes;
 mod documents;
 mod inversion;
+mod lemmas;
 mod rules;
 
 use std::io::Write;
@@ -15,7 +16,11 @@ use crate::input::Lines;
 use crate::output::{is_closed_pipe, is_stream};
 use crate::{Error, Pair, Problem, Result, Sentence};
 use documents::Documents;
+use lemmas::LemmaCounts;
 pub use {alignment::BETWEEN_DOCUMENTS, inversion::class_in};
+
+/// The number of sentences whose lemmas are checked together, before any of them is written.
+const BATCH_SENTENCES: usize = 1000;
 
 /// The words of each sentence of a CoNLL-U file, which are what links count.
 pub fn forms(mut lines: Lines) -> Result<Vec<Vec<String>>> {
@@ -58,6 +63,16 @@ pub struct Extracted {
     pub warnings: Vec<String>,
 }
 
+/// Sentences that wait to be written.
+#[derive(Default)]
+struct Batch {
+    lines: String,
+    ids: String,
+    lemmas: LemmaCounts,
+    /// Where they start in the target's file.
+    target_line: usize,
+}
+
 /// Why a source with this number of `pronouns` has given no gap.
 fn why_no_gap(pair: &Pair, pronouns: usize) -> String {
     let (wanted, subjects) =
@@ -73,7 +88,8 @@ fn why_no_gap(pair: &Pair, pronouns: usize) -> String {
 }
 
 impl Corpus {
-    /// Writes each sentence pair to `task`, and its document's id to `ids`.
+    /// Writes each sentence pair to `task`, and its document's id to `ids`. A target without the
+    /// lemmas that the pair's systems read is an error.
     pub fn extract(
         mut self,
         pair: &Pair,
@@ -91,14 +107,32 @@ impl Corpus {
         }
         // A file must become whole, even if the other output's reader leaves.
         let has_file = !is_stream(task.0) || ids.as_ref().is_some_and(|ids| !is_stream(ids.0));
-        let write = |(name, out): &mut NamedWriter<'_>, line: &str| match writeln!(out, "{line}") {
-            Err(error) if has_file && is_closed_pipe(&error) => Ok(()),
-            written => written.map_err(Error::writing(name)),
+        let target_name = self.target.path().to_owned();
+        let mut write = |batch: Batch, checks_lemmas: bool| {
+            if checks_lemmas && words == TargetWords::ForSystems && pair.inflection().is_none() {
+                batch
+                    .lemmas
+                    .check(pair)
+                    .map_err(|problem| problem.at_line(&target_name, batch.target_line))?;
+            }
+            let write = |(name, out): &mut NamedWriter<'_>, text: &str| match out
+                .write_all(text.as_bytes())
+            {
+                Err(error) if has_file && is_closed_pipe(&error) => Ok(()),
+                written => written.map_err(Error::writing(name)),
+            };
+            write(&mut task, &batch.lines)?;
+            ids.iter_mut().try_for_each(|ids| write(ids, &batch.ids))
         };
         let (mut extracted, mut documents) = (Extracted::default(), Documents::default());
-        let (mut annotation, mut pronouns) = (Annotation::default(), 0);
+        let (mut annotation, mut batch, mut pronouns) =
+            (Annotation::default(), Batch::default(), 0);
         while let Some((source, mut target, mut links)) = self.next_pair(extracted.sentences + 1)? {
             let id = documents.enter([&source, &target]);
+            if extracted.sentences % BATCH_SENTENCES == 0 {
+                batch.target_line = target.line;
+            }
+            batch.lemmas.add(&target.words);
             extracted.sentences += 1;
             pronouns +=
                 source.words.iter().filter_map(|word| pair.source_pronoun(&word.form)).count();
@@ -112,9 +146,14 @@ impl Corpus {
             sentence.line = extracted.sentences;
             extracted.gaps += sentence.gaps().len();
             annotation.add(&sentence, Some(pair));
-            write(&mut task, &line)?;
-            ids.iter_mut().try_for_each(|ids| write(ids, id))?;
+            batch.lines.extend([&line, "\n"]);
+            batch.ids.extend([id, "\n"]);
+            if extracted.sentences % BATCH_SENTENCES == 0 {
+                write(std::mem::take(&mut batch), true)?;
+            }
         }
+        // The last few sentences of a long text say little about it.
+        write(batch, extracted.sentences < BATCH_SENTENCES)?;
         extracted.documents = documents.count;
         extracted.warnings = annotation.warnings(task.0.display(), Some(pair));
         extracted.warnings.extend((extracted.gaps == 0).then(|| why_no_gap(pair, pronouns)));

@@ -183,7 +183,13 @@ fn extracted(pair: &str, source: &str, target: &str, links: &str) -> [String; 3]
 fn a_pronoun_is_found_however_it_is_tokenised_and_labelled() {
     let source = |label: &str| conllu(&format!("It/it/PRON/{label} is/be/AUX/x"));
     let target = |forms: &str| {
-        conllu(&forms.split(' ').map(|form| format!("{form}/_/X/x")).collect::<Vec<_>>().join(" "))
+        conllu(
+            &forms
+                .split(' ')
+                .map(|form| format!("{form}/{form}/X/x"))
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
     };
     let clean = "ce\tc'|ABR\tIt is\tREPLACE_0 est|ABR\t0-0 1-1\n";
     for (forms, links) in [
@@ -282,4 +288,58 @@ fn a_word_of_white_space_is_named_as_the_cause() {
         scratch.put("s.conllu", conllu(&format!("It/it/PRON/nsubj {word}")));
         scratch.refuses(&format!("{EXTRACT} --pair en-de --out x"), expected);
     }
+}
+
+#[test]
+fn a_target_without_lemmas_is_refused_unless_the_pair_keeps_its_forms() {
+    let scratch = Scratch::new();
+    let put = |sentences: usize, lemma: &dyn Fn(usize, &str) -> String| {
+        let target = |at: usize| {
+            let verb = format!(
+                "{}ent",
+                [at / 26 % 26, at % 26]
+                    .map(|n| char::from(b'a' + n as u8))
+                    .iter()
+                    .collect::<String>()
+            );
+            conllu(&format!(
+                "Elles/{}/PRON/x {verb}/{}/VERB/x",
+                lemma(at, "Elles"),
+                lemma(at, &verb)
+            ))
+        };
+        scratch.put("s.conllu", conllu("They/they/PRON/nsubj do/do/VERB/root").repeat(sentences));
+        scratch.put("t.conllu", (0..sentences).map(target).collect::<String>());
+        scratch.put("a.align", "0-0 1-1\n".repeat(sentences));
+    };
+    let refuses = |expected: &str| {
+        scratch.refuses(&format!("{EXTRACT} --out x.en-fr.data"), expected);
+        assert!(
+            !scratch.path("x.en-fr.data").exists() && !scratch.path("x.en-fr.doc-ids").exists()
+        );
+        assert!(
+            scratch.ok(&format!("{EXTRACT} --pair en-fr-2015 --out -")).contains("REPLACE_0 aaent")
+        );
+    };
+    let lemma = |form: &str| form.replace("ent", "er");
+    put(1, &|_, _| "_".to_owned());
+    refuses("t.conllu:1: the target has no lemmas");
+    assert_eq!(scratch.sh(&format!("pronomix {EXTRACT} --pair en-fr --out - || true")).0, "");
+    scratch.ok("score-mt --pair en-fr --source s.conllu --reference t.conllu t.conllu --alignment a.align --alignment a.align");
+    put(60, &|_, form| form.to_lowercase());
+    refuses("t.conllu:1: the target's lemmas only repeat its forms");
+    put(2000, &|at, form| if at < 1000 { lemma(form) } else { "_".to_owned() });
+    refuses("t.conllu:3001: the target has no lemmas");
+
+    put(3, &|_, form| form.to_owned());
+    scratch.ok(&format!("{EXTRACT} --out x.en-fr.data"));
+    put(1001, &|at, form| if at % 2 == 1 { lemma(form) } else { "_".to_owned() });
+    scratch.ok(&format!("{EXTRACT} --out x.en-fr.data"));
+
+    scratch.ok("train lm --train x.en-fr.data --out lm");
+    put(1, &|_, _| "_".to_owned());
+    scratch.refuses(
+        "audit --model lm --source s.conllu --translation t.conllu --alignment a.align",
+        "has no lemmas",
+    );
 }
