@@ -27,10 +27,18 @@ pub struct LogProbs {
 
 impl LogProbs {
     /// Marks a node that a pruned model lacks, but that leads to a longer n-gram.
-    pub(crate) const BLANK: Self = Self { probability: f32::INFINITY, backoff: 0.0 };
+    pub(crate) const BLANK: Self = Self { probability: f32::INFINITY, backoff: Self::NO_CONTEXT };
+
+    /// The back-off weight of an n-gram that has none of its own and is no context of a longer
+    /// one, so that no score depends on it as history. KenLM marks those with this zero too.
+    pub(crate) const NO_CONTEXT: f32 = -0.0;
 
     /// What ARPA files write for log10 of zero.
     pub(crate) const LOG_ZERO: f32 = -99.0;
+
+    pub(crate) fn is_no_context(backoff: f32) -> bool {
+        backoff.to_bits() == Self::NO_CONTEXT.to_bits()
+    }
 
     #[inline]
     pub(crate) fn is_blank(self) -> bool {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use common::{Table, back_off, estimate, random_text, rng, table};
 use pronomix_lm::lattice::{Choice, Lattice, Posterior, Scoring, Token};
-use pronomix_lm::{LanguageModel, MappedModel, WordId};
+use pronomix_lm::{LanguageModel, MappedModel, WordId, arpa};
 use rand::RngExt;
 
 struct Case {
@@ -40,8 +40,11 @@ impl Case {
             }));
         }
         lattice.push([Token::Word(model.end()).into()]);
-        let scoring =
-            Scoring { order: rng.random_range(1..=order), lm_weight: rng.random_range(0.5..1.5) };
+        let scoring = Scoring {
+            order: rng.random_range(1..=order),
+            lm_weight: rng.random_range(0.5..1.5),
+            ..Scoring::default()
+        };
         Self { table: table(&trie), model, lattice, scoring }
     }
 
@@ -138,6 +141,42 @@ fn each_kind_of_posterior_matches_its_definition() {
         }
     }
     assert!(kinds_differ);
+}
+
+#[test]
+fn shortest_states_change_no_score_whatever_a_model_leaves_out() {
+    let mut fewer = 0;
+    for seed in 0..200 {
+        let (case, mut rng) = (Case::new(seed), rng(seed));
+        let mut sections = vec![String::new(); case.model.order()];
+        let vocabulary = case.model.vocabulary();
+        let unigrams = vocabulary
+            .ids()
+            .map(|id| vec![String::from_utf8_lossy(vocabulary.spelling(id)).into_owned()]);
+        let longer = case.table.keys().filter(|words| words.len() > 1).cloned();
+        for words in unigrams.chain(longer) {
+            let weights = case.table[&words];
+            let backoff = if rng.random() { weights.backoff.to_string() } else { String::new() };
+            if words.len() == 1 || rng.random() {
+                sections[words.len() - 1] +=
+                    &format!("{} {} {backoff}\n", weights.probability, words.join(" "));
+            }
+        }
+        let (mut header, mut body) = ("\\data\\\n".to_owned(), String::new());
+        for (section, order) in sections.iter().zip(1..) {
+            header += &format!("ngram {order}={}\n", section.lines().count());
+            body += &format!("\\{order}-grams:\n{section}");
+        }
+        let text = header + &body + "\\end\\\n";
+        let (trie, _) = arpa::read(text.as_bytes(), "pruned", Default::default()).unwrap();
+        let model = MappedModel::from_trie(&trie).unwrap();
+        let [long, short] = [false, true].map(|shortest_states| {
+            case.lattice.expand(&model, Scoring { shortest_states, ..case.scoring }).unwrap()
+        });
+        assert!((long.total() - short.total()).abs() < 1e-9, "seed {seed}");
+        fewer += usize::from(short.states() < long.states());
+    }
+    assert!(fewer > 10, "{fewer}");
 }
 
 #[test]

@@ -98,3 +98,29 @@ fn scaling_logarithms_repeated_lines_and_the_first_token_are_as_in_srilm() {
         1e-5,
     );
 }
+
+/// The expected lines are what SRILM 1.7.3 printed.
+#[test]
+fn an_ngram_without_a_back_off_weight_is_no_state_of_its_own() {
+    let scratch = Scratch::new();
+    let model = "\\data\\\nngram 1=8\nngram 2=5\nngram 3=2\n\n\\1-grams:\n-99 <s> -0.5\n-0.9 </s>\n-1.2 <unk>\n\
+         -0.75 il -0.3\n-1.05 elle -0.2\n-0.85 va -0.15\n-1.0 vont -0.35\n-1.3 ils -0.22\n\n\\2-grams:\n\
+         -0.45 <s> il -0.1\n-0.7 <s> elle -0.05\n-0.25 il va -0.12\n-0.15 ils vont\n-0.3 va </s>\n\n\
+         \\3-grams:\n-0.1 <s> il va\n-0.2 il va </s>\n\n\\end\\\n";
+    scratch.put("m", model);
+    scratch.put("map", "P il -0.7 elle -0.3 ils -0.5\nV va -0.1 vont -0.9\n");
+    scratch.put("text", "P V\nV P V\n");
+    let expected = "<s>\t <s> 0\nP\t il -0.0485301 elle -0.99853 ils -2.26853\nV\t va -0.00055122 vont -2.89673\n\
+         </s>\t </s> 0\n<s>\t <s> 0\nV\t va -0.0297062 vont -1.17971\n\
+         P\t il -0.0835716 elle -0.883572 ils -1.35357\nV\t va -0.00296762 vont -2.16686\n</s>\t </s> 0\n";
+    let printed = |model: &str| {
+        scratch
+            .ok(&format!("disambig -lm {model} -map map -text text -order 3 -logmap -posteriors"))
+    };
+    assert_alike(&printed("m"), expected, 1e-4);
+    scratch.ok("lm convert m m.bin");
+    assert_eq!(printed("m.bin"), printed("m"));
+    // A weight of 0 that is written makes a state.
+    scratch.put("m", model.replace("ils vont", "ils vont 0"));
+    assert!(printed("m").contains("vont -2.6846"));
+}

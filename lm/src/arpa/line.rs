@@ -33,7 +33,9 @@ impl NgramLines {
                 id.ok_or_else(|| format!("{} is not among the 1-grams", text::quoted(word)))?,
             );
         }
-        let backoff = fields.next().map_or(Ok(0.0), number)?;
+        // Adding zero turns a written `-0` into 0.
+        let backoff =
+            fields.next().map(number).transpose()?.map_or(LogProbs::NO_CONTEXT, |own| own + 0.0);
         if fields.next().is_some() {
             return Err(format!("too many fields for a {order}-gram"));
         }

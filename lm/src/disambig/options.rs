@@ -40,7 +40,7 @@ impl Default for Options {
     /// SRILM's defaults, with its order of 2.
     fn default() -> Self {
         Self {
-            scoring: Scoring { order: 2, lm_weight: 1.0 },
+            scoring: Scoring { order: 2, lm_weight: 1.0, shortest_states: true },
             map_weight: 1.0,
             log_map: false,
             scale: false,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Choice, Token};
 use crate::limits::TRANSITIONS;
-use crate::{LanguageModel, MAX_ORDER, State, WordId};
+use crate::{LanguageModel, LogProbs, MAX_ORDER, State, WordId};
 
 /// How the model scores a path.
 #[derive(Clone, Copy, Debug)]
@@ -15,12 +15,16 @@ pub struct Scoring {
     pub order: usize,
     /// The factor of the model's log probabilities.
     pub lm_weight: f64,
+    /// Whether a state drops the words that no later score depends on, as in SRILM: its n-gram
+    /// must have a back-off weight or begin a longer one. Of all results, this changes only
+    /// [`super::Posterior::Approximate`] and the choice among tied paths.
+    pub shortest_states: bool,
 }
 
 impl Default for Scoring {
     /// The whole model, at weight 1.
     fn default() -> Self {
-        Self { order: MAX_ORDER, lm_weight: 1.0 }
+        Self { order: MAX_ORDER, lm_weight: 1.0, shortest_states: false }
     }
 }
 
@@ -75,6 +79,12 @@ impl Trellis {
                 for (index, choice) in choices.iter().enumerate() {
                     let (log10, mut next) = step(model, state, choice.token);
                     next.length = next.length.min(scoring.order.saturating_sub(1));
+                    while scoring.shortest_states
+                        && next.length > 1
+                        && LogProbs::is_no_context(next.backoffs[next.length - 1])
+                    {
+                        next.length -= 1;
+                    }
                     next.words[next.length..].fill(WordId::UNKNOWN);
                     let to = *merged.entry((index, next.length, next.words)).or_insert_with(|| {
                         next_states.push(next);

@@ -91,7 +91,19 @@ impl<const W: usize> Levels<W> {
                 repeats.count += listed - entries.len();
             }
             counts[order - 1] = entries.len();
-            self.add_blanks(&mut entries, &longer, order);
+            let contexts = self.contexts(&longer, order);
+            self.add_blanks(&mut entries, &contexts, &longer, order);
+            if entries.iter().any(|(_, weights)| LogProbs::is_no_context(weights.backoff)) {
+                mark_as_contexts(&mut entries, contexts.into_iter());
+                // A history is found through its suffixes, and the longest n-grams are no histories.
+                let histories = longer.iter().filter(|(_, weights)| {
+                    order + 1 < counts.len() && !LogProbs::is_no_context(weights.backoff)
+                });
+                mark_as_contexts(
+                    &mut entries,
+                    histories.map(|entry| self.layout.without(entry.0, order)),
+                );
+            }
             levels.push(vec![store.put(self.nodes(&entries, &longer, order))?]);
             longer = entries;
         }
@@ -103,21 +115,28 @@ impl<const W: usize> Levels<W> {
         self.ranking.word_at[self.layout.get(key, position) as usize]
     }
 
+    /// The contexts of the n-grams that are one word longer than `order`, sorted.
+    fn contexts(&self, longer: &[PackedNgram<W>], order: usize) -> Vec<Key<W>> {
+        let layout = &self.layout;
+        let context =
+            |(key, _): &PackedNgram<W>| layout.pack((1..=order).map(|at| layout.get(key, at)));
+        let mut contexts: Vec<_> = longer.par_iter().map(context).collect();
+        contexts.par_sort_unstable();
+        contexts
+    }
+
     /// Adds the suffixes and contexts of `longer` that pruning removed: a look-up passes through
     /// the suffix, and a state holds only histories that are nodes.
     fn add_blanks(
         &self,
         entries: &mut Vec<PackedNgram<W>>,
+        contexts: &[Key<W>],
         longer: &[PackedNgram<W>],
         order: usize,
     ) {
         let layout = &self.layout;
-        let context =
-            |(key, _): &PackedNgram<W>| layout.pack((1..=order).map(|at| layout.get(key, at)));
-        let mut contexts: Vec<Key<W>> = longer.par_iter().map(context).collect();
-        contexts.par_sort_unstable();
         let (mut blanks, more) = rayon::join(
-            || missing(entries, contexts.into_iter()),
+            || missing(entries, contexts.iter().copied()),
             || missing(entries, longer.iter().map(|entry| layout.without(entry.0, order))),
         );
         blanks.extend(more);
@@ -144,6 +163,20 @@ impl<const W: usize> Levels<W> {
             Node { word: self.word(key, order - 1), weights: *weights, children: children as u32 }
         };
         entries.iter().map(node).collect()
+    }
+}
+
+/// Gives the sorted `entries` that have one of the sorted `keys` a back-off weight, if only 0.
+fn mark_as_contexts<const W: usize>(
+    entries: &mut [PackedNgram<W>],
+    keys: impl Iterator<Item = Key<W>>,
+) {
+    let mut keys = keys.peekable();
+    for (key, weights) in entries {
+        while keys.next_if(|earlier| earlier < key).is_some() {}
+        if keys.peek() == Some(key) && LogProbs::is_no_context(weights.backoff) {
+            weights.backoff = 0.0;
+        }
     }
 }
 
