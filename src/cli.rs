@@ -122,7 +122,7 @@ impl Cli {
             Command::Prune(command) => command.run(),
             Command::Tune(command) => command.run(progress),
             Command::Combine(command) => command.run(progress),
-            Command::Score(command) => command.run(),
+            Command::Score(command) => command.run(progress),
             Command::Compare(command) => command.run(progress),
             Command::ScoreMt(command) => command.run(parser, progress),
             Command::Audit(command) => command.run(parser, progress),

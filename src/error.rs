@@ -33,6 +33,12 @@ macro_rules! ensure {
 }
 pub(crate) use ensure;
 
+impl From<pronomix_task::Problem> for Error {
+    fn from(problem: pronomix_task::Problem) -> Self {
+        Self::Request(problem.to_string())
+    }
+}
+
 impl Error {
     /// Blames a whole file or folder.
     pub(crate) fn in_file(path: &Path, cause: impl Into<String>, fix: impl Into<String>) -> Self {

@@ -1,39 +1,29 @@
-//! Comparing systems on one file: their scores, which differences are real, and where they lie.
+//! Some systems on one file, as data: their scores, intervals, significance tests and breakdowns.
 
 mod analysis;
-mod apt;
 mod breakdown;
 mod buckets;
 mod class_differences;
 mod comparison;
 mod contributions;
 mod entry;
-mod gap_table;
-mod paper;
-mod presentation;
+mod objective;
+mod options;
 mod signature;
 pub(crate) mod statistics;
-mod summary;
 mod support;
-mod translations;
+mod variant;
 
+pub use analysis::Analysis;
 pub(crate) use analysis::GOLD;
-pub use analysis::{Analysis, Options};
-pub(crate) use apt::AptRules;
-#[doc(hidden)]
 pub use breakdown::{Breakdown, Bucket, BucketScores};
-#[doc(hidden)]
+pub(crate) use buckets::DOCUMENT;
 pub use class_differences::{ClassDifference, ClassDifferences};
-pub use comparison::Comparison;
-#[doc(hidden)]
-pub use comparison::{Difference, Intervals, Standing};
-#[doc(hidden)]
+pub use comparison::{Comparison, Intervals, SystemScores};
 pub use contributions::Contribution;
 pub use entry::Entry;
-#[doc(hidden)]
-pub use entry::system_names;
-pub(crate) use signature::Signature;
-
-pub use crate::evaluate::statistics::{By, Resampling};
-#[doc(hidden)]
-pub use crate::evaluate::statistics::{Estimate, Interval};
+pub use objective::{Objective, Point};
+pub use options::Options;
+pub use signature::Signature;
+pub use statistics::{By, Difference, Estimate, Interval, Resampling};
+pub(crate) use variant::{Repeated, Variant};

@@ -3,6 +3,8 @@
 
 mod audit;
 mod check;
+mod combine;
+pub mod compare;
 pub mod demo;
 mod extract;
 mod inputs;
@@ -11,16 +13,27 @@ mod predict;
 mod prune;
 mod rewrite;
 pub mod run;
+mod score;
+mod score_mt;
+mod scored;
+mod sources;
 mod text;
 mod train;
+mod tune;
 
 pub(crate) use audit::Audit;
 pub use check::check;
+pub use combine::Combine;
 pub use extract::Extract;
 pub use inputs::{Corpus, Input, SideFiles, find_pair, require_pair};
 pub use predict::{Destinations, Model, predict};
 pub use prune::prune;
 pub use rewrite::rewrite;
+pub use score::{Evaluation, Score};
+pub use score_mt::ScoreMt;
+pub use scored::Scored;
+pub use sources::{Named, Source};
 pub use text::TextOptions;
 pub(crate) use text::{open_translation, text_pair};
 pub use train::Train;
+pub use tune::{Found, Tune};

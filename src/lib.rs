@@ -32,8 +32,6 @@
 //! ```
 
 #[doc(hidden)]
-pub mod bindings;
-#[doc(hidden)]
 pub mod cli;
 pub mod combine;
 mod context;
@@ -41,6 +39,7 @@ mod error;
 pub mod evaluate;
 pub mod jobs;
 mod memory;
+pub mod mix;
 pub mod ngram;
 mod progress;
 pub mod report;
@@ -50,8 +49,7 @@ pub mod translations;
 
 pub use context::Context;
 pub use error::{Error, Result};
-pub use evaluate as compare;
-pub use jobs::{demo, run};
+pub use jobs::{compare, demo, run};
 pub use progress::Progress;
 pub use report::tables;
 pub use {pronomix_lm as lm, pronomix_models as models, pronomix_task as task};

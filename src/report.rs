@@ -1,13 +1,25 @@
-//! One self-contained page about some systems, and its plots as SVG files.
+//! Showing results: as tables, as JSON, as plots, and on one self-contained page.
 
+mod analysis;
+mod apt;
+mod audit;
 mod bars;
+mod breakdowns;
 mod canvas;
+mod comparison;
+mod contents;
 mod examples;
+mod f_scores;
+mod gaps;
 mod heat_map;
+pub(crate) mod json;
 mod lines;
 mod page;
 mod plots;
+pub(crate) mod scores;
+pub(crate) mod study;
 pub mod tables;
+pub(crate) mod tuning;
 
+pub use contents::Report;
 pub use page::Rendered;
-pub(crate) use plots::variants;

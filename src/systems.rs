@@ -45,13 +45,6 @@ pub fn load(folder: &Path, context: &Context) -> Result<Box<dyn System>> {
     }
 }
 
-/// The files that [`load`] reads in a folder.
-pub(crate) fn files(folder: &Path) -> Vec<std::path::PathBuf> {
-    let mut files = crate::store::Files::default();
-    files.read_models([folder]);
-    files.inputs
-}
-
 /// The learning curve in a trained system's folder; empty if it has none.
 pub(crate) fn learning_curve(folder: &Path) -> Vec<pronomix_models::curve::Check> {
     let text = std::fs::read_to_string(folder.join(names::CURVE_FILE));

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "networks")]
 mod aligner;
+pub(crate) mod apt;
 pub(crate) mod audit;
 mod bitext;
 mod parsed;

@@ -1,9 +1,6 @@
 //! Tuning and comparing, against fine grids, enumeration and simulation.
 
-use pronomix::Progress;
-use pronomix::combine::{
-    self, Correction, CrossValidated, Dev, Method, Objective, Tuned, Tuning, Weights,
-};
+use pronomix::combine::{self, Correction, Dev, Method, Objective, Tuned, Tuning, Weights};
 use pronomix::compare::{Analysis, By, Comparison, Entry, Options, Resampling};
 use pronomix::task::{Class, Gaps, Pair, Posteriors, Scores, TaskFile};
 use rand::{RngExt, SeedableRng};
@@ -92,21 +89,14 @@ impl File {
     }
 
     fn tune(&self, tables: &[Posteriors], tuning: Tuning) -> Tuned {
-        self.cross_validate(tables, tuning, 1).tuned
+        self.cross_validate(tables, tuning, 1)
     }
 
-    fn cross_validate(
-        &self,
-        tables: &[Posteriors],
-        tuning: Tuning,
-        repeats: usize,
-    ) -> CrossValidated {
+    fn cross_validate(&self, tables: &[Posteriors], tuning: Tuning, repeats: usize) -> Tuned {
         let names: Vec<_> = (0..tables.len()).map(|system| system.to_string()).collect();
-        combine::cross_validate(
+        combine::tune(
             Dev { pair: &self.pair, gaps: &self.gaps, names: &names, tables, class_counts: None },
-            &tuning,
-            Some(repeats),
-            Progress::silent(),
+            &Tuning { repeats: (tuning.folds > 0).then_some(repeats), ..tuning },
         )
         .unwrap()
     }
@@ -116,8 +106,7 @@ impl File {
             &self.pair,
             &self.gaps,
             entries,
-            None,
-            Resampling { by, resamples, seed: 1 },
+            &Options { resampling: Resampling { by, resamples, seed: 1 }, ..Options::default() },
         )
         .unwrap()
     }
@@ -145,7 +134,7 @@ fn lambda_weighs_the_first_system_and_ties_go_to_the_middle() {
         let tables = [0, 1]
             .map(|system| file.table(|_, gap, class, is_gold| weight(system, gap, class, is_gold)));
         (file
-            .tune(&tables, Tuning { objective: Objective::Accuracy, ..method(how) })
+            .tune(&tables, Tuning { objective: Some(Objective::Accuracy), ..method(how) })
             .weights
             .lambda()
             .unwrap()
@@ -174,7 +163,11 @@ fn the_exact_optimum_is_never_below_a_fine_grid_and_mostly_on_it() {
             [Objective::MacroRecall, Objective::MacroF, Objective::Accuracy, Objective::LogLoss]
         {
             let [exact, grid] = [Method::Exact, Method::Grid].map(|how| {
-                file.tune(&tables, Tuning { objective, step: 0.0005, ..method(how) }).trials[0]
+                file.tune(
+                    &tables,
+                    Tuning { objective: Some(objective), step: 0.0005, ..method(how) },
+                )
+                .trials[0]
                     .tuned
             });
             let gain = if objective == Objective::LogLoss { grid - exact } else { exact - grid };
@@ -227,7 +220,7 @@ fn temperature_and_prior_undo_the_distortions_that_they_are_for() {
     let loss = |table: &[Posteriors], temperature| {
         file.tune(
             table,
-            Tuning { objective: Objective::LogLoss, temperature, ..method(Method::Linear) },
+            Tuning { objective: Some(Objective::LogLoss), temperature, ..method(Method::Linear) },
         )
         .trials[0]
             .tuned
@@ -283,8 +276,12 @@ fn the_grid_holds_out_what_tuning_on_each_part_would() {
         let weights = (0..=20).map(|step| f64::from(step) / 20.0);
         loss(weights.min_by(|&a, &b| elsewhere(a).total_cmp(&elsewhere(b))).unwrap(), gap)
     };
-    let tuning =
-        Tuning { objective: Objective::LogLoss, step: 0.05, folds: 10, ..method(Method::Grid) };
+    let tuning = Tuning {
+        objective: Some(Objective::LogLoss),
+        step: 0.05,
+        folds: 10,
+        ..method(Method::Grid)
+    };
     let found = file.cross_validate(&tables, tuning, 5);
     assert_eq!(found.splits.len(), 1);
     assert!((found.splits[0] - (0..120).map(held_out).sum::<f64>() / 120.0).abs() < 1e-9);
@@ -300,7 +297,7 @@ fn repeating_the_split_steadies_the_held_out_figure() {
             let held_out = |folds| {
                 let found =
                     file.cross_validate(&tables, Tuning { folds, ..method(Method::Grid) }, repeats);
-                let (estimate, table) = (found.held_out.unwrap(), found.tuned.held_out.unwrap());
+                let (estimate, table) = (found.estimate.unwrap(), found.held_out.unwrap());
                 assert_eq!((found.splits.len(), file.recall(&table)), (repeats, estimate.value));
                 assert!(
                     estimate.interval.low < estimate.value - 0.02
@@ -328,7 +325,7 @@ fn a_class_that_dev_lacks_is_still_predicted() {
         Tuning { correction: Correction::Bias, ..method(Method::LogLinear) },
     ] {
         let found = dev.cross_validate(&tuned_on, tuning, 1);
-        assert!(recall(&found.tuned.weights.apply(&tables).unwrap()) > recall(&tables[0]));
+        assert!(recall(&found.weights.apply(&tables).unwrap()) > recall(&tables[0]));
         assert!(found.warnings(&["a", "b"])[0].contains("no gap of the class `OTHER`"));
     }
 }
@@ -367,7 +364,8 @@ fn auto_takes_the_best_held_out_trial() {
     let mut file = File::new(3, 12, 40);
     let tables = [file.noisy(1.0), file.noisy(0.5)];
     for (objective, sign) in [(Objective::MacroRecall, 1.0), (Objective::LogLoss, -1.0)] {
-        let tuned = file.tune(&tables, Tuning { objective, folds: 4, ..method(Method::Auto) });
+        let tuned = file
+            .tune(&tables, Tuning { objective: Some(objective), folds: 4, ..method(Method::Auto) });
         let merits: Vec<_> =
             tuned.trials.iter().map(|trial| sign * trial.held_out.unwrap()).collect();
         assert!(
@@ -390,7 +388,7 @@ fn simulate(documents: usize, spread: f64, by: By) -> [f64; 3] {
             (comparison.systems[0].intervals.macro_recall, &comparison.differences[0]);
         let events = [
             (own.low..=own.high).contains(&0.6),
-            (difference.interval.low..=difference.interval.high).contains(&0.0),
+            (difference.estimate.interval.low..=difference.estimate.interval.high).contains(&0.0),
             difference.p < 0.05,
         ];
         counts
@@ -465,7 +463,7 @@ fn the_oracle_the_contributions_and_the_thin_classes_are_what_they_say() {
     assert!(classes[4].support < 20 && classes[3].support >= 20);
     assert!(comparison.warnings.len() == 1 && comparison.warnings[0].contains("`OTHER`"));
     assert_eq!(
-        comparison.systems[0].supported_macro_recall,
+        comparison.systems[0].supported.map(|mean| mean.value),
         Some(classes[..4].iter().map(|class| class.recall).sum::<f64>() / 4.0)
     );
 }

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -15,3 +15,7 @@ def settings_json(settings: Mapping[str, Any]) -> str:
         {name: value for name, value in settings.items() if value is not None},
         default=lambda value: value.tolist() if hasattr(value, "tolist") else os.fspath(value),
     )
+
+
+def as_list(some: Path | Iterable[Path]) -> list[Path]:
+    return [some] if isinstance(some, str | os.PathLike) else list(some)

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import io
 import json
-import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from pronomix import _native
-from pronomix._arguments import Path
+from pronomix._arguments import Path, as_list
 from pronomix._errors import InputError
-from pronomix._files import Table, TaskFile, as_task, native_table, native_tables
-from pronomix._mixing import Weights
+from pronomix._files import Table, TaskFile, as_task, native_table
+from pronomix._mixing import Weights, native_systems
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,12 +25,11 @@ class Comparison:
 
     def __init__(self, native: _native.Results) -> None:
         self._native = native
-        self._tables: list[dict[str, Any]] = [json.loads(table) for table in native.tables()]
 
     @property
     def tables(self) -> list[str]:
         """The names of its tables, such as `scores`, `differences` and `f-scores`."""
-        return [table["name"] for table in self._tables]
+        return self._native.tables()
 
     def to_dict(self) -> dict[str, Any]:
         """All the figures as fractions: what the command prints with `--json`."""
@@ -41,7 +39,9 @@ class Comparison:
         """One of `tables`, in percent as it is printed."""
         import pandas as pd
 
-        found = self._tables[self._place(table)]
+        found, *others = json.loads(self._native.render(table, "json"))
+        if others:
+            raise InputError(f"`{table}` is several tables; choose one, such as `{found['name']}`")
         rows, columns = found["rows"], found["columns"]
         index = pd.Index([row[0] for row in rows], name=columns[0])
         return pd.DataFrame([row[1:] for row in rows], index=index, columns=columns[1:])
@@ -52,7 +52,7 @@ class Comparison:
         format: Literal["text", "markdown", "csv", "latex", "html"] = "text",
     ) -> str:
         """One of `tables`, ready to print or to paste."""
-        return self._native.render([self._place(table)], format)
+        return self._native.render(table, format)
 
     def gaps(self) -> pd.DataFrame:
         """A row for each gap, with its text and each system's choice and probability."""
@@ -70,21 +70,16 @@ class Comparison:
         """Writes the self-contained page with all the tables, plots and examples."""
         self._native.save_report(path)
 
-    def _place(self, table: str) -> int:
-        if table not in self.tables:
-            raise InputError(f"there is no table `{table}`; choose from {', '.join(self.tables)}")
-        return self.tables.index(table)
-
-    def _shown(self) -> list[int]:
-        names = enumerate(self.tables)
-        return [at for at, name in names if name in SHOWN or name.startswith("by-")]
+    def _shown(self, format: str) -> str:
+        names = [name for name in self.tables if name in SHOWN or name.startswith("by-")]
+        return "\n".join(self._native.render(name, format) for name in names)
 
     def __repr__(self) -> str:
-        return self._native.render(self._shown(), "text")
+        return self._shown("text")
 
     def _repr_html_(self) -> str:
         f_scores = next(iter(self.plots().values()))
-        return self._native.render(self._shown(), "html") + f_scores
+        return self._shown("html") + f_scores
 
 
 def score(gold: TaskFile | Path, system: Table) -> dict[str, Any]:
@@ -100,30 +95,25 @@ def compare(
     breakdown: str | Iterable[str] = (),
     labels: Path | Iterable[Path] = (),
     without: str | Iterable[str] = (),
-    by: Literal["document", "gap"] = "document",
-    resamples: int = 10_000,
-    seed: int = 1,
+    by: Literal["document", "gap"] | None = None,
+    resamples: int | None = None,
+    seed: int | None = None,
     threads: int | None = None,
 ) -> Comparison:
     """Compares systems with intervals and significance tests, as `pronomix compare` does.
 
     `weights` add the systems' mix. `breakdown` names `pronoun`, `length`, `gaps-in-sentence`,
     `document`, `antecedent-distance` or a column of the CSV files `labels`. A second macro-recall
-    leaves out the classes `without`. `by` is what is resampled.
+    leaves out the classes `without`. `by`, `resamples` and `seed` have the command's defaults.
     """
-    gold = as_task(gold)
     settings = {
         "weights": None if weights is None else weights._native,
-        "breakdowns": as_list(breakdown),
+        "breakdown": as_list(breakdown),
         "labels": as_list(labels),
         "without": as_list(without),
         "by": by,
         "resamples": resamples,
         "seed": seed,
     }
-    tables = native_tables(gold, systems)
-    return Comparison(_native.compare(gold._native, tables, settings, ("cpu", threads, True)))
-
-
-def as_list(some: Path | Iterable[Path]) -> list[Path]:
-    return [some] if isinstance(some, str | os.PathLike) else list(some)
+    resources = ("cpu", threads, True)
+    return Comparison(_native.compare(native_systems(gold, systems), settings, resources))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import pathlib
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -189,20 +188,6 @@ class Posteriors:
 
 def as_task(task: TaskFile | Path) -> TaskFile:
     return task if isinstance(task, TaskFile) else read(task)
-
-
-def native_tables(
-    task: TaskFile, systems: Mapping[str, Table]
-) -> list[tuple[str, _native.Posteriors]]:
-    if not isinstance(systems, Mapping):
-        raise TypeError('expected the systems by name, as in {"mine": table}')
-    tables = []
-    for name, table in systems.items():
-        try:
-            tables.append((name, native_table(task, table)))
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
-    return tables
 
 
 def native_table(task: TaskFile, table: Table) -> _native.Posteriors:

@@ -1,13 +1,15 @@
 """Tuning a mix of systems, and applying it."""
 
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from pronomix import _native
-from pronomix._arguments import Path, settings_json
-from pronomix._files import Posteriors, Table, TaskFile, as_task, native_tables
+from pronomix._arguments import Path, as_list, settings_json
+from pronomix._errors import InputError
+from pronomix._files import Posteriors, Table, TaskFile, as_task, native_table
 
 
 class Weights:
@@ -49,7 +51,7 @@ def tune(
     dev: TaskFile | Path,
     systems: Mapping[str, Table],
     *,
-    repeats: int | None = None,
+    prior_from: Path | Iterable[Path] = (),
     threads: int | None = None,
     quiet: bool = False,
     **settings: object,
@@ -57,12 +59,13 @@ def tune(
     """Finds the mix of some systems' tables that does best on `dev`.
 
     `settings` are those of `pronomix tune --help`, such as `method="auto"`, `objective="macro-f"`
-    or `correction="prior"`. The documents are dealt into folds `repeats` times.
+    or `repeats=3`. With `correction="prior"`, the task files `prior_from` give the prior.
     """
-    dev = as_task(dev)
-    tables, resources = native_tables(dev, systems), ("cpu", threads, quiet)
     weights, figures, held_out = _native.tune(
-        dev._native, tables, settings_json(settings), repeats, resources
+        native_systems(dev, systems),
+        settings_json(settings),
+        as_list(prior_from),
+        ("cpu", threads, quiet),
     )
     table = None if held_out is None else Posteriors._of(held_out)
     return Tuned(Weights(weights), json.loads(figures), table)
@@ -70,5 +73,21 @@ def tune(
 
 def combine(task: TaskFile | Path, systems: Mapping[str, Table], weights: Weights) -> Posteriors:
     """Mixes some systems' tables for `task`. Their names are those that `tune` was given."""
+    return Posteriors._of(weights._native.apply(native_systems(task, systems)))
+
+
+def native_systems(
+    task: TaskFile | Path, systems: Mapping[str, Table]
+) -> tuple[_native.TaskFile, list[tuple[str, _native.Posteriors | Path]]]:
+    """A path stays a path, so that the job reads it as it does for the command."""
+    if not isinstance(systems, Mapping):
+        raise TypeError('expected the systems by name, as in {"mine": table}')
     task = as_task(task)
-    return Posteriors._of(weights._native.apply(task._native, native_tables(task, systems)))
+    tables: list[tuple[str, _native.Posteriors | Path]] = []
+    for name, table in systems.items():
+        try:
+            is_path = isinstance(table, str | os.PathLike)
+            tables.append((name, cast(Path, table) if is_path else native_table(task, table)))
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+    return task._native, tables

@@ -2,72 +2,62 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, ensure};
-use pronomix::bindings;
-use pronomix::compare::{Analysis, Entry, Options, Resampling};
-use pronomix::report::Rendered;
+use anyhow::Context as _;
+use pronomix::compare::{Compare, Compared};
+use pronomix::jobs::{Input, Score, Source};
+use pronomix::report::Report;
 use pronomix::run::Outcome;
-use pronomix::tables::{self, Style, Table};
+use pronomix::tables;
 use pronomix::task::output;
 use pyo3::prelude::*;
 
 use crate::error::{InputError, exception};
-use crate::files::{Posteriors, TaskFile};
+use crate::files::Posteriors;
 use crate::job::Resources;
-use crate::mixing::Weights;
+use crate::mixing::{Systems, Weights};
 
 /// The official scores, as JSON.
 #[pyfunction]
-pub fn score(system: Posteriors) -> PyResult<String> {
-    let pronomix::jobs::Corpus { pair, file, gaps } = &system.task.corpus;
-    let scores = bindings::signed_scores(pair, file, gaps, &system.table);
-    Ok(scores.map_err(exception)?.to_string())
+pub fn score(py: Python<'_>, system: Posteriors) -> PyResult<String> {
+    let (gold, predictions) =
+        (Input::Corpus(system.task.corpus.into()), Source::Value(system.table));
+    let job = Score { gold, predictions, pair: None, coreference: None };
+    Resources::default().run(py, move |context| Ok(job.execute(context.progress)?.json.to_string()))
 }
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Settings {
     weights: Option<Weights>,
-    breakdowns: Vec<String>,
+    breakdown: Vec<String>,
     labels: Vec<PathBuf>,
     without: Vec<String>,
-    by: String,
-    resamples: u32,
-    seed: u64,
+    by: Option<String>,
+    resamples: Option<u32>,
+    seed: Option<u64>,
 }
 
 #[pyfunction]
 pub fn compare(
     py: Python<'_>,
-    gold: TaskFile,
-    systems: Vec<(String, Posteriors)>,
+    systems: Systems,
     settings: Settings,
     resources: Resources,
 ) -> PyResult<Results> {
-    resources.run(py, move |_| {
-        let (pronomix::jobs::Corpus { pair, file, gaps }, mut options) =
-            (&gold.corpus, Options::default());
-        let Settings { resamples, seed, .. } = settings;
-        ensure!((100..=1_000_000).contains(&resamples), "choose from 100 to 1000000 resamples");
-        let by = settings.by.parse().ok().context("resample by `document` or by `gap`")?;
-        options.resampling = Resampling { by, resamples, seed };
-        for class in &settings.without {
-            options.without.push(pair.require_class(class)?);
-        }
-        settings.labels.iter().try_for_each(|path| options.labels.read(path, gaps))?;
-        if let Some(weights) = settings.weights {
-            let (weights, table) = weights.mix(&gold, &systems)?;
-            (options.weights, options.mix) = (Some(weights), Some(Entry::new("mix", table)));
-        }
-        let entries = systems.into_iter().map(|(name, system)| Entry::new(name, system.table));
-        let mut analysis = Analysis::new("gold", pair, file, gaps, entries.collect(), options)?;
-        settings.breakdowns.iter().try_for_each(|name| analysis.break_down(name))?;
-        Ok(Results(Origin::Comparison(analysis.into())))
+    resources.run(py, move |context| {
+        let Settings { weights, breakdown, labels, without, by, resamples, seed } = settings;
+        let (scored, weights) = (systems.scored(), weights.map(|weights| Source::Value(weights.0)));
+        let mut job = Compare { scored, weights, breakdown, labels, without, ..Compare::default() };
+        let by = by.map(|by| by.parse().ok().context("resample by `document` or by `gap`"));
+        job.resampling.by = by.transpose()?.unwrap_or(job.resampling.by);
+        job.resampling.resamples = resamples.unwrap_or(job.resampling.resamples);
+        job.resampling.seed = seed.unwrap_or(job.resampling.seed);
+        Ok(Results(Origin::Comparison(job.execute(context)?.into())))
     })
 }
 
 enum Origin {
-    Comparison(Box<Analysis>),
+    Comparison(Box<Compared>),
     Run(Box<Outcome>),
 }
 
@@ -85,64 +75,45 @@ impl From<Outcome> for Results {
 impl Results {
     fn to_json(&self) -> String {
         match &self.0 {
-            Origin::Comparison(analysis) => analysis.to_json().to_string(),
+            Origin::Comparison(compared) => compared.analysis.to_json().to_string(),
             Origin::Run(outcome) => outcome.to_json(),
         }
     }
 
-    /// Each table as JSON.
-    fn tables(&self) -> Vec<String> {
-        self.all_tables().iter().map(|table| bindings::table_json(table).to_string()).collect()
+    fn tables(&self) -> PyResult<Vec<String>> {
+        Ok(self.report().tables().map_err(exception)?.into_iter().map(|table| table.name).collect())
     }
 
-    /// Some tables, by their places among those.
-    fn render(&self, places: Vec<usize>, format: &str) -> PyResult<String> {
-        let style = match format {
-            "text" => Style::Text,
-            "markdown" => Style::Markdown,
-            "csv" => Style::Csv,
-            "latex" => Style::Latex,
-            "html" => Style::Html,
-            _ => return Err(InputError::new_err("choose text, markdown, csv, latex or html")),
-        };
-        let all = self.all_tables();
-        let chosen: Vec<_> = places.iter().filter_map(|&at| all.get(at).cloned()).collect();
-        Ok(tables::render(&chosen, style))
+    fn render(&self, name: &str, format: &str) -> PyResult<String> {
+        let unknown = |_| InputError::new_err("choose text, markdown, csv, json, latex or html");
+        let style = format.parse().map_err(unknown)?;
+        let found = self.report().tables().and_then(|all| tables::find(&all, name));
+        Ok(tables::render(&found.map_err(exception)?, style))
     }
 
     fn gaps_to_csv(&self, py: Python<'_>) -> PyResult<String> {
-        py.detach(|| self.last().gaps_to_csv()).map_err(exception)
+        py.detach(|| self.report().set(None)?.gaps_to_csv()).map_err(exception)
     }
 
     /// The name and the contents of each plot's files.
     fn plots(&self, py: Python<'_>) -> PyResult<Vec<(String, String)>> {
-        Ok(py.detach(|| self.report())?.plots)
+        Ok(py.detach(|| self.report().page()).map_err(exception)?.plots)
     }
 
     fn save_report(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        output::check(&path, [self.last().file.path()]).map_err(exception)?;
-        py.detach(|| output::write(&path, self.report()?.html).map_err(exception))
+        let page = py.detach(|| self.report().page()).map_err(exception)?;
+        let gold = self.report().set(None).map_err(exception)?.file.path();
+        output::check(&path, [gold])
+            .and_then(|()| output::write(&path, page.html))
+            .map_err(exception)
     }
 }
 
 impl Results {
-    /// Of a run, test unless that is blind.
-    fn last(&self) -> &Analysis {
+    fn report(&self) -> Report<'_> {
         match &self.0 {
-            Origin::Comparison(analysis) => analysis,
-            Origin::Run(outcome) => outcome.sets.last().expect("a run has a dev file"),
+            Origin::Comparison(compared) => compared.report(),
+            Origin::Run(outcome) => outcome.report(),
         }
-    }
-
-    fn all_tables(&self) -> Vec<Table> {
-        self.last().tables().into_iter().chain([self.last().paper_table()]).collect()
-    }
-
-    fn report(&self) -> PyResult<Rendered> {
-        let report = match &self.0 {
-            Origin::Comparison(analysis) => Rendered::new(std::slice::from_ref(analysis), None),
-            Origin::Run(outcome) => outcome.to_report(),
-        };
-        report.map_err(exception)
     }
 }

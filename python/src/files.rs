@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use pronomix::Progress;
-use pronomix::compare::Entry;
-use pronomix::jobs::{Corpus, Input, require_pair};
+use pronomix::jobs::{Corpus, Input, Named, require_pair};
 use pronomix::store::Files;
 use pronomix::task::input::Lines;
 use pronomix::task::{self, Pair, Rereadable, Sentence, Token, output, predictions};
@@ -217,7 +216,7 @@ impl Posteriors {
     #[staticmethod]
     fn from_path(py: Python<'_>, task: TaskFile, path: PathBuf) -> PyResult<Self> {
         Resources::default().run(py, move |context| {
-            let entry = Entry::load("", &path, &task.pair, &task.file, &task.gaps, context)?;
+            let entry = Named::at("", path).load(&task, &mut Files::default(), context)?;
             Ok(Self { table: entry.table, task })
         })
     }

@@ -2,24 +2,50 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
-use pronomix::combine::{self, Dev, Tuning};
+use pronomix::jobs::{Combine, Input, Named, Scored, Source, Tune};
+use pronomix::mix;
 use pyo3::prelude::*;
 
 use crate::error::exception;
 use crate::files::{Posteriors, TaskFile};
 use crate::job::Resources;
-use crate::systems::{check_pair, parse_settings};
+use crate::systems::parse_settings;
+
+/// A table, or the path of one.
+#[derive(FromPyObject)]
+pub enum Table {
+    Read(Posteriors),
+    Named(PathBuf),
+}
+
+/// A task file, and some systems' tables for it.
+#[derive(FromPyObject)]
+pub struct Systems(TaskFile, Vec<(String, Table)>);
+
+impl Systems {
+    fn into_parts(self) -> (Input, Vec<Named>) {
+        let named = self.1.into_iter().map(|(name, table)| match table {
+            Table::Read(read) => Named { name, source: Source::Value(read.table) },
+            Table::Named(path) => Named::at(name, path),
+        });
+        (Input::Corpus(self.0.corpus.into()), named.collect())
+    }
+
+    pub fn scored(self) -> Scored {
+        let (gold, systems) = self.into_parts();
+        Scored { gold: Some(gold), systems, ..Scored::default() }
+    }
+}
 
 #[pyclass(frozen, from_py_object)]
 #[derive(Clone)]
-pub struct Weights(pub combine::Weights);
+pub struct Weights(pub mix::Weights);
 
 #[pymethods]
 impl Weights {
     #[new]
     fn new(path: PathBuf) -> PyResult<Self> {
-        combine::Weights::load(&path).map(Self).map_err(exception)
+        mix::Weights::load(&path).map(Self).map_err(exception)
     }
 
     #[getter]
@@ -31,28 +57,11 @@ impl Weights {
         self.0.save(&path).map_err(exception)
     }
 
-    fn apply(&self, task: TaskFile, systems: Vec<(String, Posteriors)>) -> PyResult<Posteriors> {
-        let table = self.mix(&task, &systems).map_err(exception)?.1;
-        Ok(Posteriors { task, table })
-    }
-}
-
-impl Weights {
-    /// The weights in the order of `systems`, and the mixed table.
-    pub fn mix(
-        &self,
-        task: &TaskFile,
-        systems: &[(String, Posteriors)],
-    ) -> Result<(combine::Weights, pronomix::task::Posteriors)> {
-        check_pair(self.0.pair(), task)?;
-        let names: Vec<_> = systems.iter().map(|(name, _)| name.as_str()).collect();
-        let weights = self.0.in_order_of(&names).with_context(|| {
-            let (own, given) = (self.names().join(", "), names.join(", "));
-            format!("the weights are for {own}, but the tables are {given}; use the same names")
-        })?;
-        let tables: Vec<_> = systems.iter().map(|(_, system)| system.table.clone()).collect();
-        let table = weights.apply(&tables)?;
-        Ok((weights, table))
+    fn apply(&self, py: Python<'_>, systems: Systems) -> PyResult<Posteriors> {
+        let (task, (input, systems)) = (systems.0.clone(), systems.into_parts());
+        let job = Combine { input, systems, weights: Source::Value(self.0.clone()), outputs: None };
+        Resources::default()
+            .run(py, move |context| Ok(Posteriors { task, table: job.execute(context)?.1 }))
     }
 }
 
@@ -60,23 +69,20 @@ impl Weights {
 #[pyfunction]
 pub fn tune(
     py: Python<'_>,
-    dev: TaskFile,
-    systems: Vec<(String, Posteriors)>,
+    systems: Systems,
     settings: String,
-    repeats: Option<usize>,
+    prior_from: Vec<PathBuf>,
     resources: Resources,
 ) -> PyResult<(Weights, String, Option<Posteriors>)> {
     resources.run(py, move |context| {
-        let tuning: Tuning = parse_settings(&settings)?.try_into()?;
-        let (names, tables): (Vec<_>, Vec<_>) =
-            systems.into_iter().map(|(name, system)| (name, system.table)).unzip();
-        let (pair, gaps) = (&dev.pair, &dev.gaps);
-        let sample = Dev { pair, gaps, names: &names, tables: &tables, class_counts: None };
-        let validated = combine::cross_validate(sample, &tuning, repeats, context.progress)?;
-        let names: Vec<_> = names.iter().map(String::as_str).collect();
-        validated.warnings(&names).iter().for_each(|warning| context.progress.warn(warning));
-        let figures = validated.to_json()?.to_string();
-        let held_out = validated.tuned.held_out.map(|table| Posteriors { task: dev, table });
-        Ok((Weights(validated.tuned.weights), figures, held_out))
+        let (task, tuning) = (systems.0.clone(), parse_settings(&settings)?.try_into()?);
+        let job = Tune { scored: systems.scored(), tuning, prior_from, ..Tune::default() };
+        let tuned = job.execute(context)?.tuned;
+        let figures = tuned.to_json().to_string();
+        Ok((
+            Weights(tuned.weights),
+            figures,
+            tuned.held_out.map(|table| Posteriors { task, table }),
+        ))
     })
 }

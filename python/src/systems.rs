@@ -34,10 +34,6 @@ fn inputs(files: Vec<File>) -> Vec<Input> {
     files.into_iter().map(Input::from).collect()
 }
 
-pub fn check_pair(pair: &pronomix::task::Pair, task: &TaskFile) -> Result<()> {
-    Ok(Input::from(File::Read(task.clone())).open(pair, None, None).map(drop)?)
-}
-
 const SETTING: &str = "a setting is a number, a string, a bool or a list of them";
 
 pub fn parse_settings(json: &str) -> Result<toml::Table> {

@@ -4,15 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pronomix_task::{Posteriors, TaskFile};
 
+use super::options::DeviceOption;
 use super::predict::PredictionOutputs;
-use super::systems::{arrange, leave_out_mix};
 use crate::Progress;
-use crate::combine::Weights;
-use crate::evaluate::system_names;
-use crate::jobs::{Corpus, Destinations};
-use crate::store::Files;
+use crate::jobs::{self, Named, Source};
 
 /// Mix posterior tables with tuned weights, and predict
 #[derive(Args)]
@@ -36,23 +32,13 @@ pub struct Combine {
 
 impl Combine {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let mut systems = system_names(&self.tables);
-        let (outputs, mut files) = (Destinations::from(self.outputs), Files::default());
-        let file = TaskFile::with_ids(&self.input, None)?;
-        outputs.declare(&mut files);
-        files.read(systems.iter().map(|(_, path)| path)).read([&self.weights]);
-        files.read_task_files("input", [&file]).check()?;
-        let weights = Weights::load(&self.weights)?;
-        if systems.len() != weights.names().len() {
-            leave_out_mix(&mut systems, progress);
-        }
-        let weights = arrange(weights, &systems, progress);
-        let pair = weights.pair();
-        let corpus = Corpus::new(file, pair, progress)?;
-        let tables = systems
-            .iter()
-            .map(|(_, path)| Posteriors::read(path, pair, &corpus.gaps))
-            .collect::<Result<Vec<_>, _>>()?;
-        Ok(outputs.outputs(&corpus, &weights.apply(&tables)?).write()?)
+        let job = jobs::Combine {
+            input: self.input.into(),
+            systems: Named::from_arguments(&self.tables),
+            weights: Source::Path(self.weights),
+            outputs: Some(self.outputs.into()),
+        };
+        job.execute(&DeviceOption::default().context(progress))?;
+        Ok(())
     }
 }

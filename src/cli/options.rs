@@ -4,8 +4,7 @@ mod inputs;
 mod library;
 mod resources;
 
-pub use inputs::{DocumentOption, GoldOptions, PairOption, read_gold};
-pub use library::TuningOptions;
+pub use inputs::{DocumentOption, PairOption};
 pub use resources::{DeviceOption, MemoryOptions, NetworkOptions, parse_size};
 
 /// A value from the command line as TOML; what is not TOML is a string.

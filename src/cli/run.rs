@@ -9,10 +9,11 @@ use super::common::print;
 use super::options::{
     DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, toml_value,
 };
-use super::tables::{Format, TableOptions, text};
+use super::tables::{TableOptions, text};
 use crate::Progress;
-use crate::jobs::run::{Outcome, RunOptions, Study};
+use crate::jobs::run::{RunOptions, Study};
 use crate::jobs::{Input, demo};
+use crate::report::Report;
 
 /// Run the whole job on a small built-in sample
 #[derive(Args)]
@@ -30,7 +31,7 @@ impl Demo {
         // The sample is too repetitive for estimating discounts, which the user cannot change.
         let context = self.device.context(progress.without_warnings());
         let outcome = demo::sample(&self.out)?.execute(&self.out, &context)?;
-        let (folder, tables) = (self.out.display(), text(&outcome.displayed()));
+        let (folder, tables) = (self.out.display(), text(&outcome.tables()));
         print(format!(
             "{tables}\nThe sample is model-written, so these scores are only illustrative. Open {folder}/report.html for more.\n"
         ))
@@ -112,7 +113,7 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, progress: Progress) -> Result<()> {
-        self.tables.name().map(check_table).transpose()?;
+        self.tables.table.as_deref().map(Report::check_run_table).transpose()?;
         let context = self.memory.apply(self.network.context(progress))?;
         let short = [
             ("combine.lambda", self.lambda.map(Into::into)),
@@ -139,14 +140,15 @@ impl Run {
                 Study { run, varied: self.vary, repeats: self.repeat.map_or(1, usize::from) };
             let results = study.execute(&self.out, &context)?;
             progress.note(format!("the runs and the files study.* are in {}", self.out.display()));
-            return print(match self.tables.format() {
-                Format::Json => results.to_json(),
-                _ => self.tables.render(&[results.table()]),
-            });
+            return print(self.tables.printed(
+                Report::default(),
+                &[results.table()],
+                results.to_json(),
+            )?);
         }
         let outcome = run.execute(&self.out, &context)?;
         progress.note(format!("the run is in {0}; open {0}/report.html", self.out.display()));
-        print(printed(outcome, &self.tables)?)
+        print(self.tables.printed(outcome.report(), &outcome.tables(), outcome.to_json())?)
     }
 }
 
@@ -166,55 +168,4 @@ fn variation(text: &str) -> Result<(String, Vec<toml::Value>)> {
     let values: Vec<_> = list.split(is_between).map(str::trim).collect();
     ensure!(!values.contains(&""), "a value is missing; write it as SETTING=VALUE,VALUE");
     Ok((key.to_owned(), values.into_iter().map(toml_value).collect()))
-}
-
-/// `dev-scores` is the table `scores` of dev. A name without a set is of the last one scored.
-fn split_set(name: &str) -> (Option<&str>, &str) {
-    match name.split_once('-') {
-        Some((set @ ("dev" | "test"), name)) => (Some(set), name),
-        _ => (None, name),
-    }
-}
-
-/// Refuses a name that no run has, before this one has trained for an hour.
-fn check_table(name: &str) -> Result<()> {
-    let known = [
-        "scores",
-        "f-scores",
-        "classes",
-        "differences",
-        "class-differences",
-        "contributions",
-        "confusion",
-        "lambda",
-        "tuning",
-        "by-pronoun",
-        "by-length",
-        "by-gaps-in-sentence",
-        "by-document",
-    ];
-    let family = split_set(name).1.split(':').next().unwrap_or_default();
-    ensure!(
-        known.contains(&family),
-        "there is no table `{name}`; choose from {}, with dev- in front for dev",
-        known.join(", ")
-    );
-    Ok(())
-}
-
-fn printed(mut outcome: Outcome, options: &TableOptions) -> Result<String> {
-    let Some((set, name)) = options.name().map(split_set) else {
-        return Ok(match options.format() {
-            Format::Text => text(&outcome.displayed()),
-            Format::Json => outcome.to_json(),
-            _ => options.render(&outcome.tables()),
-        });
-    };
-    let mut tables = outcome.tables();
-    tables.retain(|table| table.name != "f-scores");
-    let analysis = outcome.sets.iter_mut().rfind(|one| set.is_none_or(|set| one.name == set));
-    let analysis = analysis.context("the test file is blind, so it has no tables")?;
-    name.strip_prefix("by-").map(|by| analysis.break_down(by)).transpose()?;
-    tables.extend(analysis.tables().into_iter().chain([analysis.paper_table()]));
-    Ok(options.render(&TableOptions::pick(name, tables)?))
 }

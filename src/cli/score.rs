@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use pronomix_task::{Resolution, Scores, TaskFile, predictions};
 
 use super::common::print;
-use super::options::{PairOption, read_gold};
+use super::options::PairOption;
 use super::tables::text;
-use crate::evaluate::Signature;
-use crate::report::tables;
+use crate::Progress;
+use crate::jobs::{self, Source};
 
 /// Score predictions as the official scorer does
 #[derive(Args)]
@@ -34,28 +33,14 @@ pub struct Score {
 }
 
 impl Score {
-    pub fn run(self) -> Result<()> {
-        let pair = self.pair.require([&self.gold, &self.predictions])?;
-        if let Some(gold) = &self.coreference {
-            let found =
-                Resolution::read(&TaskFile::open(&self.gold)?, &pair, &self.predictions, gold)?;
-            return print(match self.json {
-                true => format!("{:#}\n", serde_json::json!(found)),
-                false => text(&[tables::resolution(&found)]),
-            });
-        }
-        let file = TaskFile::with_ids(&self.gold, None)?;
-        let gaps = read_gold(&file, &pair)?;
-        let (gold, predicted) = (gaps.gold()?, predictions::read(&self.predictions, &pair, &gaps)?);
-        let (scores, coarse) =
-            (Scores::new(&pair, gold, &predicted), Scores::coarse(&pair, gold, &predicted));
-        let signature = Signature::new(&pair, &file)?;
-        print(if self.json {
-            let mut json = signature.sign(&scores);
-            coarse.iter().for_each(|coarse| json["coarse"] = serde_json::json!(coarse));
-            format!("{json:#}\n")
-        } else {
-            text(&tables::official(&scores, coarse.as_ref(), pair.measure(), &signature.plain()))
-        })
+    pub fn run(self, progress: Progress) -> Result<()> {
+        let job = jobs::Score {
+            gold: self.gold.into(),
+            predictions: Source::Path(self.predictions),
+            pair: self.pair.pair,
+            coreference: self.coreference,
+        };
+        let found = job.execute(progress)?;
+        print(if self.json { format!("{:#}\n", found.json) } else { text(&found.tables) })
     }
 }

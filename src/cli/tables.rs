@@ -2,73 +2,39 @@
 
 use std::io::IsTerminal;
 
-use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
-use serde_json::Value;
+use anyhow::Result;
+use clap::Args;
 
+use crate::report::Report;
 use crate::report::tables::{self, Style, Table};
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    #[value(alias = "md")]
-    Markdown,
-    Csv,
-    Json,
-    Latex,
-}
 
 #[derive(Args)]
 pub struct TableOptions {
     /// How to print the tables
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: Style,
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
     /// Print only this table: scores, f-scores (the paper's Table 1), classes, differences,
     /// class-differences, contributions, confusion or by-pronoun, among others
     #[arg(long, value_name = "NAME")]
-    table: Option<String>,
+    pub table: Option<String>,
 }
 
 impl TableOptions {
-    pub fn format(&self) -> Format {
-        if self.json { Format::Json } else { self.format }
+    pub fn style(&self) -> Style {
+        if self.json { Style::Json } else { self.format }
     }
 
-    pub fn name(&self) -> Option<&str> {
-        self.table.as_deref()
-    }
-
-    /// The tables of that name; `confusion` stands for `confusion:lm` and all its like.
-    pub fn pick(name: &str, mut tables: Vec<Table>) -> Result<Vec<Table>> {
-        let mut known: Vec<_> = tables.iter().map(|table| table.name.clone()).collect();
-        known.dedup_by(|a, b| a.split(':').next() == b.split(':').next());
-        let is_named = |table: &Table| {
-            table
-                .name
-                .strip_prefix(name)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
-        };
-        tables.retain(is_named);
-        let known: Vec<_> = known.iter().filter_map(|name| name.split(':').next()).collect();
-        ensure!(!tables.is_empty(), "there is no table `{name}`; choose from {}", known.join(", "));
-        Ok(tables.into_iter().map(Table::with_booktabs).collect())
-    }
-
-    pub fn render(&self, tables: &[Table]) -> String {
-        let style = match self.format() {
-            Format::Text => return text(tables),
-            Format::Json => {
-                return format!("{:#}\n", tables.iter().map(tables::to_json).collect::<Value>());
-            }
-            Format::Markdown => Style::Markdown,
-            Format::Csv => Style::Csv,
-            Format::Latex => Style::Latex,
-        };
-        tables::render(tables, style)
+    /// What is printed: the table of `report` that is named, or else the `usual` ones or the `json`.
+    pub fn printed(&self, report: Report<'_>, usual: &[Table], json: String) -> Result<String> {
+        let named = self.table.as_ref().map(|name| report.find(name)).transpose()?;
+        Ok(match self.style() {
+            Style::Json if named.is_none() => json,
+            Style::Text => text(named.as_deref().unwrap_or(usual)),
+            style => tables::render(named.as_deref().unwrap_or(usual), style),
+        })
     }
 }
 

@@ -1,16 +1,16 @@
 //! Reasons to doubt a tuned mix.
 
-use super::mix::{Mix, Mixing, tidy};
 use super::sample::Sample;
 use super::{Objective, TIE, grid};
+use crate::mix::{Mix, Mixing, tidy};
 
-/// Weights are far apart if one of them differs by so much.
+/// Weights are far apart if one of them differs by this much.
 const FAR: f64 = 0.3;
 /// Ties are looked for on the finest of these grids that has few enough points.
 const STEPS: [f64; 4] = [0.1, 0.2, 0.5, 1.0];
 const MOST_POINTS: f64 = 300.0;
 
-/// Figures are the objective's.
+/// The scores are the objective's.
 #[derive(Clone, Debug)]
 pub(super) enum Caveat {
     /// Dev has no gap of this class.
@@ -65,16 +65,16 @@ impl Caveat {
 
     /// In words, with the systems called `names`.
     pub fn describe(&self, objective: Objective, names: &[&str]) -> String {
-        let show = |figure: f64| match objective {
-            Objective::LogLoss => format!("{figure:.4}"),
-            _ => format!("{:.2}%", 100.0 * figure),
+        let show = |score: f64| match objective {
+            Objective::LogLoss => format!("{score:.4}"),
+            _ => format!("{:.2}%", 100.0 * score),
         };
-        let point = |(weights, figure): &(Vec<f64>, f64)| {
+        let point = |(weights, score): &(Vec<f64>, f64)| {
             let rounded: Vec<_> =
                 weights.iter().map(|weight| (weight * 1e3).round() / 1e3).collect();
             match rounded[..] {
-                [lambda, _] => format!("λ = {lambda} has {}", show(*figure)),
-                _ => format!("{rounded:?} has {}", show(*figure)),
+                [lambda, _] => format!("λ = {lambda} has {}", show(*score)),
+                _ => format!("{rounded:?} has {}", show(*score)),
             }
         };
         match self {

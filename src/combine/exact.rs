@@ -5,9 +5,9 @@
 
 use pronomix_task::{Class, Tally};
 
-use super::mix::Mix;
 use super::sample::Sample;
 use super::{Objective, TIE, grid};
+use crate::mix::Mix;
 
 /// Breakpoints closer than this are one, and differ only by rounding.
 const NARROWEST: f64 = 1e-9;

@@ -2,46 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use pronomix_task::{Class, Pair, Posteriors, Tally};
+use pronomix_task::{Class, Tally};
 use rayon::prelude::*;
-use serde::Serialize;
 
-use super::mix::{Mix, Mixing, floored_ln, tidy};
 use super::sample::Sample;
 use super::splits::{Fits, Splits};
 use super::{Objective, TIE};
+use crate::mix::{Mix, Mixing, floored_ln, tidy};
 use crate::{Error, Progress, Result};
 
 /// The most points times systems times gaps, which is some minutes of work.
 const MOST_WORK: f64 = 2e10;
-/// So many points are tried at a time.
+/// The number of points that are tried at a time.
 const BATCH: usize = 256;
 const BETWEEN_NOTES: Duration = Duration::from_secs(5);
-
-/// The objective at one λ.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Point {
-    /// The weight of the first system.
-    pub lambda: f64,
-    /// The objective's value.
-    pub score: f64,
-}
-
-/// The objective at λ = 0, `step`, …, 1.
-pub fn curve(
-    pair: &Pair,
-    gold: &[Class],
-    tables: &[Posteriors; 2],
-    objective: Objective,
-    step: f64,
-) -> Result<Vec<Point>> {
-    let sample = Sample::new(pair, gold, tables)?;
-    let point = |weights: Vec<f64>| Point {
-        lambda: weights[0],
-        score: objective.oriented(utility(&sample, objective, &weights)),
-    };
-    Ok(points(step, 2).collect::<Vec<_>>().into_par_iter().map(point).collect())
-}
 
 /// About how many points a grid has.
 pub(super) fn size(step: f64, systems: usize) -> f64 {

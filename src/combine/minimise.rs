@@ -24,17 +24,17 @@ pub(super) fn minimise(
     // The latest moves, each with the change of the gradient over it.
     let mut history: VecDeque<(Vec<f64>, Vec<f64>)> = VecDeque::new();
     for _ in 0..MOST_ITERATIONS {
-        let (mut direction, mut shares) = (gradient.clone(), Vec::new());
+        let (mut direction, mut alphas) = (gradient.clone(), Vec::new());
         for (moved, change) in &history {
-            shares.push(dot(moved, &direction) / dot(moved, change));
-            direction = plus(&direction, -shares[shares.len() - 1], change);
+            alphas.push(dot(moved, &direction) / dot(moved, change));
+            direction = plus(&direction, -alphas[alphas.len() - 1], change);
         }
         let scale =
             history.front().map_or(0.1, |(moved, change)| dot(moved, change) / dot(change, change));
         direction.iter_mut().for_each(|along| *along *= scale);
-        for ((moved, change), share) in history.iter().zip(shares).rev() {
+        for ((moved, change), alpha) in history.iter().zip(alphas).rev() {
             direction =
-                plus(&direction, share - dot(change, &direction) / dot(moved, change), moved);
+                plus(&direction, alpha - dot(change, &direction) / dot(moved, change), moved);
         }
 
         let slope = dot(&gradient, &direction);

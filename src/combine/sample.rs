@@ -1,31 +1,10 @@
 //! The gaps that a mix is fitted on.
 
-use pronomix_task::{Class, GapId, Pair, Posteriors, Tally};
+use pronomix_task::{Class, Pair, Posteriors, Tally};
 
-use crate::{Error, Result};
-
-/// Each table's rows, one after another.
-pub(super) fn flatten(pair: &Pair, tables: &[Posteriors]) -> Result<Vec<Vec<f64>>> {
-    if tables.is_empty()
-        || tables.iter().any(|table| {
-            table.ids() != tables[0].ids() || table.class_count() != pair.class_count()
-        })
-    {
-        return Err(Error::Request(
-            "the tables differ in their gaps or classes; make them from the same file".into(),
-        ));
-    }
-    Ok(tables.iter().map(|table| table.rows().flatten().copied().collect()).collect())
-}
-
-/// The table of rows that lie one after another.
-pub(super) fn to_table(pair: &Pair, ids: &[GapId], rows: &[f64]) -> Posteriors {
-    let mut table = Posteriors::new(pair.class_count());
-    ids.iter()
-        .zip(rows.chunks_exact(pair.class_count()))
-        .for_each(|(&id, row)| table.push(id, row));
-    table
-}
+use crate::Result;
+use crate::error::ensure;
+use crate::mix::flatten;
 
 pub(super) struct Sample {
     pub classes: usize,
@@ -36,12 +15,10 @@ pub(super) struct Sample {
 impl Sample {
     pub fn new(pair: &Pair, gold: &[Class], tables: &[Posteriors]) -> Result<Self> {
         let (classes, tables) = (pair.class_count(), flatten(pair, tables)?);
-        if gold.is_empty() || tables[0].len() != gold.len() * classes {
-            return Err(Error::Request(
-                "the tables do not have one row for each gold class; make them from the gold file"
-                    .into(),
-            ));
-        }
+        ensure!(
+            !gold.is_empty() && tables[0].len() == gold.len() * classes,
+            "the tables do not have one row for each gold class; make them from the gold file"
+        );
         Ok(Self { classes, tables, gold: gold.to_vec() })
     }
 

@@ -5,9 +5,9 @@
 
 use rayon::prelude::*;
 
-use super::mix::{Mix, Mixing, softmax};
 use super::sample::Sample;
 use super::{Correction, Objective, TIE, Tuning};
+use crate::mix::{Mix, Mixing, softmax};
 
 /// The moves of a parameter, in steps. Of equally good ones, the first is taken.
 const MOVES: [f64; 6] = [1.0, -1.0, 2.0, -2.0, 4.0, -4.0];
@@ -24,17 +24,18 @@ struct Search<'a> {
 }
 
 /// `class_counts` give the prior.
-pub(super) fn fit(sample: &Sample, tuning: &Tuning, mixing: Mixing, class_counts: &[usize]) -> Mix {
+pub(super) fn fit(
+    sample: &Sample,
+    objective: Objective,
+    tuning: &Tuning,
+    mixing: Mixing,
+    class_counts: &[usize],
+) -> Mix {
     let (systems, classes) = (sample.tables.len(), sample.classes);
     let mix = Mix::plain(mixing, &vec![1.0 / systems as f64; systems], classes);
-    let mut search = Search {
-        sample,
-        objective: tuning.objective,
-        terms: mix.terms(&sample.tables),
-        mix,
-        utility: 0.0,
-    };
-    search.utility = tuning.objective.of_rows(&sample.gold, &search.mix.apply(&sample.tables));
+    let mut search =
+        Search { sample, objective, terms: mix.terms(&sample.tables), mix, utility: 0.0 };
+    search.utility = objective.of_rows(&sample.gold, &search.mix.apply(&sample.tables));
 
     // A class that was never seen stays neutral: no move favours it, and none drives it out.
     let rarity = |&count: &usize| (count > 0).then(|| -(count as f64 + 1.0).ln());
@@ -53,7 +54,7 @@ pub(super) fn fit(sample: &Sample, tuning: &Tuning, mixing: Mixing, class_counts
                 .map(|class| (0..classes).map(|other| f64::from(class == other)).collect()),
         );
     }
-    let finer = FINER_STEPS.into_iter().filter(|_| tuning.objective == Objective::LogLoss);
+    let finer = FINER_STEPS.into_iter().filter(|_| objective == Objective::LogLoss);
     for step in STEPS.into_iter().chain(finer) {
         for _ in 0..SWEEPS_PER_STEP {
             let before = search.utility;
@@ -102,9 +103,9 @@ impl Search<'_> {
         values: Vec<T>,
         utility: impl Fn(&Self, &T) -> f64 + Sync,
     ) -> Option<T> {
-        let utilitys: Vec<_> = values.par_iter().map(|value| utility(self, value)).collect();
+        let utilities: Vec<_> = values.par_iter().map(|value| utility(self, value)).collect();
         let mut best = None;
-        for (value, utility) in values.into_iter().zip(utilitys) {
+        for (value, utility) in values.into_iter().zip(utilities) {
             if utility > self.utility + TIE {
                 (self.utility, best) = (utility, Some(value));
             }

@@ -1,7 +1,8 @@
 //! How to tune: the flags of `tune`, and the `[combine]` table of a recipe.
 
+use pronomix_task::Pair;
 use serde::{Deserialize, Serialize};
-use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use super::Objective;
 use crate::{Error, Result};
@@ -15,7 +16,6 @@ use crate::{Error, Result};
     Eq,
     Serialize,
     Deserialize,
-    EnumString,
     IntoStaticStr,
     VariantArray,
     EnumMessage,
@@ -47,7 +47,6 @@ pub enum Method {
     Eq,
     Serialize,
     Deserialize,
-    EnumString,
     IntoStaticStr,
     VariantArray,
     EnumMessage,
@@ -70,8 +69,8 @@ pub enum Correction {
 pub struct Tuning {
     /// How the weights are found [default: grid for two plain tables, otherwise linear]
     pub method: Option<Method>,
-    /// The figure to optimise
-    pub objective: Objective,
+    /// The score to optimise [default: the pair's official one]
+    pub objective: Option<Objective>,
     /// The step of the grid
     pub step: f64,
     /// Tune a temperature for each system; in a log-linear mix the weights are that already
@@ -82,27 +81,34 @@ pub struct Tuning {
     pub l2: f64,
     /// The folds of cross-validation by document; 0 skips it
     pub folds: usize,
+    /// How often the documents are dealt into folds [default: 10, and fewer for over 2,000 gaps]
+    pub repeats: Option<usize>,
     /// The weight of the first of two systems, instead of tuning it
     pub lambda: Option<f64>,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        let (objective, correction) = Default::default();
         Self {
             method: None,
-            objective,
+            objective: None,
             step: 0.1,
             temperature: false,
-            correction,
+            correction: Correction::None,
             l2: 100.0,
             folds: 5,
+            repeats: None,
             lambda: None,
         }
     }
 }
 
 impl Tuning {
+    /// The score that is optimised for a pair.
+    pub fn objective_for(&self, pair: &Pair) -> Objective {
+        self.objective.unwrap_or(pair.measure().into())
+    }
+
     fn is_plain(&self) -> bool {
         !self.temperature && self.correction == Correction::None
     }
@@ -115,9 +121,8 @@ impl Tuning {
         })
     }
 
-    /// Refuses settings that do not fit each other or so many systems.
-    #[doc(hidden)]
-    pub fn check(&self, systems: usize) -> Result<()> {
+    /// Refuses settings that do not fit each other or the number of systems.
+    pub(crate) fn check(&self, systems: usize) -> Result<()> {
         let method = self.method_for(systems);
         let complaint = match self.lambda {
             Some(lambda) if !(0.0..=1.0).contains(&lambda) => {
@@ -132,6 +137,9 @@ impl Tuning {
             _ if !(0.0..=1e9).contains(&self.l2) => "l2 is out of range; choose a value from 0 up",
             _ if self.folds == 1 || self.folds > 1000 => {
                 "choose from 2 to 1000 folds, or 0 for none"
+            }
+            _ if self.repeats.is_some_and(|repeats| !(1..=1000).contains(&repeats)) => {
+                "choose from 1 to 1000 repeats"
             }
             _ if method == Method::Auto && self.folds == 0 => {
                 "the method auto chooses by cross-validation; give it 2 folds or more"

@@ -5,8 +5,8 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::mix::Mix;
 use super::sample::Sample;
+use crate::mix::Mix;
 
 /// The default number of splits, and the gaps in all of them beyond which it falls.
 const SPLITS: usize = 10;
@@ -57,7 +57,7 @@ impl Splits {
         self.folds * self.fold_of.len()
     }
 
-    /// The gaps outside the fold that is so far into [`Fits::without`].
+    /// The gaps outside the fold with this index in [`Fits::without`].
     pub fn training(&self, sample: &Sample, index: usize) -> Sample {
         sample.subset(|gap| self.fold_of[index / self.folds][gap] != index % self.folds)
     }

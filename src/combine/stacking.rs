@@ -9,8 +9,8 @@
 
 use super::Objective;
 use super::minimise::minimise;
-use super::mix::{Mix, Mixing, Part, softmax};
 use super::sample::Sample;
+use crate::mix::{Mix, Mixing, Part, softmax};
 
 /// A light penalty on the shared weights and biases keeps them finite on separable data.
 const LIGHT_PENALTY: f64 = 0.1;
@@ -59,23 +59,23 @@ pub(super) fn fit(sample: &Sample, objective: Objective, l2: f64) -> Mix {
             loss -= costs[gold.0] * row[gold.0].max(f64::MIN_POSITIVE).ln();
             row[gold.0] -= 1.0;
             row.iter_mut().for_each(|error| *error *= costs[gold.0]);
-            gradient.iter_mut().zip(&*row).for_each(|(slope, error)| *slope += error);
-            for (slopes, logs) in gradient[deviations..].chunks_exact_mut(classes).zip(&logs) {
-                slopes
+            gradient.iter_mut().zip(&*row).for_each(|(derivative, error)| *derivative += error);
+            for (derivatives, logs) in gradient[deviations..].chunks_exact_mut(classes).zip(&logs) {
+                derivatives
                     .iter_mut()
                     .zip(&*row)
                     .zip(&logs[gap * classes..])
-                    .for_each(|((slope, error), log)| *slope += error * log);
+                    .for_each(|((derivative, error), log)| *derivative += error * log);
             }
         }
         for system in 0..systems {
             gradient[classes + system] =
                 gradient[deviations + system * classes..][..classes].iter().sum();
         }
-        for (at, (slope, value)) in gradient.iter_mut().zip(parameters).enumerate() {
+        for (at, (derivative, value)) in gradient.iter_mut().zip(parameters).enumerate() {
             let penalty = if at < deviations { LIGHT_PENALTY } else { l2 + LIGHT_PENALTY } / gaps;
             loss += penalty * value * value;
-            *slope += 2.0 * penalty * value;
+            *derivative += 2.0 * penalty * value;
         }
         (loss, gradient)
     };

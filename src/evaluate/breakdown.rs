@@ -5,12 +5,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::buckets::Division;
-use crate::evaluate::statistics::{Answers, Estimate, Figure, Replicates};
-use crate::report::tables::{Cell, Filter, Table};
+use super::statistics::{Answers, Estimate, Replicates, Statistic};
 
-/// One system's figures in one bucket, as fractions.
+/// One system's scores in one bucket, as fractions.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct BucketScores {
     /// The system.
     pub name: String,
@@ -28,19 +26,17 @@ pub struct BucketScores {
 
 /// Gaps that are alike in one way.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Bucket {
     /// What they share.
     pub name: String,
     /// Their number.
     pub gaps: usize,
-    /// Each system's figures.
+    /// Each system's scores.
     pub systems: Vec<BucketScores>,
 }
 
 /// The scores by one property of the gaps.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Breakdown {
     /// The property, such as `pronoun`.
     pub name: String,
@@ -70,36 +66,6 @@ impl Breakdown {
         };
         Self { name: division.name.clone(), buckets: kept.into_par_iter().map(bucket).collect() }
     }
-
-    /// A row for each bucket and system, in percent.
-    pub(crate) fn table(&self) -> Table {
-        let figures = [
-            "accuracy", "A low", "A high", "macro-R", "R low", "R high", "macro-F", "F low",
-            "F high",
-        ];
-        let header = [&self.name, "system", "gaps", "right"].into_iter().chain(figures);
-        let mut table = Table::new(&format!("Scores by {}", self.name), header)
-            .named(format!("by-{}", self.name));
-        (table.stub, table.span) = (2, 3);
-        for bucket in &self.buckets {
-            let all = Filter::default().with(&format!("by.{}", self.name), &bucket.name);
-            for (system, scores) in bucket.systems.iter().enumerate() {
-                let mut row = vec![
-                    Cell::text(&bucket.name).opening(all.clone()),
-                    Cell::text(&scores.name).into(),
-                    Cell::count(bucket.gaps).opening(all.clone()),
-                    Cell::count(scores.correct).opening(all.right(system, true)),
-                ];
-                for estimate in [scores.accuracy, scores.macro_recall, scores.macro_f1] {
-                    let [value, low, high] = estimate.with_ends().map(Cell::percent);
-                    row.extend([value.opening(all.right(system, false)), low.into(), high.into()]);
-                }
-                table.push_marked(row);
-            }
-        }
-        table.note("Low and high bound 95% intervals. Macro-R and macro-F are means over the classes that a bucket has gaps of.");
-        table
-    }
 }
 
 fn score(gaps: &[usize], pair: &Pair, names: &[&str], all: Answers<'_>) -> Vec<BucketScores> {
@@ -111,9 +77,10 @@ fn score(gaps: &[usize], pair: &Pair, names: &[&str], all: Answers<'_>) -> Vec<B
         .filter(Groups::are_enough)
         .unwrap_or_else(|| Groups::from_keys(Unit::Gap, gaps));
     let present: Vec<_> = pair.classes().filter(|class| gold.contains(class)).collect();
-    let figures = vec![Figure::Accuracy, Figure::Recall(present.clone()), Figure::F(present)];
+    let statistics =
+        [Statistic::Accuracy, Statistic::Recall(present.clone()), Statistic::F(present)];
     let answers = Answers { gold: &gold, decisions: &decisions, groups: &groups, ..all };
-    let replicates = Replicates::jackknife(answers, figures);
+    let replicates = Replicates::jackknife(answers, &statistics);
     let system = |(system, name): (usize, &&str)| {
         let Scores { correct, classes, .. } = Scores::new(pair, &gold, &decisions[system]);
         let [accuracy, macro_recall, macro_f1] =

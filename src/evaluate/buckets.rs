@@ -9,7 +9,7 @@ use crate::Result;
 /// The bucket of the gaps that have no label or no antecedent.
 const UNLABELLED: &str = "(none)";
 pub(super) const ANTECEDENT_DISTANCE: &str = "antecedent-distance";
-pub(super) const DOCUMENT: &str = "document";
+pub(crate) const DOCUMENT: &str = "document";
 
 /// One way to sort all the gaps.
 #[derive(Clone, Debug)]

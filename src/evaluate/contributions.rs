@@ -4,7 +4,7 @@ use pronomix_task::{Class, Pair, Posteriors, Scores};
 use serde::Serialize;
 
 use super::entry::Entry;
-use crate::combine::Weights;
+use crate::mix::Weights;
 use crate::{Error, Result};
 
 /// What one system adds to the mix.

@@ -1,48 +1,53 @@
 //! The line that makes a score citable, after sacreBLEU's (Post 2018).
 
-use pronomix_task::{Groups, Pair, Scores, TaskFile, Token, Unit};
-use serde_json::{Value, json};
+use std::fmt;
+
+use pronomix_task::{Groups, Pair, TaskFile, Token, Unit};
 use sha2::{Digest, Sha256};
 
+use super::statistics::Resampling;
 use crate::Result;
-use crate::evaluate::statistics::Resampling;
 
 /// What a score was computed by and on.
 #[derive(Clone, Debug)]
-pub(crate) struct Signature(String);
+pub struct Signature {
+    pair: String,
+    pub(crate) measure: String,
+    gold: String,
+    resampling: Option<String>,
+}
 
 impl Signature {
-    /// Names the version, the pair, the measure and the gold file.
-    pub fn new(pair: &Pair, file: &TaskFile) -> Result<Self> {
-        let (version, name, hash) = (env!("CARGO_PKG_VERSION"), pair.name(), hash(pair, file)?);
-        let measure = pair.measure();
-        Ok(Self(format!("pronomix:{version}|pair:{name}|measure:{measure}|gold:{hash}")))
-    }
-
     /// That of scores without intervals.
-    pub fn plain(&self) -> String {
-        format!("{}|resampling:none", self.0)
+    pub(crate) fn new(pair: &Pair, file: &TaskFile) -> Result<Self> {
+        let (measure, gold) = (pair.measure().to_string(), hash(pair, file)?);
+        Ok(Self { pair: pair.name().to_owned(), measure, gold, resampling: None })
     }
 
     /// That of scores with intervals and tests.
-    pub fn resampled(
-        &self,
-        Resampling { resamples, seed, .. }: Resampling,
-        groups: &Groups,
-    ) -> String {
+    pub(super) fn resampled(self, resampling: Resampling, groups: &Groups) -> Self {
         let unit = match groups.unit {
             Unit::Gap => "gaps",
             Unit::Document => "docs",
             Unit::Block(_) => "blocks",
         };
-        format!("{}|resampling:{resamples}x{}{unit}|seed:{seed}", self.0, groups.count())
+        let (Resampling { resamples, seed, .. }, count) = (resampling, groups.count());
+        Self { resampling: Some(format!("{resamples}x{count}{unit}|seed:{seed}")), ..self }
     }
 
-    /// One system's scores as JSON, which is the same from `score`, `compare` and `run`.
-    pub fn sign(&self, scores: &Scores) -> Value {
-        let mut signed = json!(scores);
-        signed["signature"] = self.plain().into();
-        signed
+    pub(crate) fn without_resampling(&self) -> Self {
+        Self { resampling: None, ..self.clone() }
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self { pair, measure, gold, .. }, version) = (self, env!("CARGO_PKG_VERSION"));
+        let resampling = self.resampling.as_deref().unwrap_or("none");
+        write!(
+            formatter,
+            "pronomix:{version}|pair:{pair}|measure:{measure}|gold:{gold}|resampling:{resampling}"
+        )
     }
 }
 

@@ -1,16 +1,17 @@
 //! Intervals and tests for scores on gaps that come in groups.
 
-mod figure;
+mod answers;
 mod interval;
 mod proportion;
 mod replicates;
 mod resampling;
-mod shares;
 mod significance;
+mod statistic;
 
-pub(crate) use figure::Figure;
+pub(crate) use answers::Answers;
 pub use interval::{Estimate, Interval};
-pub(crate) use replicates::{Answers, Replicates, mean};
+pub(crate) use replicates::{Replicates, mean};
 pub use resampling::{By, Resampling};
-pub(crate) use shares::{difference_in_share, share};
-pub(crate) use significance::{holm, p_value};
+pub use significance::Difference;
+pub(crate) use significance::{p_value, p_value_of_sums};
+pub(crate) use statistic::Statistic;

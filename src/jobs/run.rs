@@ -10,7 +10,6 @@ mod outcome;
 mod recipe;
 mod results;
 mod study;
-mod summary;
 
 pub use job::Run;
 pub use options::RunOptions;

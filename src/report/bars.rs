@@ -19,23 +19,23 @@ const MOST_ACROSS: usize = 4;
 pub(super) struct Panel {
     pub name: String,
     pub gaps: usize,
-    /// Each system's figure and its two ends, as fractions.
+    /// Each system's score and its two ends, as fractions.
     pub bars: Vec<[f64; 3]>,
 }
 
-/// One figure of every system, in several classes or buckets.
+/// One score of every system, in several classes or buckets.
 pub(super) struct Bars<'a> {
     pub systems: &'a [&'a str],
     /// What the panels are, such as `class`.
     pub kind: &'a str,
     /// What the bars are, such as `F`.
-    pub figure: &'a str,
+    pub score: &'a str,
     pub panels: Vec<Panel>,
 }
 
 impl Bars<'_> {
     pub fn plot(&self, name: String, set: &str) -> Result<Plot> {
-        let title = format!("{} by {} on {set}, with 95% intervals", self.figure, label(self.kind));
+        let title = format!("{} by {} on {set}, with 95% intervals", self.score, label(self.kind));
         let heading = |panel: &Panel| format!("{} ({})", label(&panel.name), panel.gaps);
         let names = self.systems.iter().chain(&["system"]).map(|name| width(&label(name)));
         let left = 12 + names.max().unwrap_or(0);
@@ -76,10 +76,10 @@ impl Bars<'_> {
                     mesh.disable_y_mesh().max_light_lines(0).bold_line_style(GRID).x_labels(3);
                     mesh.label_style(("sans-serif", 15))
                         .x_label_formatter(&|&x| fixed(x, 0))
-                        .x_desc(format!("{} (%)", self.figure))
+                        .x_desc(format!("{} (%)", self.score))
                         .draw()?;
-                    let x = |share: f64| {
-                        start + 8 + (share * f64::from(wide - 9 - RIGHT)).round() as i32
+                    let x = |fraction: f64| {
+                        start + 8 + (fraction * f64::from(wide - 9 - RIGHT)).round() as i32
                     };
                     for (system, &[value, low, high]) in panel.bars.iter().enumerate() {
                         let y = middle(system);
@@ -90,8 +90,8 @@ impl Bars<'_> {
                         let cap =
                             |end: f64| [(x(end), y), (x(end), y - 3), (x(end), y + 3), (x(end), y)];
                         canvas.draw(&PathElement::new([cap(low), cap(high)].concat(), BLACK))?;
-                        let figure = fixed(100.0 * value, 1);
-                        canvas.draw(&Text::new(figure, (x(high) + 5, y), sized(15, HPos::Left)))?;
+                        let score = fixed(100.0 * value, 1);
+                        canvas.draw(&Text::new(score, (x(high) + 5, y), sized(15, HPos::Left)))?;
                     }
                 }
             }
@@ -111,7 +111,7 @@ impl Bars<'_> {
     }
 
     fn to_csv(&self) -> String {
-        let header = [self.kind, "gaps", "system", self.figure, "low", "high"].map(Cell::text);
+        let header = [self.kind, "gaps", "system", self.score, "low", "high"].map(Cell::text);
         let rows = self.panels.iter().flat_map(|panel| {
             self.systems.iter().zip(&panel.bars).map(|(&system, bar)| {
                 [

@@ -10,9 +10,9 @@ use crate::Result;
 use crate::evaluate::{Analysis, Entry};
 use crate::systems::Focus;
 
-/// A page holds the first so many gaps of a file, which keeps it within some tens of megabytes.
+/// The most gaps of a file on a page, which keeps it within some tens of megabytes.
 const MOST_GAPS: usize = 20_000;
-/// It holds from so few to so many sentences before each gap: fewer, the more gaps there are.
+/// The least and the most sentences before each gap: fewer, the more gaps there are.
 const SENTENCES_BEFORE: (usize, usize) = (3, 20);
 const SENTENCES_BEFORE_ALL_GAPS: usize = 30_000;
 const MOST_CANDIDATES: usize = 16;
@@ -63,7 +63,7 @@ struct Breakdown<'a> {
 pub(super) struct Set<'a> {
     name: &'a str,
     total: usize,
-    /// So many of the systems are no mix.
+    /// The number of systems that are no mix.
     singles: usize,
     systems: Vec<System<'a>>,
     breakdowns: Vec<Breakdown<'a>>,
@@ -148,7 +148,7 @@ impl<'a> Set<'a> {
         Ok(Self {
             name: &analysis.name,
             total: all.ids().len(),
-            singles: analysis.singles,
+            singles: analysis.comparison.singles,
             systems,
             breakdowns: breakdowns
                 .map(|by| Breakdown {

@@ -5,8 +5,8 @@ use plotters::style::text_anchor::HPos;
 use pronomix_task::Scores;
 
 use super::canvas::{self, Plot, colour, font, label, width};
+use super::{scores, tables};
 use crate::Result;
-use crate::report::tables;
 
 /// In pixels: a row, and the room for the name of the top axis and for its classes.
 const ROW: i32 = 30;
@@ -40,12 +40,13 @@ pub(super) fn confusion(name: String, title: String, scores: &Scores) -> Result<
                 centred(),
             ))?;
             for (&gaps, column) in counts.iter().zip(0..) {
-                let (start, share) =
+                let (start, fraction) =
                     (left + column * wide, gaps as f64 / class.support.max(1) as f64);
                 let cell = [(start, top), (start + wide - 1, top + ROW - 1)];
-                canvas.draw(&Rectangle::new(cell, colour(0).mix(0.04 + 0.96 * share).filled()))?;
+                canvas
+                    .draw(&Rectangle::new(cell, colour(0).mix(0.04 + 0.96 * fraction).filled()))?;
                 if gaps > 0 {
-                    let ink = centred().color(if share > 0.7 { &WHITE } else { &BLACK });
+                    let ink = centred().color(if fraction > 0.7 { &WHITE } else { &BLACK });
                     canvas.draw(&Text::new(
                         gaps.to_string(),
                         (start + wide / 2, top + ROW / 2),
@@ -56,5 +57,5 @@ pub(super) fn confusion(name: String, title: String, scores: &Scores) -> Result<
         }
         Ok(())
     })?;
-    Ok(Plot { name, title, svg, csv: tables::to_csv(&tables::confusion("", scores)) })
+    Ok(Plot { name, title, svg, csv: tables::to_csv(&scores::confusion("", scores, 0)) })
 }

@@ -4,25 +4,25 @@ use std::collections::BTreeMap;
 
 use minijinja::Environment;
 use minijinja::value::Serde;
-use pronomix_task::Pair;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::breakdowns;
 use super::canvas::Plot;
+use super::contents::Report;
 use super::examples::Set;
 use super::plots::{self, file_part};
-use crate::combine::CrossValidated;
+use super::tables::{self, Style, Table};
+use crate::combine::Tuned;
 use crate::evaluate::Analysis;
-use crate::report::tables::{self, Style, Table};
 use crate::{Error, Result};
 
-/// The table of a breakdown has so many buckets, and one with more than these has no plot.
+/// The most buckets in the table of a breakdown, and in one that has a plot.
 const MOST_BUCKETS: usize = 50;
 const MOST_PANELS: usize = 12;
 
 /// A report, ready to be written.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Rendered {
     /// The page, with its plots, data, styles and script inside.
     pub html: String,
@@ -47,24 +47,33 @@ struct Data<'a> {
 
 impl Rendered {
     /// The report of some files with the same systems, such as dev and test. The last comes first.
-    pub fn new(analyses: &[Analysis], tuning: Option<&CrossValidated>) -> Result<Self> {
-        let first =
-            analyses.first().ok_or_else(|| Error::Request("give a file to report on".into()))?;
-        Self::with_tuning(&first.pair, analyses, tuning.map(|tuning| first.tuning_table(tuning)))
+    pub fn new(analyses: &[Analysis], tuned: Option<&Tuned>) -> Result<Self> {
+        Report { sets: analyses, tuned, apt: None }.page()
     }
+}
 
-    pub(crate) fn with_tuning(
-        pair: &Pair,
-        analyses: &[Analysis],
-        tuning: Option<Table>,
-    ) -> Result<Self> {
-        let mut blocks = Blocks::default();
+/// Fills the template of a page, and gives it the style.
+pub(super) fn fill(template: &str, mut context: Value) -> Result<String> {
+    context["style"] = include_str!("page/style.css").into();
+    let page = Environment::new().render_named_str("page.html", template, Serde(&context));
+    Ok(page.map_err(refuse)? + "\n")
+}
+
+fn refuse(error: impl std::error::Error) -> Error {
+    Error::Request(format!("cannot write the report: {error}"))
+}
+
+impl Report<'_> {
+    /// The page, on which the main file comes first.
+    pub fn page(&self) -> Result<Rendered> {
+        let (analyses, pair, mut blocks) = (self.sets, &self.set(None)?.pair, Blocks::default());
         let sets: Vec<_> =
-            analyses.iter().rev().map(|one| blocks.set(one)).collect::<Result<_>>()?;
+            analyses.iter().rev().map(|one| blocks.set(self, one)).collect::<Result<_>>()?;
 
-        let mut mix: Vec<_> = tuning.iter().map(|table| blocks.table(table, None)).collect();
-        if let Some(table) = Analysis::lambda_table(analyses) {
-            mix.extend([blocks.plot(plots::lambda(analyses)?), blocks.table(&table, None)]);
+        let mut mix = Vec::from_iter(self.tuning_table().map(|table| blocks.table(&table, None)));
+        if let Some(table) = self.lambda_table() {
+            let plot = plots::lambda(&analyses[0], self.curves())?;
+            mix.extend([blocks.plot(plot), blocks.table(&table, None)]);
         }
         let mut learning = Vec::new();
         for (system, entry) in analyses.iter().take(1).flat_map(|one| &one.entries).enumerate() {
@@ -80,41 +89,34 @@ impl Rendered {
             sets: analyses.iter().rev().map(Set::new).collect::<Result<_>>()?,
             downloads: &blocks.downloads,
         };
-        let refuse = |error: &dyn std::error::Error| {
-            Error::Request(format!("cannot write the report: {error}"))
-        };
         // In JSON, `\u003c` is `<`: so no sentence can close the script element.
-        let data =
-            serde_json::to_string(&data).map_err(|error| refuse(&error))?.replace('<', "\\u003c");
+        let data = serde_json::to_string(&data).map_err(refuse)?.replace('<', "\\u003c");
         let context = json!({
             "pair": pair.name(), "sets": sets, "mix": mix, "learning": learning, "data": data,
-            "style": include_str!("page/style.css"),
             "scripts": [
                 include_str!("page/search.js"), include_str!("page/example.js"),
                 include_str!("page/filters.js"), include_str!("page/main.js"),
             ],
         });
-        let html = Environment::new()
-            .render_named_str("page.html", include_str!("page/page.html"), Serde(&context))
-            .map_err(|error| refuse(&error))?;
-        Ok(Self { html: html + "\n", plots: blocks.plots })
+        Ok(Rendered { html: fill(include_str!("page/page.html"), context)?, plots: blocks.plots })
     }
 }
 
 impl Blocks {
-    fn set(&mut self, analysis: &Analysis) -> Result<Value> {
+    fn set(&mut self, report: &Report<'_>, analysis: &Analysis) -> Result<Value> {
         let set = Some(analysis.name.as_str());
-        let summary = analysis.summary();
+        let summary = report.with_apt(analysis, analysis.summary());
         let mut scores = vec![self.table(&summary[0], set), self.plot(plots::f_scores(analysis)?)];
         let rest = [analysis.paper_table()].into_iter().chain(summary.into_iter().skip(1));
         scores.extend(
-            rest.chain(analysis.class_difference_tables()).map(|table| self.table(&table, set)),
+            rest.chain(analysis.class_differences.iter().map(breakdowns::class_differences))
+                .map(|table| self.table(&table, set)),
         );
 
         let mut confusion = Vec::new();
-        for (system, table) in analysis.comparison.confusion_tables().iter().enumerate() {
+        for (system, table) in analysis.comparison.confusion_tables().enumerate() {
             let (mut block, plot) =
-                (self.table(table, set), self.plot(plots::confusion(analysis, system)?));
+                (self.table(&table, set), self.plot(plots::confusion(analysis, system)?));
             // The table is the heat map of the page, and the picture is there to be saved.
             block["downloads"]["SVG"] = plot["downloads"]["SVG"].clone();
             confusion.push(block);
@@ -123,8 +125,8 @@ impl Blocks {
         let mut breakdowns = Vec::new();
         for (index, division) in analysis.divisions.iter().enumerate() {
             let (breakdown, buckets) =
-                (analysis.breakdown(division, MOST_BUCKETS)?, division.buckets.len());
-            let (mut table, mut blocks) = (breakdown.table(), Vec::new());
+                (analysis.breakdown(&division.name, MOST_BUCKETS)?, division.buckets.len());
+            let (mut table, mut blocks) = (breakdowns::breakdown(&breakdown), Vec::new());
             if buckets > MOST_BUCKETS {
                 table.note(format!("These are the {MOST_BUCKETS} largest of {buckets} buckets; `compare --breakdown` prints them all."));
             }
@@ -150,11 +152,8 @@ impl Blocks {
             .map(file_part)
             .collect::<Vec<_>>()
             .join("-");
-        let latex = self.offer(
-            &stem,
-            "tex",
-            tables::render(&[table.clone().with_booktabs()], Style::Latex),
-        );
+        let latex =
+            self.offer(&stem, "tex", tables::render(std::slice::from_ref(table), Style::Latex));
         let csv = self.offer(&stem, "csv", tables::to_csv(table));
         json!({
             "title": table.title, "table": tables::linked_html(table, set),

@@ -7,8 +7,7 @@ use super::canvas::{Plot, label};
 use super::heat_map;
 use super::lines::Lines;
 use crate::Result;
-use crate::combine::{Objective, Point};
-use crate::evaluate::{Analysis, Breakdown, Entry, GOLD};
+use crate::evaluate::{Analysis, Breakdown, Entry, GOLD, Objective, Point};
 
 /// Whatever of a name is safe in that of a file.
 pub(super) fn file_part(name: &str) -> String {
@@ -32,11 +31,11 @@ pub(super) fn f_scores(analysis: &Analysis) -> Result<Plot> {
         Panel { name: class.class.clone(), gaps: class.support, bars: bars.collect() }
     };
     let panels = systems[0].scores.classes.iter().enumerate().map(panel).collect();
-    Bars { systems: &analysis.names(), kind: "class", figure: "F", panels }
-        .plot(format!("{}-f-scores", analysis.name), &analysis.set())
+    Bars { systems: &analysis.names(), kind: "class", score: "F", panels }
+        .plot(format!("{}-f-scores", analysis.name), &analysis.title())
 }
 
-/// Each bucket's accuracy. The breakdown is so far into those of the analysis.
+/// Each bucket's accuracy. The breakdown has this index among those of the analysis.
 pub(super) fn accuracy(analysis: &Analysis, index: usize, breakdown: &Breakdown) -> Result<Plot> {
     let panels = breakdown.buckets.iter().map(|bucket| Panel {
         name: bucket.name.clone(),
@@ -46,32 +45,32 @@ pub(super) fn accuracy(analysis: &Analysis, index: usize, breakdown: &Breakdown)
     Bars {
         systems: &analysis.names(),
         kind: &breakdown.name,
-        figure: "Accuracy",
+        score: "Accuracy",
         panels: panels.collect(),
     }
-    .plot(format!("{}-by-{}", analysis.name, numbered(index, &breakdown.name)), &analysis.set())
+    .plot(format!("{}-by-{}", analysis.name, numbered(index, &breakdown.name)), &analysis.title())
 }
 
 pub(super) fn confusion(analysis: &Analysis, system: usize) -> Result<Plot> {
-    let standing = &analysis.comparison.systems[system];
-    let name = format!("{}-confusion-{}", analysis.name, numbered(system, &standing.name));
-    let title = format!("Gaps confused by {} on {}", label(&standing.name), analysis.set());
-    heat_map::confusion(name, title, &standing.scores)
+    let own = &analysis.comparison.systems[system];
+    let name = format!("{}-confusion-{}", analysis.name, numbered(system, &own.name));
+    let title = format!("Gaps confused by {} on {}", label(&own.name), analysis.title());
+    heat_map::confusion(name, title, &own.scores)
 }
 
-/// The objective along λ for each file, with the chosen λ marked. There must be one.
-pub(super) fn lambda(analyses: &[Analysis]) -> Result<Plot> {
-    let Analysis { objective, lambda, entries, pair, .. } = &analyses[0];
+/// The objective along λ for each file, with the chosen λ marked.
+pub(super) fn lambda(analysis: &Analysis, curves: Vec<(String, Vec<Point>)>) -> Result<Plot> {
+    let Analysis { objective, lambda, entries, pair, .. } = analysis;
     let (scale, unit, decimals) =
         if *objective == Objective::LogLoss { (1.0, "", 3) } else { (100.0, " (%)", 1) };
-    let series = |(set, curve): (&str, &[Point])| {
+    let series = |(set, curve): (String, Vec<Point>)| {
         let points = curve.iter().map(|point| (point.lambda, scale * point.score));
-        (if set == GOLD { analyses[0].set() } else { set.to_owned() }, points.collect())
+        (if set == GOLD { analysis.title() } else { set }, points.collect())
     };
     let [first, second] =
         [0, 1].map(|part| entries.get(part).map_or(String::new(), |entry| label(&entry.name)));
     let lines = Lines {
-        series: Analysis::all_curves(analyses).into_iter().map(series).collect(),
+        series: curves.into_iter().map(series).collect(),
         names: [
             "set".to_owned(),
             format!("λ, the weight of {first}"),
@@ -85,36 +84,23 @@ pub(super) fn lambda(analyses: &[Analysis]) -> Result<Plot> {
     lines.plot("lambda".to_owned(), format!("Interpolating {first} and {second}, {}", pair.name()))
 }
 
-/// The SVG of some lines over a study's variants, which `ticks` name.
-pub(crate) fn variants(
-    pair: &str,
-    [x, y]: [String; 2],
-    ticks: Vec<String>,
-    series: Vec<(String, Vec<(f64, f64)>)>,
-) -> Result<String> {
-    let title = format!("Varying {}, {pair}", label(&x));
-    let lines =
-        Lines { series, names: ["system".to_owned(), x, y], mark: None, values: None, ticks };
-    lines.plot("study".to_owned(), title).map(|plot| plot.svg)
-}
-
 /// A network's training loss and, if it was checked, its dev macro-recall; one line for each seed.
 pub(super) fn learning(
     system: usize,
     Entry { name, curve, .. }: &Entry,
     pair: &str,
 ) -> Result<Vec<Plot>> {
-    type Figure = fn(&Check) -> Option<f64>;
-    let figures: [(_, _, Figure); 2] = [
+    type Value = fn(&Check) -> Option<f64>;
+    let values: [(_, _, Value); 2] = [
         ("loss", "training loss", |check| check.loss),
         ("dev", "dev macro-R (%)", |check| Some(100.0 * check.dev?.macro_recall)),
     ];
     let mut plots = Vec::new();
-    for (file, axis, figure) in figures {
+    for (file, axis, value) in values {
         let series = |checks: &[Check]| {
             let points = checks
                 .iter()
-                .filter_map(|check| Some((check.epoch, figure(check).filter(|y| y.is_finite())?)));
+                .filter_map(|check| Some((check.epoch, value(check).filter(|y| y.is_finite())?)));
             (format!("seed {}", checks[0].seed), points.collect::<Vec<_>>())
         };
         let series: Vec<_> = curve.chunk_by(|a, b| a.seed == b.seed).map(series).collect();

@@ -22,8 +22,7 @@ fn is_plot(stem: &str) -> bool {
 pub struct StalePlots(Vec<PathBuf>);
 
 impl StalePlots {
-    pub fn find(folder: Option<&Path>, new: &[(String, String)]) -> Self {
-        let Some(folder) = folder else { return Self(Vec::new()) };
+    pub fn find(folder: &Path, new: &[(String, String)]) -> Self {
         let is_stale = |name: &str| {
             name.strip_suffix(".svg").is_some_and(is_plot) && new.iter().all(|plot| plot.0 != name)
         };

@@ -7,7 +7,7 @@ use pronomix_task::{Pair, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use super::{Prediction, System, registry};
-use crate::combine::Weights;
+use crate::mix::Weights;
 use crate::store::Card;
 use crate::store::names::{COMBINED, WEIGHTS_FILE, member_folder};
 use crate::{Context, Error, Result};

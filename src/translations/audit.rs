@@ -2,6 +2,5 @@
 
 mod doubt;
 mod findings;
-mod output;
 
-pub(crate) use findings::Audit;
+pub(crate) use findings::{Audit, Finding};

@@ -1,6 +1,6 @@
 //! How often the intervals cover the truth, with the classes and documents of the real test files.
 
-use pronomix::compare::{Comparison, Entry, Resampling};
+use pronomix::compare::{Comparison, Entry, Options, Resampling};
 use pronomix::task::{Gaps, Groups, Pair, Posteriors, Tally, TaskFile};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -34,8 +34,13 @@ fn coverage(pair: &Pair, gaps: &Gaps, rare_recall: f64, spread: f64) -> f64 {
             table.push(id, &row);
         }
         let resampling = Resampling { resamples: 200, seed, ..Resampling::default() };
-        let comparison =
-            Comparison::new(pair, gaps, &[Entry::new("", table)], None, resampling).unwrap();
+        let comparison = Comparison::new(
+            pair,
+            gaps,
+            &[Entry::new("", table)],
+            &Options { resampling, ..Options::default() },
+        )
+        .unwrap();
         let interval = comparison.systems[0].intervals.macro_recall;
         (interval.low..=interval.high).contains(&truth)
     };

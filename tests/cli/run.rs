@@ -16,7 +16,7 @@ fn blinded(text: &str) -> String {
 fn the_demo_prints_table_one_and_leaves_a_run_folder() {
     let scratch = Scratch::new();
     let (printed, notes) = scratch.sh("pronomix demo --out exp");
-    for expected in ["NN     LM  NN+LM", "elles", "Macro-F", "Macro-R", "λ = ", "model-written"] {
+    for expected in ["NN+LM (held out)", "elles", "Macro-F", "Macro-R", "λ = ", "model-written"] {
         assert!(printed.contains(expected), "{expected}\n{printed}");
     }
     assert!(notes.contains("networks run on "), "{notes}");
@@ -62,7 +62,7 @@ fn the_stages_one_by_one_give_what_run_gives() {
     assert!(
         tuned
             .lines()
-            .skip(1)
+            .skip(2)
             .take(11)
             .all(|line| printed.contains(line.trim_end_matches([' ', '*']))),
         "{tuned}"
@@ -84,7 +84,10 @@ fn a_blind_test_file_gets_the_same_predictions_and_no_scores() {
     scratch.ok(&quick("--out open"));
     scratch.put("test.en-fr.data", blinded(&scratch.text("test.en-fr.data")));
     let printed = scratch.ok(&quick("--out blind"));
-    assert!(printed.contains("F on en-fr dev") && !printed.contains("test"), "{printed}");
+    assert!(
+        printed.contains("F-scores (%) on en-fr dev") && !printed.contains("test"),
+        "{printed}"
+    );
     assert!(scratch.json("blind/scores.json").get("test").is_none());
     assert_eq!(scratch.text("blind/test.combined.csv"), scratch.text("open/test.combined.csv"));
 

@@ -1,14 +1,14 @@
 //! The library's own types as flags and their values.
 
 use clap::builder::PossibleValue;
-use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum};
-use pronomix_task::Pair;
 use strum::{EnumMessage, VariantArray};
 
 use crate::combine::{Correction, Method, Objective, Tuning};
 use crate::evaluate::{By, Resampling};
+use crate::jobs::compare::Set;
 use crate::ngram::Format;
+use crate::report::tables::Style;
 
 /// The variants of an enum are a flag's values, and their documentation is the help.
 macro_rules! values {
@@ -27,7 +27,7 @@ macro_rules! values {
     )+};
 }
 
-values!(By, Correction, Format, Method, Objective);
+values!(By, Correction, Format, Method, Objective, Set, Style);
 
 /// Makes each field of a struct a flag.
 macro_rules! flags {
@@ -67,9 +67,9 @@ flags!(Tuning {
     /// How the weights are found [default: grid for two plain tables, otherwise linear]
     #[arg(long)]
     method: Option<Method>,
-    /// The figure to optimise [default: the pair's official score]
-    #[arg(long, value_enum, default_value_t, hide_default_value = true)]
-    objective: Objective,
+    /// The score to optimise [default: the pair's official one]
+    #[arg(long)]
+    objective: Option<Objective>,
     /// The step of the grid
     #[arg(long, default_value_t = Tuning::default().step)]
     step: f64,
@@ -85,52 +85,20 @@ flags!(Tuning {
     /// The folds of cross-validation by document; 0 skips it
     #[arg(long, default_value_t = Tuning::default().folds)]
     folds: usize,
+    /// How often the documents are dealt into folds [default: 10, and fewer for over 2,000 gaps]
+    #[arg(long, value_name = "N")]
+    repeats: Option<usize>,
     /// The weight of the first of two systems, instead of tuning it
     #[arg(long, allow_negative_numbers = true)]
     lambda: Option<f64>,
 });
-
-/// The flags of tuning, whose objective is the pair's unless one is given.
-pub struct TuningOptions {
-    tuning: Tuning,
-    has_objective: bool,
-}
-
-impl TuningOptions {
-    pub fn for_pair(&self, pair: &Pair) -> Tuning {
-        let objective =
-            if self.has_objective { self.tuning.objective } else { pair.measure().into() };
-        Tuning { objective, ..self.tuning.clone() }
-    }
-}
-
-impl Args for TuningOptions {
-    fn augment_args(command: Command) -> Command {
-        Tuning::augment_args(command)
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Tuning::augment_args_for_update(command)
-    }
-}
-
-impl FromArgMatches for TuningOptions {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let has_objective = matches.value_source("objective") == Some(ValueSource::CommandLine);
-        Ok(Self { tuning: Tuning::from_arg_matches(matches)?, has_objective })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|new| *self = new)
-    }
-}
 
 flags!(Resampling {
     /// What is resampled
     #[arg(long, value_enum, default_value_t)]
     by: By,
     /// The resamples for the intervals, and the shuffles for the test
-    #[arg(long, value_name = "N", default_value_t = Resampling::default().resamples, value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = Resampling::default().resamples)]
     resamples: u32,
     /// The seed of both
     #[arg(long, value_name = "N", default_value_t = Resampling::default().seed)]

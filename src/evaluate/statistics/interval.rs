@@ -1,4 +1,4 @@
-//! A figure's uncertainty.
+//! A score's uncertainty.
 
 use serde::Serialize;
 
@@ -11,11 +11,10 @@ pub struct Interval {
     pub high: f64,
 }
 
-/// A figure with its 95% interval.
+/// A score with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Estimate {
-    /// The figure.
+    /// The score.
     pub value: f64,
     /// Its interval.
     #[serde(flatten)]
@@ -29,7 +28,7 @@ impl Estimate {
         Self { value, interval: Interval { low, high } }
     }
 
-    /// The figure, and then its two ends.
+    /// The score, and then its two ends.
     pub(crate) fn with_ends(&self) -> [f64; 3] {
         [self.value, self.interval.low, self.interval.high]
     }

@@ -23,8 +23,8 @@ thread_local! {
 
 /// The half width of the normal approximation's 95% interval.
 pub(super) fn normal_margin(successes: usize, trials: usize) -> f64 {
-    let share = successes as f64 / trials as f64;
-    Z * (share * (1.0 - share) / trials as f64).sqrt()
+    let p = successes as f64 / trials as f64;
+    Z * (p * (1.0 - p) / trials as f64).sqrt()
 }
 
 /// The ends of the 95% interval. There must be a trial.

@@ -5,6 +5,9 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
+use crate::Result;
+use crate::error::ensure;
+
 /// What is resampled.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray, EnumMessage,
@@ -36,9 +39,21 @@ impl Default for Resampling {
 }
 
 impl Resampling {
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(
+            (100..=1_000_000).contains(&self.resamples),
+            "choose from 100 to 1000000 resamples"
+        );
+        Ok(())
+    }
+
     /// What is drawn whole.
     pub(crate) fn groups(&self, gaps: &Gaps) -> Groups {
         if self.by == By::Gap { Groups::by_gap(gaps) } else { Groups::by_document(gaps) }
+    }
+
+    pub(crate) fn describe(&self, groups: &Groups) -> String {
+        format!("{} resamples of {groups}; seed {}", self.resamples, self.seed)
     }
 
     /// Each resample has its own stream, so the result does not depend on the threads.

@@ -1,53 +1,88 @@
-//! The paired test: approximate randomisation (Noreen 1989) of the difference in macro-recall.
+//! The paired test: approximate randomisation (Noreen 1989).
+//!
+//! If two systems are alike, it makes no difference which of them answered for any one group. The
+//! p-value is how often random swaps leave a difference at least as large, either way.
 
-use pronomix_task::{Class, Groups, Tally};
+use pronomix_task::{Groups, Tally};
 use rand::Rng;
 use rayon::prelude::*;
 
-use super::Resampling;
+use super::answers::sum_by_group;
+use super::{Answers, Estimate, Resampling};
 
-/// If two systems are alike, it makes no difference which of them answered for any one group.
-/// This is the share of random swaps that leave a difference at least as large, either way.
-pub(crate) fn p_value(
-    classes: usize,
-    gold: &[Class],
-    [first, second]: [&[Class]; 2],
-    groups: &Groups,
-    resampling: Resampling,
-) -> f64 {
-    // Macro-recall is a sum over gaps, so a swap just changes the sign of its group's share.
-    let support = Tally::support_of(classes, gold);
-    let mut shares = vec![0.0; groups.count()];
-    for (gap, &class) in gold.iter().enumerate() {
-        shares[groups.of_gap[gap]] += (f64::from(first[gap] == class)
-            - f64::from(second[gap] == class))
-            / support[class.0] as f64;
-    }
-    swapped_as_large(shares, resampling)
+/// How far one system's score is above another's.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    /// The one system.
+    pub first: String,
+    /// The other.
+    pub second: String,
+    /// The first's score less the second's, with both systems on the same resamples.
+    pub estimate: Estimate,
+    /// How often swapping the two systems' answers at random gives as large a difference.
+    pub p: f64,
+    /// The same after Holm's correction for testing all pairs.
+    pub p_holm: f64,
+    /// The indices of the two.
+    pub(crate) systems: [usize; 2],
 }
 
-/// The p-value, from what each group adds to the difference.
-pub(super) fn swapped_as_large(mut shares: Vec<f64>, resampling: Resampling) -> f64 {
-    shares.retain(|&share| share != 0.0);
-    let observed = shares.iter().sum::<f64>().abs();
+impl Difference {
+    /// Every pair of some numbered systems, the later one first. `test` gives the estimate and p.
+    pub(crate) fn of<'a>(
+        systems: impl Iterator<Item = (usize, &'a str)>,
+        test: impl Fn([usize; 2]) -> (Estimate, f64),
+    ) -> Vec<Self> {
+        let (systems, mut all): (Vec<_>, _) = (systems.collect(), Vec::new());
+        for (at, &(other, second)) in systems.iter().enumerate() {
+            for &(one, first) in &systems[at + 1..] {
+                let (estimate, p) = test([one, other]);
+                let [first, second] = [first, second].map(str::to_owned);
+                all.push(Self { first, second, estimate, p, p_holm: p, systems: [one, other] });
+            }
+        }
+        let adjusted = holm(&all.iter().map(|one| one.p).collect::<Vec<_>>());
+        all.iter_mut().zip(adjusted).for_each(|(one, p)| one.p_holm = p);
+        all
+    }
+
+    /// Whether p is below 0.05 after Holm's correction.
+    pub fn is_significant(&self) -> bool {
+        self.p_holm < 0.05
+    }
+}
+
+/// The p-value of two systems' difference in macro-recall.
+pub(crate) fn p_value(answers: Answers<'_>, systems: [usize; 2], resampling: Resampling) -> f64 {
+    let [first, second] = systems.map(|system| &answers.decisions[system]);
+    let support = Tally::support_of(answers.classes, answers.gold);
+    let terms = answers.gold.iter().enumerate().map(|(gap, &gold)| {
+        (f64::from(first[gap] == gold) - f64::from(second[gap] == gold)) / support[gold.0] as f64
+    });
+    p_value_of_sums(&terms.collect::<Vec<_>>(), answers.groups, resampling)
+}
+
+/// The p-value of a difference that is a sum of a term for each gap. A swap changes the sign of
+/// its group's terms.
+pub(crate) fn p_value_of_sums(terms: &[f64], groups: &Groups, resampling: Resampling) -> f64 {
+    let mut sums = sum_by_group(groups, terms);
+    sums.retain(|&sum| sum != 0.0);
+    let observed = sums.iter().sum::<f64>().abs();
     let is_as_large = |&index: &u32| {
         let mut rng = resampling.generator(index);
-        let swapped = |shares: &[f64]| {
+        let swapped = |sums: &[f64]| {
             let signs = rng.next_u64();
-            shares
-                .iter()
-                .zip(0..)
-                .map(|(share, bit)| share * (1.0 - 2.0 * (signs >> bit & 1) as f64))
-                .sum::<f64>()
+            let signed = |(sum, bit): (&f64, u32)| sum * (1.0 - 2.0 * (signs >> bit & 1) as f64);
+            sums.iter().zip(0..).map(signed).sum::<f64>()
         };
-        shares.chunks(64).map(swapped).sum::<f64>().abs() >= observed - 1e-12
+        sums.chunks(64).map(swapped).sum::<f64>().abs() >= observed - 1e-12
     };
     let count = (0..resampling.resamples).into_par_iter().filter(is_as_large).count();
     (count + 1) as f64 / (f64::from(resampling.resamples) + 1.0)
 }
 
 /// Holm's (1979) adjusted p-values, in the same order.
-pub(crate) fn holm(p_values: &[f64]) -> Vec<f64> {
+fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<_> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let (mut adjusted, mut highest) = (vec![0.0; p_values.len()], 0.0f64);

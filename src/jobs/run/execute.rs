@@ -78,7 +78,7 @@ impl Run {
             threads: rayon::current_num_threads(),
             device: self.recipe.has_network().then(|| context.device_name()).transpose()?,
             outputs: Vec::new(),
-            combine: toml::Table::try_from(self.recipe.tuning_for(&self.pair)).unwrap_or_default(),
+            combine: toml::Table::try_from(&self.recipe.tuning).unwrap_or_default(),
             system: self.recipe.members.iter().map(describe).collect(),
             input: self.inputs()?.checksums()?,
             overlap,

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use pronomix_task::{Error as FileError, TaskFile, input};
 use serde_json::Value;
 
-use crate::combine::{Point, Tuning, Weights};
+use crate::combine::{Tuning, Weights};
+use crate::evaluate::Point;
 use crate::store::names::*;
 use crate::store::{self, InputRecord, Manifest};
 use crate::{Error, Result};
@@ -41,11 +42,11 @@ impl FinishedRun {
         Some((Self::open(pronomix_task::output::folder_of(table)).ok()?, set))
     }
 
-    /// What is read from the folder, beside the systems' own tables.
-    pub fn files(&self, set: &str) -> Vec<PathBuf> {
-        let names =
-            [MANIFEST_FILE, WEIGHTS_FILE, SCORES_FILE, HELD_OUT_FILE, &table_file(set, COMBINED)];
-        names.map(|name| self.folder.join(name)).into()
+    /// The files that may be read from the folder.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let mixes = ["dev", "test"].map(|set| self.table(set, COMBINED));
+        let names = [MANIFEST_FILE, WEIGHTS_FILE, SCORES_FILE, HELD_OUT_FILE];
+        names.map(|name| self.folder.join(name)).into_iter().chain(mixes)
     }
 
     pub fn tuning(&self) -> Tuning {

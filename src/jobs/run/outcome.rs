@@ -5,108 +5,77 @@ use std::fmt;
 use pronomix_task::Pair;
 use serde_json::json;
 
-use super::summary::Summary;
-use crate::Result;
-use crate::combine::CrossValidated;
-use crate::evaluate::{Analysis, Comparison};
-use crate::report::Rendered;
-use crate::report::tables::{self, Scale, Style, Table};
+use crate::combine::Tuned;
+use crate::evaluate::Analysis;
+use crate::report::tables::{self, Style, Table};
+use crate::report::{Report, json};
 use crate::store::names::COMBINED;
 
-/// The result of a run. Displayed, it is the λ curve and the paper's Table 1.
+/// The result of a run. Displayed, it is the λ curve, the paper's Table 1 and the tuning.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Outcome {
     /// The language pair.
     pub pair: Pair,
     /// The name of each system in files, and last that of their mix if there is one.
     pub names: Vec<String>,
     /// The mix, and how it was chosen.
-    pub tuning: CrossValidated,
+    pub tuning: Tuned,
     /// Dev, on which the mix is tested held out, and then test unless it is blind.
     pub sets: Vec<Analysis>,
-    /// Dev with the mix as it was tuned, which flatters it.
-    pub(crate) tuned_on_dev: Comparison,
 }
 
 impl Outcome {
-    pub(crate) fn summary(&self) -> Summary<'_> {
-        let sets = self.sets.iter().enumerate().map(|(index, set)| {
-            let comparison = if index == 0 { &self.tuned_on_dev } else { &set.comparison };
-            (set.name.as_str(), comparison, set.curves.first().map_or(&[][..], |(_, curve)| curve))
-        });
-        Summary {
-            pair: &self.pair,
-            names: &self.names,
-            tuned: &self.tuning.tuned,
-            sets: sets.collect(),
-        }
-    }
-
-    /// The tuning, unless the run has one system as it is.
-    fn mixing(&self) -> Option<&CrossValidated> {
-        Some(&self.tuning).filter(|tuning| !tuning.tuned.weights.changes_nothing())
+    /// All its tables, and its page.
+    pub fn report(&self) -> Report<'_> {
+        let tuned = Some(&self.tuning).filter(|tuned| !tuned.weights.changes_nothing());
+        Report { sets: &self.sets, tuned, apt: None }
     }
 
     /// Reasons to doubt the mix.
     pub fn warnings(&self) -> Vec<String> {
-        self.mixing().map(|tuning| tuning.warnings(&self.sets[0].names())).unwrap_or_default()
+        self.report().tuned.map(|tuned| tuned.warnings(&self.sets[0].names())).unwrap_or_default()
     }
 
     /// The contents of `scores.json`.
     pub fn to_json(&self) -> String {
-        let (mut all, dev) = (self.summary().to_json(), &self.sets[0].comparison);
-        all["tuning"]["held_out"] = json!(self.tuning.held_out);
-        all["tuning"]["splits"] = json!(self.tuning.splits);
+        let (lambda, dev) = (self.tuning.weights.lambda(), &self.sets[0]);
+        let mut all = json!({ "pair": self.pair.name(), "lambda": lambda, "tuning": self.tuning });
         all["tuning"]["warnings"] = json!(self.warnings());
-        if let Some(mix) = dev.systems.get(self.names.len()) {
-            all["held_out"] = json!({
-                COMBINED: self.sets[0].signer.sign(&mix.scores), "intervals": { COMBINED: mix.intervals }, "differences": dev.differences,
-            });
-        }
-        for (name, system) in self.names.iter().zip(&dev.systems) {
-            all["labels"][name] = json!(system.name);
-        }
+        all["labels"] = self.names.iter().zip(dev.names()).collect();
         for set in &self.sets {
             for (name, system) in self.names.iter().zip(&set.comparison.systems) {
-                all[&set.name][name] = set.signer.sign(&system.scores);
+                all[&set.name][name] = json::scores(&system.scores, &set.signature);
+                all["intervals"][&set.name][name] = json::intervals(system);
             }
+            all["differences"][&set.name] = json::differences(&set.comparison);
+            all["curve"][&set.name] = json!(set.curves.first().map_or(&[][..], |(_, curve)| curve));
             all["class_differences"][&set.name] = json!(set.class_differences);
-            all["signatures"][&set.name] = json!(set.signature);
+            all["signatures"][&set.name] = set.signature.to_string().into();
+        }
+        if let Some(mix) = dev.comparison.systems.get(self.names.len()) {
+            all["held_out"] = json!({
+                COMBINED: json::scores(&mix.scores, &dev.signature),
+                "intervals": { COMBINED: json::intervals(mix) },
+                "differences": all["differences"]["dev"],
+            });
         }
         format!("{all:#}\n")
     }
 
-    /// The contents of `report.html`, and its plots.
-    pub fn to_report(&self) -> Result<Rendered> {
-        Rendered::new(&self.sets, self.mixing())
-    }
-
     /// In percent: the λ curve, the paper's Table 1 for each file, and the tuning.
     pub fn tables(&self) -> Vec<Table> {
-        let curves = Analysis::lambda_table(&self.sets).filter(|_| self.sets[0].lambda.is_some());
-        let tuning = self.mixing().map(|tuning| self.sets[0].tuning_table(tuning));
-        let all =
-            curves.into_iter().chain(self.sets.iter().map(Analysis::paper_table)).chain(tuning);
-        all.map(Table::with_booktabs).collect()
-    }
-
-    /// The same as it is displayed, in the paper's fractions.
-    pub(crate) fn displayed(&self) -> Vec<Table> {
-        let summary = self.summary();
-        let f_scores = summary.f_scores().zip(&self.sets).map(|(mut table, set)| {
-            table.warn(&set.mix_warning().filter(|_| set.name != "dev"));
-            table.signature = Some(set.signature.clone());
+        let curves = self.report().lambda_table().filter(|_| self.sets[0].lambda.is_some());
+        let f_scores = self.sets.iter().map(|set| {
+            let mut table = set.paper_table();
+            table.warn(set.warnings());
             table
         });
-        let tuning =
-            self.mixing().map(|tuning| tables::validation(Scale::Fraction, tuning, &self.names[0]));
-        summary.curves().into_iter().chain(f_scores).chain(tuning).collect()
+        curves.into_iter().chain(f_scores).chain(self.report().tuning_table()).collect()
     }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&tables::render(&self.displayed(), Style::Text))
+        formatter.write_str(&tables::render(&self.tables(), Style::Text))
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use pronomix_task::{Pair, TaskFile, input};
 use serde::{Deserialize, Deserializer};
 
-use crate::combine::{Objective, Tuning};
+use crate::combine::Tuning;
 use crate::store::names::COMBINED;
 use crate::systems::{Config, Family};
 use crate::{Error, Progress, Result};
@@ -57,8 +57,6 @@ pub struct Recipe {
     pub tuning: Tuning,
     /// Whether the networks learn from the talks alone where the official files are found by name.
     pub networks_learn_from_talks: bool,
-    /// Whether the objective was chosen, which its value does not tell if it is the default.
-    pub(crate) has_objective: bool,
 }
 
 #[derive(Deserialize)]
@@ -116,7 +114,6 @@ impl Recipe {
             return Err(Error::without_networks(path));
         }
         let written: Written = input::parse_toml(path, &text, "recipes")?;
-        let keys: toml::Table = input::parse_toml(path, &text, "recipes")?;
         let folder = path.parent().unwrap_or(path);
         let member = |member: WrittenMember| {
             let WrittenMember { kind, name, label, settings, settings_for, train } = member;
@@ -137,9 +134,6 @@ impl Recipe {
         Ok(Self {
             name: path.display().to_string(),
             tuning: written.combine,
-            has_objective: keys
-                .get("combine")
-                .is_some_and(|table| table.get("objective").is_some()),
             networks_learn_from_talks: written.networks_learn_from_talks,
             members: written.system.into_iter().map(member).collect::<Result<_>>()?,
         })
@@ -194,7 +188,6 @@ impl Recipe {
             self.tuning = table
                 .try_into()
                 .map_err(|error| Error::Request(format!("{key}: {}", error.message())))?;
-            self.has_objective |= setting == "objective";
             return Ok(true);
         }
         let mut changed = false;
@@ -222,12 +215,6 @@ impl Recipe {
             "none of the systems ({}) has `{key}`; see `pronomix train <system> --help`",
             names.join(", ")
         )))
-    }
-
-    pub(super) fn tuning_for(&self, pair: &Pair) -> Tuning {
-        let is_chosen = self.has_objective || self.tuning.objective != Objective::default();
-        let objective = if is_chosen { self.tuning.objective } else { pair.measure().into() };
-        Tuning { objective, ..self.tuning.clone() }
     }
 
     /// Whether a network has no files of its own.

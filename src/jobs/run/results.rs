@@ -3,8 +3,8 @@
 use pronomix_task::{Gaps, Overlap, Posteriors, TaskFile, predictions};
 
 use super::{Outcome, Run};
-use crate::combine::{self, Dev};
-use crate::evaluate::{Analysis, Comparison, Entry, Options, Resampling};
+use crate::combine::{Dev, Tuned};
+use crate::evaluate::{Analysis, Entry, Options};
 use crate::store::names::*;
 use crate::{Context, Result};
 
@@ -43,11 +43,11 @@ impl Run {
             tables: &sets[0].tables(),
             class_counts: Some(class_counts),
         };
-        let how = self.recipe.tuning_for(&self.pair);
-        let tuning = combine::cross_validate(dev, &how, None, context.progress)?;
-        let weights = &tuning.tuned.weights;
+        let how = &self.recipe.tuning;
+        let tuning = Tuned::new(dev, how, context.progress)?;
+        let weights = &tuning.weights;
         let mix = Some(weights).filter(|weights| !weights.changes_nothing());
-        let held_out = mix.and(tuning.tuned.held_out.as_ref());
+        let held_out = mix.and(tuning.held_out.as_ref());
         names.extend(mix.map(|_| COMBINED.to_owned()));
 
         let (mut files, mut analyses) = (Vec::new(), Vec::new());
@@ -66,7 +66,7 @@ impl Run {
                 let options = Options {
                     mix: mix.map(|_| Entry::new(self.recipe.combined_label(), mixed)),
                     weights: mix.cloned(),
-                    tuning: Some(how.clone()),
+                    curve: Some((tuning.objective, how.step)),
                     held_out: held_out.filter(|_| set.name == "dev").cloned(),
                     ..Options::default()
                 };
@@ -81,20 +81,16 @@ impl Run {
             }
         }
 
-        let Analysis { gaps, entries, .. } = &analyses[0];
-        let tuned_on_dev =
-            Comparison::new(&self.pair, gaps, &entries[..names.len()], mix, Resampling::default())?;
-        let outcome =
-            Outcome { pair: self.pair.clone(), names, tuning, sets: analyses, tuned_on_dev };
+        let outcome = Outcome { pair: self.pair.clone(), names, tuning, sets: analyses };
         outcome.warnings().iter().for_each(|warning| context.progress.warn(warning));
-        let page = outcome.to_report()?;
+        let page = outcome.report().page()?;
         let plots = page.plots.into_iter();
         files.extend(
             plots.map(|(name, text)| (format!("{PLOTS_FOLDER}/{name}"), text.into_bytes())),
         );
         files.push((SCORES_FILE.to_owned(), outcome.to_json().into_bytes()));
         files.push((REPORT_FILE.to_owned(), page.html.into_bytes()));
-        let weights = outcome.tuning.tuned.weights.to_toml(WEIGHTS_FILE.as_ref())?;
+        let weights = outcome.tuning.weights.to_toml(WEIGHTS_FILE.as_ref())?;
         files.push((WEIGHTS_FILE.to_owned(), weights.into_bytes()));
         Ok((outcome, files))
     }

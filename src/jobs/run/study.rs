@@ -1,7 +1,5 @@
 //! Many runs that differ in their settings and seeds.
 
-mod results;
-
 use std::path::{Path, PathBuf};
 
 use toml::Value;
@@ -10,9 +8,11 @@ use super::execute::note_kept;
 use super::job::Run;
 use super::recipe::Recipe;
 use crate::error::ensure;
-use crate::store::{OwnedFolder, Owner, folders};
+use crate::evaluate::Variant;
+use crate::report::study::{Results, typed};
+use crate::report::tables::{Style, render};
+use crate::store::{Outputs, OwnedFolder, Owner, folders};
 use crate::{Context, Error, Result};
-use results::{Results, Variant, typed};
 
 const RESULT_FILES: [&str; 3] = ["study.csv", "study.json", "study.svg"];
 const MOST_RUNS: usize = 1000;
@@ -64,16 +64,23 @@ impl Study {
             for (name, run) in runs {
                 started += 1;
                 context.progress.note(format!("run {started} of {}: {name}", names.len()));
-                variant.add(
-                    &name,
-                    &run.train_and_score(&out.join(&name), &runs_in(out, &[]), context)?,
-                );
+                let found = run.train_and_score(&out.join(&name), &runs_in(out, &[]), context)?;
+                variant.add(&name, &found.names, &found.sets);
             }
             variants.push(variant);
         }
         let keys = self.varied.iter().map(|(key, _)| key.clone()).collect();
         let results = Results { pair: base.pair, keys, variants };
-        results.save(out)?;
+        let ([csv, json, plot], mut outputs) =
+            (RESULT_FILES.map(|name| out.join(name)), Outputs::default());
+        outputs.add(csv, render(&[results.table()], Style::Csv));
+        outputs.add(json, results.to_json());
+        match self.varied.is_empty() {
+            // An earlier study's plot would not belong to this table.
+            true => drop(std::fs::remove_file(plot)),
+            false => outputs.add(plot, results.plot()?),
+        }
+        outputs.write()?;
         note_kept(&runs_in(out, &names), out, context.progress);
         Ok(results)
     }

@@ -2,11 +2,10 @@
 
 use super::table::{Cell, Marked, Table, one_line};
 
-const BOOKTABS: [&str; 3] = [r"\toprule", r"\midrule", r"\bottomrule"];
 /// These give way to booktabs, and let the table compile without it.
 const FALLBACK: &str = r"\providecommand\toprule{\hline}\providecommand\midrule{\hline}\providecommand\bottomrule{\hline}";
 
-/// About so many characters fit across a page, with the room between columns.
+/// The number of characters that fit across a page, with the room between columns.
 const WIDTH: usize = 76;
 
 fn escape(text: &str) -> String {
@@ -27,9 +26,9 @@ fn escape(text: &str) -> String {
     one_line(text).chars().map(escape).collect()
 }
 
-fn show(marked: &Marked, is_booktabs: bool) -> String {
+fn show(marked: &Marked) -> String {
     let text = match (&marked.cell, marked.cell.show(escape)) {
-        (Cell::Number(..), figure) if is_booktabs => figure.replace('-', "$-$"),
+        (Cell::Number(..), figure) => figure.replace('-', "$-$"),
         (_, text) => text,
     };
     let text = if marked.is_best { format!(r"\textbf{{{text}}}") } else { text };
@@ -39,18 +38,17 @@ fn show(marked: &Marked, is_booktabs: bool) -> String {
 
 fn tabular(table: &Table, columns: &[usize]) -> String {
     let line = |row: &Vec<Marked>| {
-        let cells: Vec<_> = columns.iter().map(|&at| show(&row[at], table.is_booktabs)).collect();
+        let cells: Vec<_> = columns.iter().map(|&at| show(&row[at])).collect();
         cells.join(" & ") + r" \\"
     };
     let mut lines: Vec<_> = table.rows.iter().map(line).collect();
-    let [top, middle, bottom] = if table.is_booktabs { BOOKTABS } else { [r"\hline"; 3] };
     if table.totals > 0 {
-        lines.insert(lines.len() - table.totals, middle.to_owned());
+        lines.insert(lines.len() - table.totals, r"\midrule".to_owned());
     }
-    lines.insert(1, middle.to_owned());
+    lines.insert(1, r"\midrule".to_owned());
     let sides: String = columns.iter().map(|&at| if at < table.stub { 'l' } else { 'r' }).collect();
     format!(
-        "\\begin{{tabular}}{{{sides}}}\n{top}\n{}\n{bottom}\n\\end{{tabular}}\n",
+        "\\begin{{tabular}}{{{sides}}}\n\\toprule\n{}\n\\bottomrule\n\\end{{tabular}}\n",
         lines.join("\n")
     )
 }
@@ -61,19 +59,14 @@ pub(super) fn latex(table: &Table) -> String {
         3 + cells.max().unwrap_or(0)
     };
     let widths: Vec<_> = (0..table.rows[0].len()).map(width).collect();
-    let (room, fallback) = if table.is_booktabs {
-        (WIDTH, format!("{FALLBACK}\n"))
-    } else {
-        (usize::MAX, String::new())
-    };
     let blocks: Vec<_> =
-        table.blocks(&widths, room).iter().map(|block| tabular(table, block)).collect();
+        table.blocks(&widths, WIDTH).iter().map(|block| tabular(table, block)).collect();
     let title = Some(format!("{}.", table.title)).filter(|_| !table.title.is_empty());
     let caption: Vec<_> =
         title.into_iter().chain(table.caption("in bold")).map(|part| escape(&part)).collect();
     let signature = table.signature.iter().map(|text| format!("% Signature: {}\n", one_line(text)));
     format!(
-        "\\begin{{table}}\n\\centering\n{fallback}{}\\caption{{{}}}\n{}\\end{{table}}\n",
+        "\\begin{{table}}\n\\centering\n{FALLBACK}\n{}\\caption{{{}}}\n{}\\end{{table}}\n",
         blocks.join("\\par\\medskip\n"),
         caption.join(" "),
         signature.collect::<String>()

@@ -1,22 +1,30 @@
 //! Writing tables out. Whatever a name holds, it stays text.
 
 use serde_json::{Value, json};
+use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
 use super::table::{Cell, Marked, Table, one_line};
 use super::{csv, html, latex, text};
 
 /// A way to write tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray, EnumMessage,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum Style {
-    /// Aligned columns for a terminal.
+    /// Aligned columns for a terminal
+    #[default]
     Text,
-    /// GitHub's tables.
+    /// GitHub's tables
+    #[strum(to_string = "markdown", serialize = "md")]
     Markdown,
-    /// One CSV for all tables, with the columns `table,row,column,value`.
+    /// One CSV for all tables, with the columns table, row, column and value
     Csv,
-    /// `tabular`s that need no package.
+    /// All figures as fractions, or a named table's rows as they are printed
+    Json,
+    /// Floats that compile with booktabs or without
     Latex,
-    /// A part of a page.
+    /// A part of a page
     Html,
 }
 
@@ -35,6 +43,7 @@ pub(crate) fn render_within(tables: &[Table], style: Style, width: Option<u16>) 
         Style::Latex => each(&latex::latex),
         Style::Html => each(&|table| html::linked_html(table, None)),
         Style::Csv => csv::long_csv(tables),
+        Style::Json => format!("{:#}\n", tables.iter().map(to_json).collect::<Value>()),
     }
 }
 
@@ -61,7 +70,7 @@ fn markdown(table: &Table) -> String {
 }
 
 /// A table with its figures as they are printed.
-pub(crate) fn to_json(table: &Table) -> Value {
+fn to_json(table: &Table) -> Value {
     let value = |marked: &Marked| match &marked.cell {
         Cell::Text(text) => json!(text),
         figure => figure.show(one_line).parse().unwrap_or(Value::Null),

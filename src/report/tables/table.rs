@@ -26,7 +26,7 @@ impl Cell {
         Self::Text(text.into())
     }
 
-    pub(super) fn star(is_chosen: bool) -> Self {
+    pub(crate) fn star(is_chosen: bool) -> Self {
         if is_chosen { Self::text("*") } else { Self::Empty }
     }
 
@@ -36,7 +36,7 @@ impl Cell {
     }
 
     /// What is written, with text made safe by `escape`.
-    pub(super) fn show(&self, escape: impl Fn(&str) -> String) -> String {
+    pub(crate) fn show(&self, escape: impl Fn(&str) -> String) -> String {
         match self {
             Self::Text(text) => escape(text),
             Self::Number(value, decimals) => fixed(*value, *decimals),
@@ -45,7 +45,7 @@ impl Cell {
     }
 }
 
-/// A number to so many decimals, without a sign if it rounds to zero.
+/// A number with this many decimals, without a sign if it rounds to zero.
 pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");
     match text.strip_prefix('-') {
@@ -110,22 +110,20 @@ impl From<Cell> for Marked {
 #[derive(Clone, Debug)]
 pub struct Table {
     /// What `--table` and the report's files call it.
-    pub(crate) name: String,
+    pub name: String,
     pub(crate) title: String,
     /// The header, and then the rows, all of one length.
     pub(super) rows: Vec<Vec<Marked>>,
     pub(crate) notes: Vec<String>,
     /// What a dagger means, if the best and the significant are marked.
-    pub(crate) dagger: Option<&'static str>,
-    /// Whether its LaTeX has the rules of booktabs, rather than plain ones.
-    pub(super) is_booktabs: bool,
+    pub(crate) dagger: Option<String>,
     /// What its scores are cited by.
     pub(crate) signature: Option<String>,
-    /// So many columns name a row.
+    /// The number of columns that name a row.
     pub(crate) stub: usize,
-    /// Columns belong together in so many, counted from the last.
+    /// The number of columns in a group that stays together, counted from the last.
     pub(crate) span: usize,
-    /// So many rows at the end sum up the others.
+    /// The number of rows at the end that sum up the others.
     pub(crate) totals: usize,
 }
 
@@ -138,7 +136,6 @@ impl Table {
             rows: vec![header.into_iter().map(|name| Cell::text(name).into()).collect()],
             notes: Vec::new(),
             dagger: None,
-            is_booktabs: false,
             signature: None,
             stub: 1,
             span: 1,
@@ -148,10 +145,6 @@ impl Table {
 
     pub(crate) fn named(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
-    }
-
-    pub(crate) fn with_booktabs(self) -> Self {
-        Self { is_booktabs: true, ..self }
     }
 
     /// Adds a row. Cells that it lacks at its end are empty.
@@ -177,15 +170,17 @@ impl Table {
     }
 
     /// Adds a note for each warning.
-    pub(crate) fn warn<'a>(&mut self, warnings: impl IntoIterator<Item = &'a String>) {
+    pub(crate) fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
         self.notes.extend(warnings.into_iter().map(|warning| format!("Warning: {warning}.")));
     }
 
     /// The notes, after one on the marks that says how the `best` is set.
     pub(super) fn caption(&self, best: &str) -> impl Iterator<Item = String> {
-        let marks =
-            self.dagger.map(|what| format!("The best of each row is {best}, and † marks {what}."));
-        marks.into_iter().chain(self.notes.iter().cloned())
+        let marks = self
+            .dagger
+            .iter()
+            .map(move |what| format!("The best of each row is {best}, and † marks {what}."));
+        marks.chain(self.notes.iter().cloned())
     }
 
     /// The caption, and then the signature.

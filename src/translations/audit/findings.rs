@@ -11,7 +11,7 @@ use crate::{Context, Result};
 
 /// A sentence, cut round one word.
 #[derive(Serialize)]
-pub(super) struct Around {
+pub(crate) struct Around {
     pub before: String,
     /// Empty for a pronoun without a translation.
     pub word: String,
@@ -37,7 +37,7 @@ impl Around {
 
 /// One source pronoun, and what the model thinks of its translation.
 #[derive(Serialize)]
-pub(super) struct Finding {
+pub(crate) struct Finding {
     /// Of the translation's plain text, or else the number of its sentence.
     pub line: usize,
     pub doubt: f64,
@@ -55,12 +55,12 @@ pub(super) struct Finding {
 
 #[derive(Serialize)]
 pub(crate) struct Audit {
-    pub(super) file: String,
+    pub file: String,
     /// All the source pronouns that were checked.
-    pub(super) pronouns: usize,
-    pub(super) threshold: f64,
+    pub pronouns: usize,
+    pub threshold: f64,
     /// Those whose doubt reaches the threshold.
-    pub(super) findings: Vec<Finding>,
+    pub findings: Vec<Finding>,
 }
 
 impl Audit {

@@ -1,77 +1,25 @@
 //! A study's figures over its repeats: as a table, as JSON and as a plot.
 
-use std::path::Path;
-
-use pronomix_task::{Measure, Pair, Scores, output};
+use pronomix_task::{Measure, Pair};
 use serde_json::{Map, json};
 use toml::Value;
 
-use crate::jobs::run::outcome::Outcome;
-use crate::report::tables::{self, Cell, Style, Table};
-use crate::{Result, report};
+use super::canvas::label;
+use super::lines::Lines;
+use super::tables::{Cell, Table};
+use crate::Result;
+use crate::evaluate::{Repeated, Variant};
 
 /// A setting's value as a user types it.
-pub(super) fn typed(value: &Value) -> String {
+pub(crate) fn typed(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-/// One system's scores on one set, in each repeat.
-struct Repeated {
-    system: String,
-    set: String,
-    scores: Vec<Scores>,
-}
-
-impl Repeated {
-    /// The mean, and the sample's standard deviation if there are several repeats.
-    fn summary(&self, measure: Measure) -> (f64, Option<f64>) {
-        let (figures, count) = (self.scores.iter().map(|one| one.by(measure)), self.scores.len());
-        let mean = figures.clone().sum::<f64>() / count as f64;
-        let squares: f64 = figures.map(|figure| (figure - mean).powi(2)).sum();
-        (mean, (count > 1).then(|| (squares / (count - 1) as f64).sqrt()))
-    }
-}
-
-/// The runs that have the same settings.
-pub(super) struct Variant {
-    values: Vec<Value>,
-    folders: Vec<String>,
-    figures: Vec<Repeated>,
-}
-
-impl Variant {
-    pub fn new(values: Vec<Value>) -> Self {
-        Self { values, folders: Vec::new(), figures: Vec::new() }
-    }
-
-    pub fn add(&mut self, folder: &str, outcome: &Outcome) {
-        self.folders.push(folder.to_owned());
-        for (index, system) in outcome.names.iter().enumerate() {
-            for set in &outcome.sets {
-                // On dev, the mix held out comes last, after the mix as it was tuned.
-                let all = &set.comparison.systems;
-                let is_last = index + 1 == outcome.names.len();
-                let scores = all[if is_last { all.len() - 1 } else { index }].scores.clone();
-                let (system, set) = (system.clone(), set.name.clone());
-                match self.figures.iter_mut().find(|one| (&one.system, &one.set) == (&system, &set))
-                {
-                    Some(repeated) => repeated.scores.push(scores),
-                    None => self.figures.push(Repeated { system, set, scores: vec![scores] }),
-                }
-            }
-        }
-    }
-
-    fn systems(&self) -> impl Iterator<Item = &[Repeated]> {
-        self.figures.chunk_by(|a, b| a.system == b.system)
-    }
-}
-
 pub(crate) struct Results {
-    pub(super) pair: Pair,
+    pub pair: Pair,
     /// The settings that were varied.
-    pub(super) keys: Vec<String>,
-    pub(super) variants: Vec<Variant>,
+    pub keys: Vec<String>,
+    pub variants: Vec<Variant>,
 }
 
 impl Results {
@@ -88,7 +36,7 @@ impl Results {
                 header.extend((repeats > 1).then(|| "SD".to_owned()));
             }
         }
-        let mut table = Table::new("", header).named("study").with_booktabs();
+        let mut table = Table::new("", header).named("study");
         table.stub = self.keys.len() + 1;
         table.span = if repeats > 1 { 2 } else { 1 };
         for variant in &self.variants {
@@ -143,7 +91,7 @@ impl Results {
     }
 
     /// The mean official score across the variants, with a line for each system and set.
-    fn plot(&self) -> Result<String> {
+    pub fn plot(&self) -> Result<String> {
         let (measure, mut series) = (self.pair.measure(), Vec::<(String, Vec<_>)>::new());
         for (at, variant) in self.variants.iter().enumerate() {
             for one in &variant.figures {
@@ -157,19 +105,10 @@ impl Results {
         }
         let tick =
             |variant: &Variant| variant.values.iter().map(typed).collect::<Vec<_>>().join(", ");
-        let axes = [self.keys.join(", "), format!("{measure} (%)")];
-        report::variants(self.pair.name(), axes, self.variants.iter().map(tick).collect(), series)
-    }
-
-    pub(super) fn save(&self, out: &Path) -> Result<()> {
-        output::write(&out.join("study.csv"), tables::render(&[self.table()], Style::Csv))?;
-        output::write(&out.join("study.json"), self.to_json())?;
-        let plot = out.join("study.svg");
-        match self.keys.is_empty() {
-            // An earlier study's plot would not belong to this table.
-            true => drop(std::fs::remove_file(plot)),
-            false => output::write(&plot, self.plot()?)?,
-        }
-        Ok(())
+        let (varied, ticks) = (self.keys.join(", "), self.variants.iter().map(tick).collect());
+        let title = format!("Varying {}, {}", label(&varied), self.pair.name());
+        let names = ["system".to_owned(), varied, format!("{measure} (%)")];
+        let lines = Lines { series, names, mark: None, values: None, ticks };
+        Ok(lines.plot("study".to_owned(), title)?.svg)
     }
 }

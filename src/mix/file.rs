@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use pronomix_task::{Pair, Problem, output};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::Weights;
+use super::{Mix, Mixing, Part, Weights};
 use crate::Result;
-use crate::combine::mix::{Mix, Mixing, Part};
 use crate::store::versioned::{self, Integrity};
 
 impl Weights {
@@ -19,50 +18,19 @@ impl Weights {
 
     /// What [`Weights::save`] writes to `path`.
     pub(crate) fn to_toml(&self, path: &Path) -> Result<String> {
-        let by_class = |values: &[f64], base: f64| -> BTreeMap<_, _> {
-            let named = self
-                .pair
-                .classes()
-                .map(|class| (self.pair.class_name(class).to_owned(), values[class.0]));
-            if values.iter().all(|&value| value == base) {
-                BTreeMap::new()
-            } else {
-                named.collect()
-            }
-        };
-        let system = self.names.iter().zip(&self.mix.parts).map(|(name, part)| {
-            let class_weights = by_class(&part.weights, part.weights[0]);
-            let (weight, temperature) = (
-                Some(part.weights[0]).filter(|_| class_weights.is_empty()),
-                Some(part.temperature),
-            );
-            StoredPart {
-                name: name.clone(),
-                weight,
-                temperature: temperature.filter(|&value| value != 1.0),
-                class_weights,
-            }
-        });
-        let (mixing, bias) = (self.mix.mixing, by_class(&self.mix.bias, 0.0));
-        versioned::to_text(
-            path,
-            &Stored {
-                _format: None,
-                _has_end: None,
-                _end: None,
-                mixing,
-                system: system.collect(),
-                bias,
-                pair: StoredPair::new(&self.pair),
-            },
-            Integrity::EndMark,
-        )
+        versioned::to_text(path, self, Integrity::EndMark)
     }
 
     /// Reads weights, which the user may have written or edited.
     pub fn load(path: &Path) -> Result<Self> {
         let stored: Stored = versioned::read(path, "weights")?;
         Ok(stored.into_weights().map_err(|problem| problem.in_file(path))?)
+    }
+}
+
+impl Serialize for Weights {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        Stored::new(self).serialize(serializer)
     }
 }
 
@@ -104,13 +72,41 @@ impl StoredPair {
 #[serde(deny_unknown_fields)]
 struct StoredPart {
     name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     weight: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     temperature: Option<f64>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     class_weights: BTreeMap<String, f64>,
 }
 
 impl Stored {
+    fn new(Weights { pair, names, mix }: &Weights) -> Self {
+        let by_class = |values: &[f64], base: f64| -> BTreeMap<_, _> {
+            let names = pair.classes().map(|class| pair.class_name(class).to_owned());
+            let is_needed = values.iter().any(|&value| value != base);
+            names.zip(values.iter().copied()).filter(|_| is_needed).collect()
+        };
+        let system = names.iter().cloned().zip(&mix.parts).map(|(name, part)| {
+            let class_weights = by_class(&part.weights, part.weights[0]);
+            StoredPart {
+                name,
+                weight: Some(part.weights[0]).filter(|_| class_weights.is_empty()),
+                temperature: Some(part.temperature).filter(|&value| value != 1.0),
+                class_weights,
+            }
+        });
+        Self {
+            _format: None,
+            _has_end: None,
+            _end: None,
+            mixing: mix.mixing,
+            pair: StoredPair::new(pair),
+            system: system.collect(),
+            bias: by_class(&mix.bias, 0.0),
+        }
+    }
+
     fn into_weights(self) -> std::result::Result<Weights, Problem> {
         let pair = match self.pair {
             StoredPair::Defined(pair) => *pair,

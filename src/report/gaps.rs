@@ -2,10 +2,9 @@
 
 use pronomix_task::Token;
 
-use super::analysis::Analysis;
-use super::buckets::{ANTECEDENT_DISTANCE, DOCUMENT};
+use super::tables::{Cell, csv_of};
 use crate::Result;
-use crate::report::tables::{Cell, csv_of};
+use crate::evaluate::{Analysis, DOCUMENT};
 
 const COLUMNS: [&str; 9] = [
     "line",
@@ -29,10 +28,7 @@ impl Analysis {
         let per_system: Vec<_> = per_system.collect();
         let is_taken =
             |name: &String| COLUMNS.contains(&name.as_str()) || per_system.contains(name);
-        let labels = self
-            .divisions
-            .iter()
-            .filter(|by| (by.is_label || by.name == ANTECEDENT_DISTANCE) && !is_taken(&by.name));
+        let labels = self.labelled().filter(|by| !is_taken(&by.name));
         let header = COLUMNS.into_iter().chain(labels.clone().map(|by| by.name.as_str()));
         let mut csv =
             csv_of([header.chain(per_system.iter().map(String::as_str)).map(Cell::text).collect()]);

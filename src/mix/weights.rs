@@ -1,24 +1,21 @@
 //! A mix with the names of its systems.
 
-mod file;
-
 use pronomix_task::{Pair, Posteriors};
 
-use super::mix::{Mix, Mixing, tidy};
-use super::sample::{flatten, to_table};
-use crate::{Error, Result};
+use super::{Mix, Mixing, flatten, tidy, to_table};
+use crate::Result;
+use crate::error::ensure;
 
 /// How to mix the tables of some systems.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Weights {
-    pub(super) pair: Pair,
-    pub(super) names: Vec<String>,
-    pub(super) mix: Mix,
+    pub(crate) pair: Pair,
+    pub(crate) names: Vec<String>,
+    pub(crate) mix: Mix,
 }
 
 impl Weights {
     /// The plain mean of some systems.
-    #[doc(hidden)]
     pub fn equal(pair: &Pair, names: Vec<String>) -> Self {
         let mix = Mix::plain(
             Mixing::Linear,
@@ -60,14 +57,12 @@ impl Weights {
     }
 
     /// Whether this is one system as it is.
-    #[doc(hidden)]
-    pub fn changes_nothing(&self) -> bool {
+    pub(crate) fn changes_nothing(&self) -> bool {
         self.mix == Mix::plain(Mixing::Linear, &[1.0], self.pair.class_count())
     }
 
     /// The same mix with one system's weight at zero.
-    #[doc(hidden)]
-    pub fn without(&self, system: usize) -> Self {
+    pub(crate) fn without(&self, system: usize) -> Self {
         let mut rest = self.clone();
         rest.mix.parts[system].weights.fill(0.0);
         // A log-linear bias keeps its say only if the others make up the weight that was lost.
@@ -85,13 +80,14 @@ impl Weights {
 
     /// Mixes one table for each system, all for the same gaps.
     pub fn apply(&self, tables: &[Posteriors]) -> Result<Posteriors> {
-        if tables.len() != self.names.len() {
-            let names = self.names.join(", ");
-            return Err(Error::Request(format!(
-                "the weights need one table for each of: {names}; give them in that order"
-            )));
-        }
+        self.check_count(tables.len())?;
         let rows = self.mix.apply(&flatten(&self.pair, tables)?);
         Ok(to_table(&self.pair, tables[0].ids(), &rows))
+    }
+
+    pub(crate) fn check_count(&self, tables: usize) -> Result<()> {
+        let names = self.names.join(", ");
+        ensure!(tables == self.names.len(), "the weights are for {names}; give one table for each");
+        Ok(())
     }
 }

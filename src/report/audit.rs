@@ -1,12 +1,11 @@
 //! An audit as text, as TSV and as a page.
 
-use minijinja::Environment;
-use minijinja::value::Serde;
 use serde_json::json;
 
-use super::findings::{Audit, Finding};
-use crate::report::tables::one_line;
-use crate::{Error, Result};
+use super::page::fill;
+use super::tables::one_line;
+use crate::Result;
+use crate::translations::audit::{Audit, Finding};
 
 impl Audit {
     pub fn summary(&self) -> String {
@@ -47,14 +46,7 @@ impl Audit {
     }
 
     pub fn to_html(&self) -> Result<String> {
-        let style = include_str!("../../report/page/style.css");
-        let context = json!({ "audit": self, "summary": self.summary(), "style": style });
-        let page = Environment::new().render_named_str(
-            "page.html",
-            include_str!("page.html"),
-            Serde(&context),
-        );
-        Ok(page.map_err(|error| Error::Request(format!("cannot write the report: {error}")))?
-            + "\n")
+        let context = json!({ "audit": self, "summary": self.summary() });
+        fill(include_str!("page/audit.html"), context)
     }
 }

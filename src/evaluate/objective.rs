@@ -1,22 +1,22 @@
-//! What tuning aims at.
+//! The score that a mix is tuned for, and its curve along λ.
 
-use pronomix_task::{Class, Measure, Tally};
+use pronomix_task::{Class, Measure, Pair, Posteriors, Tally};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
-use super::mix::floored_ln;
+use crate::Result;
+use crate::mix::{Mix, flatten, floored_ln, tidy};
 
-/// The figure to optimise.
+/// The score to optimise.
 #[derive(
     Clone,
     Copy,
     Debug,
-    Default,
     PartialEq,
     Eq,
     Serialize,
     Deserialize,
-    EnumString,
     IntoStaticStr,
     VariantArray,
     EnumMessage,
@@ -25,7 +25,6 @@ use super::mix::floored_ln;
 #[serde(rename_all = "kebab-case")]
 pub enum Objective {
     /// The mean of the classes' recall
-    #[default]
     #[strum(to_string = "macro-recall", serialize = "macro-r")]
     MacroRecall,
     /// The mean of the classes' F-scores
@@ -35,6 +34,15 @@ pub enum Objective {
     Accuracy,
     /// The mean of −ln p(gold class); lower is better
     LogLoss,
+}
+
+/// The objective at one λ.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Point {
+    /// The weight of the first system.
+    pub lambda: f64,
+    /// The objective's value.
+    pub score: f64,
 }
 
 impl From<Measure> for Objective {
@@ -59,13 +67,13 @@ impl std::fmt::Display for Objective {
 }
 
 impl Objective {
-    /// Turns a figure into a utility, of which more is better, or back.
-    pub(super) fn oriented(self, value: f64) -> f64 {
+    /// Turns a score into a utility, of which more is better, or back.
+    pub(crate) fn oriented(self, value: f64) -> f64 {
         if self == Self::LogLoss { 0.0 - value } else { value }
     }
 
     /// The utility of some decisions; `None` for log-loss, which needs probabilities.
-    pub(super) fn of_tally(self, tally: &Tally) -> Option<f64> {
+    pub(crate) fn of_tally(self, tally: &Tally) -> Option<f64> {
         match self {
             Self::MacroRecall => Some(tally.mean(Tally::recall)),
             Self::MacroF => Some(tally.mean(Tally::f1)),
@@ -77,7 +85,7 @@ impl Objective {
     /// The utility of the rows that `fill` writes for each gap. For log-loss they must be in
     /// proportion to the probabilities; for the others, any scores in the same order will do.
     #[inline]
-    pub(super) fn utility(
+    pub(crate) fn utility(
         self,
         gold: &[Class],
         classes: usize,
@@ -98,10 +106,27 @@ impl Objective {
     }
 
     /// The utility of rows that lie one after another.
-    pub(super) fn of_rows(self, gold: &[Class], rows: &[f64]) -> f64 {
+    pub(crate) fn of_rows(self, gold: &[Class], rows: &[f64]) -> f64 {
         let classes = rows.len() / gold.len();
         self.utility(gold, classes, |gap, row| {
             row.copy_from_slice(&rows[gap * classes..][..classes])
         })
+    }
+
+    /// Its value when two tables are interpolated at λ = 0, `step`, …, 1.
+    pub(crate) fn curve(
+        self,
+        pair: &Pair,
+        gold: &[Class],
+        tables: &[Posteriors],
+        step: f64,
+    ) -> Result<Vec<Point>> {
+        let tables = flatten(pair, tables)?;
+        let point = |steps: usize| {
+            let lambda = tidy(steps as f64 * step).min(1.0);
+            let rows = Mix::interpolation(lambda, pair.class_count()).apply(&tables);
+            Point { lambda, score: self.oriented(self.of_rows(gold, &rows)) }
+        };
+        Ok((0..=tidy(1.0 / step).ceil() as usize).into_par_iter().map(point).collect())
     }
 }

@@ -1,23 +1,27 @@
 //! The arithmetic of a mix.
 
+use pronomix_task::{GapId, Pair, Posteriors};
 use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::error::ensure;
 
 /// Logarithms are taken of no less than this, so that one system's zero is no veto.
 const FLOOR: f64 = 1e-7;
 
-pub(super) fn floored_ln(probability: f64) -> f64 {
+pub(crate) fn floored_ln(probability: f64) -> f64 {
     probability.max(FLOOR).ln()
 }
 
 /// A weight without the stray last digits that arithmetic leaves: 0.7, not 0.7000000000000001.
-pub(super) fn tidy(weight: f64) -> f64 {
+pub(crate) fn tidy(weight: f64) -> f64 {
     (weight * 1e12).round() / 1e12
 }
 
 /// What is summed over the systems.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Mixing {
+pub(crate) enum Mixing {
     /// Probabilities.
     #[default]
     Linear,
@@ -27,14 +31,14 @@ pub(super) enum Mixing {
 
 /// One system's part in a mix.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Part {
+pub(crate) struct Part {
     /// One weight for each class. Only stacking makes them differ.
     pub weights: Vec<f64>,
     pub temperature: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Mix {
+pub(crate) struct Mix {
     pub mixing: Mixing,
     pub parts: Vec<Part>,
     /// Added to each class's natural log probability.
@@ -115,9 +119,30 @@ impl Mix {
     }
 }
 
-pub(super) fn softmax(row: &mut [f64]) {
+pub(crate) fn softmax(row: &mut [f64]) {
     let highest = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     row.iter_mut().for_each(|value| *value = (*value - highest).exp());
     let total: f64 = row.iter().sum();
     row.iter_mut().for_each(|value| *value /= total);
+}
+
+/// Each table's rows, one after another.
+pub(crate) fn flatten(pair: &Pair, tables: &[Posteriors]) -> Result<Vec<Vec<f64>>> {
+    let fits = |table: &Posteriors| {
+        table.ids() == tables[0].ids() && table.class_count() == pair.class_count()
+    };
+    ensure!(
+        !tables.is_empty() && tables.iter().all(fits),
+        "the tables differ in their gaps or classes; make them from the same file"
+    );
+    Ok(tables.iter().map(|table| table.rows().flatten().copied().collect()).collect())
+}
+
+/// The table of rows that lie one after another.
+pub(crate) fn to_table(pair: &Pair, ids: &[GapId], rows: &[f64]) -> Posteriors {
+    let mut table = Posteriors::new(pair.class_count());
+    ids.iter()
+        .zip(rows.chunks_exact(pair.class_count()))
+        .for_each(|(&id, row)| table.push(id, row));
+    table
 }

@@ -1,0 +1,84 @@
+//! The result of `compare` or `score-mt`, and writing its files.
+
+use std::fs;
+use std::path::PathBuf;
+
+use pronomix_task::{Error as FileError, output};
+
+use crate::evaluate::Analysis;
+use crate::report::Report;
+use crate::store::{Files, Outputs, StalePlots};
+use crate::translations::apt::Apt;
+use crate::{Progress, Result};
+
+/// The files that a comparison may write.
+#[derive(Clone, Debug, Default)]
+pub struct ReportFiles {
+    /// A CSV file with a row for each gap.
+    pub gaps: Option<PathBuf>,
+    /// The page.
+    pub html: Option<PathBuf>,
+    /// The folder for the plots and their numbers; by default one beside the page.
+    pub plots: Option<PathBuf>,
+}
+
+impl ReportFiles {
+    /// Adds those whose names are known before the work, and checks them against the inputs.
+    pub(crate) fn declare(&self, files: &mut Files) -> Result<()> {
+        files.write("--html", &self.html).write("--gaps", &self.gaps).check()
+    }
+}
+
+/// A comparison whose files are not written yet.
+pub struct Compared {
+    /// The systems' scores and differences.
+    pub analysis: Analysis,
+    /// What the job reads and writes.
+    pub files: Files,
+    pub(crate) apt: Option<Apt>,
+    pub(crate) outputs: ReportFiles,
+}
+
+impl Compared {
+    /// Its tables and its page.
+    pub fn report(&self) -> Report<'_> {
+        Report { sets: std::slice::from_ref(&self.analysis), tuned: None, apt: self.apt.as_ref() }
+    }
+
+    /// Writes all its files and prints `text`, or does none of it.
+    pub fn write(&self, text: String, progress: Progress) -> Result<()> {
+        let (ReportFiles { gaps, html, plots: chosen }, mut outputs) =
+            (&self.outputs, Outputs::default());
+        if let Some(path) = gaps {
+            outputs.add(path, self.analysis.gaps_to_csv()?);
+        }
+        // `score-mt` writes only the page.
+        let beside = html.as_ref().filter(|html| !output::is_stream(html) && self.apt.is_none());
+        let folder = chosen.clone().or(beside.map(|html| html.with_extension("plots")));
+        let mut plots = Vec::new();
+        if html.is_some() || folder.is_some() {
+            let page = self.report().page()?;
+            html.iter().for_each(|path| outputs.add(path, page.html.as_str()));
+            plots = page.plots;
+        }
+        let Some(folder) = folder else {
+            outputs.print(text);
+            return outputs.write();
+        };
+        let (stale, is_new) = (StalePlots::find(&folder, &plots), !folder.exists());
+        let paths: Vec<_> = plots.iter().map(|(name, _)| folder.join(name)).collect();
+        paths.iter().zip(plots).for_each(|(path, (_, contents))| outputs.add(path, contents));
+        outputs.print(text);
+        fs::create_dir_all(&folder).map_err(FileError::writing(&folder))?;
+        let written =
+            self.files.clone().write("--plots", paths).check().and_then(|()| outputs.write());
+        match &written {
+            // This removes only a folder that was left empty.
+            Err(_) if is_new => drop(fs::remove_dir(&folder)),
+            Err(_) => {}
+            Ok(()) if chosen.is_some() => stale.mention(progress),
+            Ok(()) => stale.remove()?,
+        }
+        written
+    }
+}

@@ -1,0 +1,73 @@
+//! Scoring one system as the official scorer does.
+
+use std::path::PathBuf;
+
+use pronomix_task::{Posteriors, Resolution, Scores, TaskFile, predictions};
+use serde_json::{Value, json};
+
+use super::inputs::{Input, require_pair};
+use super::sources::Source;
+use crate::error::ensure;
+use crate::evaluate::Signature;
+use crate::report::tables::Table;
+use crate::report::{json, scores};
+use crate::{Progress, Result};
+
+/// What to score.
+#[derive(Clone, Debug)]
+pub struct Score {
+    /// The task file with the gold classes.
+    pub gold: Input,
+    /// A prediction file, or a table whose most probable classes are scored.
+    pub predictions: Source<Posteriors>,
+    /// The language pair's name or file; by default the file names tell it.
+    pub pair: Option<PathBuf>,
+    /// A table of gold antecedents. With it, `predictions` is a file of predicted antecedents.
+    pub coreference: Option<PathBuf>,
+}
+
+/// The scores, in both of their forms.
+pub struct Evaluation {
+    /// In percent.
+    pub tables: Vec<Table>,
+    /// As fractions.
+    pub json: Value,
+}
+
+impl Score {
+    /// Reads both files, and scores them.
+    pub fn execute(&self, progress: Progress) -> Result<Evaluation> {
+        let named = self.predictions.path().map(|path| Input::Path(path.to_owned()));
+        let pair = require_pair(self.pair.as_deref(), [&self.gold].into_iter().chain(&named))?;
+        let file = match (&self.gold, &self.coreference) {
+            // Like the official scorer, this needs no document ids.
+            (Input::Path(path), None) => TaskFile::with_ids(path, None)?,
+            (gold, _) => gold.open(&pair, None, None)?,
+        };
+        if let (Some(gold), Some(predicted)) = (&self.coreference, self.predictions.path()) {
+            let found = Resolution::read(&file, &pair, predicted, gold)?;
+            return Ok(Evaluation { tables: vec![scores::resolution(&found)], json: json!(found) });
+        }
+        ensure!(
+            self.coreference.is_none(),
+            "a posterior table has no antecedents; give a file of them"
+        );
+        let corpus = self.gold.read(file, &pair, progress)?;
+        let gold = corpus.gaps.gold()?;
+        let predicted = match &self.predictions {
+            Source::Path(path) => predictions::read(path, &pair, &corpus.gaps)?,
+            Source::Value(table) => {
+                ensure!(table.ids() == corpus.gaps.ids(), "the table is not for the gold file");
+                table.decide()
+            }
+        };
+        let (fine, coarse) =
+            (Scores::new(&pair, gold, &predicted), Scores::coarse(&pair, gold, &predicted));
+        let signature = Signature::new(&pair, &corpus.file)?;
+        let mut json = json::scores(&fine, &signature);
+        coarse.iter().for_each(|coarse| json["coarse"] = json!(coarse));
+        let tables =
+            scores::official(&fine, coarse.as_ref(), pair.measure(), &signature.to_string());
+        Ok(Evaluation { tables, json })
+    }
+}

@@ -1,0 +1,49 @@
+//! The tables of one file.
+
+use super::breakdowns::{breakdown, class_differences};
+use super::tables::{Table, one_line};
+use crate::evaluate::{Analysis, GOLD};
+
+impl Analysis {
+    /// The tables, in percent: those of the comparison, the confusion matrices, the
+    /// differences by class and the breakdowns.
+    pub fn tables(&self) -> Vec<Table> {
+        let mut tables = self.summary();
+        tables.extend(self.comparison.confusion_tables());
+        tables.extend(self.class_differences.iter().map(class_differences));
+        tables.extend(self.breakdowns.iter().map(breakdown));
+        tables
+    }
+
+    /// The tables of the comparison, with the warnings and the signature.
+    pub(super) fn summary(&self) -> Vec<Table> {
+        let mut tables = self.comparison.tables();
+        tables[0].warn(self.warnings());
+        self.sign(&mut tables[0]);
+        tables
+    }
+
+    /// Table 1 of Hardmeier (2016), with the best and the significant marked.
+    pub fn paper_table(&self) -> Table {
+        let mut table = self.comparison.f_scores(&self.title());
+        self.sign(&mut table);
+        table
+    }
+
+    fn sign(&self, table: &mut Table) {
+        if let Some(mix) = self.comparison.untested {
+            let name = &self.entries[mix].name;
+            table.note(format!("{name} was tuned on this file, so it is tested held out: each document is predicted by weights tuned without it."));
+        }
+        table.signature = Some(self.signature.to_string());
+    }
+
+    /// The pair and the file in a few words, such as `en-fr test`.
+    pub(super) fn title(&self) -> String {
+        let file = self.file.path().file_name().unwrap_or_default().to_string_lossy();
+        match self.name.as_str() {
+            GOLD => one_line(&file),
+            name => format!("{} {name}", self.pair.name()),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! A comparison as tables.
+
+use super::scores::confusion;
+use super::tables::{Cell, Filter, Marked, Table};
+use crate::evaluate::{Comparison, Difference, Estimate, SystemScores};
+
+/// A score that leads to some gaps, and its two ends.
+pub(super) fn with_interval(estimate: Estimate, gaps: &Filter) -> [Marked; 3] {
+    let [value, low, high] = estimate.with_ends().map(Cell::percent);
+    [value.opening(gaps.clone()), low.into(), high.into()]
+}
+
+/// The differences in a `measure`, with their tests.
+pub(super) fn differences(measure: &str, differences: &[Difference]) -> Table {
+    let header =
+        ["systems", "difference", "low", "high", "p", "p (Holm)", "significant (p < 0.05)"];
+    let mut table = Table::new(&format!("Differences in {measure}"), header).named("differences");
+    for one in differences {
+        let name = Cell::text(format!("{} vs {}", one.first, one.second)).into();
+        let cells = with_interval(one.estimate, &Filter::default().differing(one.systems));
+        let verdict = Cell::text(if one.is_significant() { "yes" } else { "no" });
+        let test = [Cell::Number(one.p, 4), Cell::Number(one.p_holm, 4), verdict];
+        table.push_marked([name].into_iter().chain(cells).chain(test.map(Marked::from)));
+    }
+    table.note("p is from a paired randomisation test. The last column uses Holm's correction for all these pairs.");
+    table
+}
+
+impl Comparison {
+    /// The tables, in percent: scores, classes, differences and contributions.
+    pub(super) fn tables(&self) -> Vec<Table> {
+        let differences = differences("macro-R", &self.differences);
+        let tables = [self.overview(), self.by_class(), differences, self.contribution_table()];
+        tables.into_iter().filter(|table| !table.is_empty()).collect()
+    }
+
+    /// Each system's confusion matrix.
+    pub(super) fn confusion_tables(&self) -> impl Iterator<Item = Table> {
+        self.systems.iter().enumerate().map(|(system, SystemScores { name, scores, .. })| {
+            confusion(&format!("Confusion of {name}"), scores, system)
+                .named(format!("confusion:{name}"))
+        })
+    }
+
+    /// What the second mean leaves out, in words, if it is shown.
+    pub(super) fn supported_name(&self) -> Option<String> {
+        let is_shown = !self.left_out.is_empty() && self.systems[0].supported.is_some();
+        is_shown.then(|| format!("without {}", self.left_out.join(", ")))
+    }
+
+    fn overview(&self) -> Table {
+        let without = self.supported_name().map(|name| format!("macro-R {name}"));
+        let supported = without.iter().flat_map(|name| [name, "W low", "W high"]);
+        let header = ["system", "macro-R", "R low", "R high"].into_iter().chain(supported);
+        let header = header.chain(["macro-F", "F low", "F high", "accuracy", "A low", "A high"]);
+        let mut table = Table::new("Scores", header).named("scores");
+        table.span = 3;
+        for (system, SystemScores { name, scores, intervals, supported }) in
+            self.systems.iter().enumerate()
+        {
+            let estimate = |value, interval| Some(Estimate { value, interval });
+            let estimates = [
+                estimate(scores.macro_recall, intervals.macro_recall),
+                supported.filter(|_| without.is_some()),
+                estimate(scores.macro_f1, intervals.macro_f1),
+                estimate(scores.accuracy, intervals.accuracy),
+            ];
+            let errors = Filter::default().right(system, false);
+            let cells = estimates.into_iter().flatten().flat_map(|one| with_interval(one, &errors));
+            table.push_marked([Cell::text(name).into()].into_iter().chain(cells));
+        }
+        table.note(format!("Low and high bound 95% intervals, from {}.", self.method));
+        if let Some(oracle) = &self.oracle {
+            let errors = Filter::default().with("systems", "none right");
+            let [recall, accuracy] = [oracle.macro_recall, oracle.accuracy]
+                .map(|score| Cell::percent(score).opening(errors.clone()));
+            let between = vec![Cell::Empty.into(); 5 + 3 * usize::from(without.is_some())];
+            table.push_marked(
+                [vec![Cell::text("oracle").into(), recall], between, vec![accuracy]].concat(),
+            );
+            table.note("The oracle is right wherever any of the systems is.");
+        }
+        table
+    }
+
+    fn by_class(&self) -> Table {
+        let figures = self
+            .systems
+            .iter()
+            .flat_map(|system| ["P", "R", "F"].map(|figure| format!("{} {figure}", system.name)));
+        let header = ["class".to_owned(), "gaps".to_owned()].into_iter().chain(figures);
+        let mut table = Table::new("Classes", header).named("classes");
+        table.span = 3;
+        for (index, class) in self.systems[0].scores.classes.iter().enumerate() {
+            let gold = Filter::default().gold(&class.class);
+            let figures = self.systems.iter().enumerate().flat_map(|(system, own)| {
+                let (own, chosen) =
+                    (&own.scores.classes[index], Filter::default().choice(system, &class.class));
+                [
+                    Cell::percent(own.precision).opening(chosen.right(system, false)),
+                    Cell::percent(own.recall).opening(gold.right(system, false)),
+                    Cell::percent(own.f1).opening(gold.right(system, false)),
+                ]
+            });
+            let name =
+                [Cell::text(&class.class).into(), Cell::count(class.support).opening(gold.clone())];
+            table.push_marked(name.into_iter().chain(figures));
+        }
+        table
+    }
+
+    fn contribution_table(&self) -> Table {
+        let title = if self.mix_is_tuned {
+            "What each system adds to the mix"
+        } else {
+            "What each system adds to the plain mean of all"
+        };
+        let mut table =
+            Table::new(title, ["system", "macro-R without it", "it adds"]).named("contributions");
+        for contribution in &self.contributions {
+            table.push(
+                &contribution.name,
+                [contribution.without, contribution.adds].map(Cell::percent),
+            );
+        }
+        table
+    }
+}

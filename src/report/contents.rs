@@ -1,0 +1,126 @@
+//! All that a comparison or a run has to show, and which of its tables a name stands for.
+
+use serde_json::Value;
+
+use super::breakdowns::breakdown;
+use super::tables::{self, Table};
+use super::{apt, json, tuning};
+use crate::combine::Tuned;
+use crate::evaluate::{Analysis, Point};
+use crate::translations::apt::Apt;
+use crate::{Error, Result};
+
+/// The tables that a run may have for dev and for test.
+const RUN_TABLES: [&str; 13] = [
+    "scores",
+    "f-scores",
+    "classes",
+    "differences",
+    "class-differences",
+    "contributions",
+    "confusion",
+    "lambda",
+    "tuning",
+    "by-pronoun",
+    "by-length",
+    "by-gaps-in-sentence",
+    "by-document",
+];
+
+/// The results of the same systems on one file or more.
+#[derive(Clone, Copy, Default)]
+pub struct Report<'a> {
+    /// Such as dev and then test. The last is the main one.
+    pub(crate) sets: &'a [Analysis],
+    /// How the mix was tuned on the first.
+    pub(crate) tuned: Option<&'a Tuned>,
+    /// If the systems are translations, their scores by APT.
+    pub(crate) apt: Option<&'a Apt>,
+}
+
+/// `dev-scores` is the table `scores` of dev.
+fn split_set(name: &str) -> (Option<&str>, &str) {
+    match name.split_once('-') {
+        Some((set @ ("dev" | "test"), name)) => (Some(set), name),
+        _ => (None, name),
+    }
+}
+
+impl<'a> Report<'a> {
+    /// Refuses a name that no run has, before one has trained for an hour.
+    pub fn check_run_table(name: &str) -> Result<()> {
+        let prefix = name.strip_suffix(split_set(name).1).unwrap_or_default();
+        let known = RUN_TABLES.map(|own| format!("{prefix}{own}"));
+        tables::require(
+            name.split(':').next().unwrap_or(name),
+            known.iter().map(|own| &**own).collect(),
+        )
+    }
+
+    /// The tables of that name, which are the main file's unless it starts with `dev-` or `test-`.
+    pub fn find(&self, name: &str) -> Result<Vec<Table>> {
+        let (set, name) = split_set(name);
+        let analysis = self.set(set)?;
+        match name.strip_prefix("by-") {
+            Some(by) => Ok(vec![breakdown(&analysis.breakdown(by, usize::MAX)?)]),
+            None => tables::find(&self.tables_of(analysis), name),
+        }
+    }
+
+    /// All the tables of the main file, and those of the mix.
+    pub fn tables(&self) -> Result<Vec<Table>> {
+        Ok(self.tables_of(self.set(None)?))
+    }
+
+    /// The file of that name, or else the main one.
+    pub fn set(&self, name: Option<&str>) -> Result<&'a Analysis> {
+        self.sets.iter().rfind(|set| name.is_none_or(|name| set.name == name)).ok_or_else(|| {
+            let name = name.unwrap_or("any file");
+            Error::Request(format!(
+                "there are no tables for {name}: it is blind, or was not compared"
+            ))
+        })
+    }
+
+    /// The main file's figures.
+    pub(crate) fn to_json(self) -> Result<Value> {
+        let analysis = self.set(None)?;
+        let mut all = analysis.to_json();
+        self.apt.iter().for_each(|apt| all["apt"] = json::apt(apt, analysis));
+        Ok(all)
+    }
+
+    fn tables_of(&self, analysis: &Analysis) -> Vec<Table> {
+        let mut tables = self.with_apt(analysis, analysis.tables());
+        tables.push(analysis.paper_table());
+        tables.extend(self.lambda_table().into_iter().chain(self.tuning_table()));
+        tables
+    }
+
+    /// Puts any tables of APT before some that start with the scores.
+    pub(super) fn with_apt(&self, analysis: &Analysis, mut tables: Vec<Table>) -> Vec<Table> {
+        if let Some(apt) = self.apt {
+            tables[0].note("Here all of OTHER is one class, and equivalent classes earn nothing.");
+            tables.splice(..0, apt::tables(apt, analysis));
+        }
+        tables
+    }
+
+    /// The λ curve of each file that has one.
+    pub(super) fn curves(&self) -> Vec<(String, Vec<Point>)> {
+        self.sets.iter().flat_map(|set| set.curves.clone()).collect()
+    }
+
+    pub(crate) fn lambda_table(&self) -> Option<Table> {
+        let first = self.sets.first()?;
+        tuning::curves(&self.curves(), first.objective, first.lambda)
+    }
+
+    /// How the mix was tuned, with the systems under their labels.
+    pub(crate) fn tuning_table(&self) -> Option<Table> {
+        let (tuned, names) = (self.tuned?, self.sets.first()?.names());
+        let mut table = tuning::trials(tuned, names[0]);
+        table.warn(tuned.warnings(&names));
+        Some(table)
+    }
+}

@@ -1,0 +1,76 @@
+//! Results for programs, with the scores as fractions.
+
+use pronomix_task::Scores;
+use serde_json::{Value, json};
+
+use crate::combine::Tuned;
+use crate::evaluate::{Analysis, Comparison, Difference, Signature, SystemScores};
+use crate::translations::apt::{Apt, CASES};
+
+/// One system's scores, which are the same from `score`, `compare` and `run`.
+pub(crate) fn scores(scores: &Scores, signature: &Signature) -> Value {
+    let mut signed = json!(scores);
+    signed["signature"] = signature.without_resampling().to_string().into();
+    signed
+}
+
+pub(crate) fn intervals(system: &SystemScores) -> Value {
+    let mut all = json!(system.intervals);
+    all["supported_macro_recall"] = json!(system.supported.map(|mean| mean.interval));
+    all
+}
+
+pub(crate) fn differences(comparison: &Comparison) -> Value {
+    let describe = |Difference { first, second, estimate, p, p_holm, .. }: &Difference| {
+        json!({
+            "first": first, "second": second, "macro_recall": estimate.value,
+            "interval": estimate.interval, "p": p, "p_holm": p_holm,
+        })
+    };
+    comparison.differences.iter().map(describe).collect()
+}
+
+pub(super) fn apt(apt: &Apt, analysis: &Analysis) -> Value {
+    let describe = |Difference { first, second, estimate, p, p_holm, .. }: &Difference| json!({ "first": first, "second": second, "apt": estimate, "p": p, "p_holm": p_holm });
+    json!({
+        "pronouns": analysis.gaps.ids().len(), "cases": CASES, "weights": apt.weights,
+        "method": analysis.comparison.method, "systems": apt.systems,
+        "differences": apt.differences.iter().map(describe).collect::<Value>(),
+        "signature": apt.signature.to_string(),
+    })
+}
+
+impl Analysis {
+    /// What `compare --json` prints.
+    pub fn to_json(&self) -> Value {
+        let comparison = &self.comparison;
+        let describe = |system: &SystemScores| {
+            json!({
+                "name": system.name, "scores": scores(&system.scores, &self.signature),
+                "intervals": intervals(system),
+                "supported_macro_recall": system.supported.map(|mean| mean.value),
+            })
+        };
+        json!({
+            "pair": self.pair.name(), "method": comparison.method,
+            "systems": comparison.systems.iter().map(describe).collect::<Value>(),
+            "differences": differences(comparison), "oracle": comparison.oracle,
+            "mix_is_tuned": comparison.mix_is_tuned, "contributions": comparison.contributions,
+            "left_out": comparison.left_out, "warnings": self.warnings(),
+            "class_differences": self.class_differences, "breakdowns": self.breakdowns,
+            "signature": self.signature.to_string(),
+        })
+    }
+}
+
+impl Tuned {
+    /// What `tune --json` prints: the scores, the warnings and the weights.
+    pub fn to_json(&self) -> Value {
+        let (mut all, weights) = (json!(self), json!(self.weights));
+        all["warnings"] = json!(self.warnings(&self.weights.names().collect::<Vec<_>>()));
+        all["lambda"] = json!(self.weights.lambda());
+        all["weights"] =
+            ["mixing", "system", "bias"].iter().map(|&key| (key, weights[key].clone())).collect();
+        all
+    }
+}
