@@ -6,14 +6,14 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use pronomix::models::pretrained::{Input, Pretrained};
+use pronomix::models::pretrained::{EncodeOptions, Input, Pretrained};
 use pronomix::models::{Device, Event, NetworkConfig, TrainingJob, instruction_set};
 use pronomix::task::{Editable, Pair, TaskFile};
 use serde_json::{Value, json};
 
 const BATCH: usize = 16;
 const TOKENS: usize = 74;
-/// So many steps are not timed, on either side.
+/// The number of steps that are not timed, on either side.
 const WARM_UP: usize = 2;
 
 fn encode(name: &str, precision: &str, inputs: &str) -> Result<Value> {
@@ -21,7 +21,9 @@ fn encode(name: &str, precision: &str, inputs: &str) -> Result<Value> {
         (Pretrained::load(name, &mut |_| {})?, serde_json::from_value(precision.into())?);
     let inputs: Vec<Input> = serde_json::from_slice(&std::fs::read(inputs)?)?;
     let inputs: Vec<_> = inputs.iter().collect();
-    let encode = |inputs| encoder.states_in(precision, inputs, None, &Device::cpu());
+    let encode = |inputs| {
+        encoder.states(inputs, EncodeOptions { precision, whole_after: None }, &Device::cpu())
+    };
     encode(&inputs[..inputs.len().min(BATCH)])?;
     let start = Instant::now();
     let states: Vec<_> = encode(&inputs)?.into_iter().map(|states| states.marked).collect();
@@ -35,8 +37,7 @@ fn tune(name: &str, precision: &str, layers: i64, steps: usize) -> Result<Value>
     let (file, words) = (tempfile::NamedTempFile::new()?, "the boats sank . ".repeat(10));
     let line = |class| format!("{class}\t\t{words}it {words}\t{words}REPLACE_40 {words}\t\n");
     std::fs::write(&file, ["il", "elle"].map(line).concat().repeat((WARM_UP + steps) * BATCH / 2))?;
-    let mut config =
-        NetworkConfig::all().find(|one| one.about().name == "encoder").context("no encoder")?;
+    let mut config = NetworkConfig::named("encoder").context("no encoder")?;
     config.set("encoder", &name.into())?;
     config.set("precision", &precision.into())?;
     config.set("tuned_layers", &layers.into())?;

@@ -26,22 +26,22 @@ Example = tuple[dict[str, Any], list[float], int]
 
 
 def make_example(vocabulary: int) -> Example:
-    """Random tokens, of which some are nouns with a lead in one of two genders."""
+    """Random tokens, of which some are nouns that lean to one of two genders."""
     length = int(torch.randint(5, 12, ()))
     tokens = torch.randint(5, vocabulary, (length,)).tolist()
-    is_noun, lead = (torch.rand(length) < 0.4).float(), torch.randint(-4, 5, (length,)) / 8
-    ballots = torch.stack([is_noun, is_noun * lead, -is_noun * lead], 1).flatten().tolist()
+    is_noun, lean = (torch.rand(length) < 0.4).float(), torch.randint(-4, 5, (length,)) / 8
+    genders = torch.stack([is_noun, is_noun * lean, -is_noun * lean], 1).flatten().tolist()
     input_ = {"tokens": tokens, "first_part": length, "marks": [length - 2, 1]}
-    return input_, ballots, int(torch.randint(CLASSES, ()))
+    return input_, genders, int(torch.randint(CLASSES, ()))
 
 
 def features(model: torch.nn.Module, example: Example, case: dict[str, Any]) -> torch.Tensor:
-    input_, ballots, _ = example
+    input_, genders, _ = example
     output = model(torch.tensor([input_["tokens"]]), output_attentions=True)
     parts = [output.last_hidden_state[0, input_["marks"]]]
     if case["antecedents"]:
         attention = torch.cat(output.attentions[-case["tuned_layers"] :])[:, :, input_["marks"]]
-        sums = attention @ torch.tensor(ballots).view(-1, 3)
+        sums = attention @ torch.tensor(genders).view(-1, 3)
         weight = sums[..., :1]
         parts += [VOTE_SCALES[0] * weight, VOTE_SCALES[1] * sums[..., 1:] / (weight + SMOOTHING)]
     return torch.cat([part.flatten() for part in parts])

@@ -162,7 +162,7 @@ def systems(lab: Experiments) -> Iterator[Row]:
         yield f"`{system}`", partial(cells, "fast", "fast", system)
     recurrent = alone(lab, "recurrent", "epochs = 2")
     yield "`recurrent --epochs 2`", partial(cells, "recurrent", recurrent, "recurrent")
-    yield "`encoder --rounded`", partial(cells, "frozen", "frozen", "encoder")
+    yield "`encoder --precision int16`", partial(cells, "frozen", "frozen", "encoder")
     yield "the same in int8, on dev", lambda: list(map(in_int8, PAIRS))
     for recipe in ["fast", "frozen"]:
         yield f"recipe `{recipe}`", partial(cells, recipe, recipe)

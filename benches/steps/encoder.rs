@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use pronomix::models::Device;
 use pronomix::models::pretrained::{EncodeOptions, Input, Pretrained};
+use pronomix::models::{Device, Precision};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use safetensors::Dtype;
@@ -66,15 +66,21 @@ pub fn generate(folder: &Path) -> Result<()> {
     Ok(std::fs::write(folder.join("tokenizer.json"), tokenizer)?)
 }
 
-/// The second of two passes over so many inputs, and how far its first states are from the CPU's.
-pub fn measure(folder: &str, inputs: usize, rounded: bool, device: &Device) -> Result<Value> {
+/// The second of two passes over random inputs, and how far its first states are from the CPU's.
+pub fn measure(
+    folder: &str,
+    inputs: usize,
+    precision: Precision,
+    device: &Device,
+) -> Result<Value> {
     let (encoder, mut rng) = (Pretrained::load(folder, &mut |_| {})?, ChaCha8Rng::seed_from_u64(1));
     let input = |_| {
         let tokens = (0..TOKENS).map(|_| rng.random_range(5..WORDS as u32)).collect();
         Input { tokens, first_part: TOKENS / 2, marks: vec![60, 35] }
     };
     let inputs: Vec<_> = (0..inputs).map(input).collect();
-    let (inputs, options) = (Vec::from_iter(&inputs), EncodeOptions { whole_after: None, rounded });
+    let (inputs, options) =
+        (Vec::from_iter(&inputs), EncodeOptions { whole_after: None, precision });
     encoder.states(&inputs, options, device)?;
     let (start, [.., weights]) = (Instant::now(), device.counts());
     let states = encoder.states(&inputs, options, device)?;

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use pronomix::models::features::Example;
-use pronomix::models::{Device, DeviceChoice};
+use pronomix::models::{Device, DeviceChoice, Precision};
 use pronomix::task::TaskFile;
 use serde_json::{Value, json};
 use workload::Workload;
@@ -86,7 +86,8 @@ fn main() -> Result<()> {
         }
         ["counts", kind, ref train @ ..] => counts(open(kind, train)?, &wgpu()?)?,
         ["encode", folder, inputs, precision] => {
-            encoder::measure(folder, inputs.parse()?, precision == "f16", &wgpu()?)?
+            let precision = if precision == "f16" { Precision::Int16 } else { Precision::F32 };
+            encoder::measure(folder, inputs.parse()?, precision, &wgpu()?)?
         }
         ["adapter"] => {
             json!({ "name": wgpu()?.to_string(), "is_software": Device::new(DeviceChoice::Auto)?.is_cpu() })

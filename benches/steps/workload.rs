@@ -50,9 +50,7 @@ pub struct Workload {
 impl Workload {
     /// A network at its default sizes, which trains on without checks.
     pub fn new(kind: &str, files: Vec<TaskFile>) -> Result<Self> {
-        let mut config = NetworkConfig::all()
-            .find(|config| config.about().name == kind)
-            .context("no such network")?;
+        let mut config = NetworkConfig::named(kind).context("no such network")?;
         (config.training.epochs, config.training.check_every) = (1_000_000, usize::MAX >> 1);
         Ok(Self { config, pair: Pair::load("en-fr".as_ref())?, files })
     }
@@ -62,14 +60,14 @@ impl Workload {
         let (cpu, training) = (Device::cpu(), &self.config.training);
         let (model, examples) =
             TrainingJob::new(&self.config, &self.pair, &self.files, &cpu).untrained(&mut |_| {})?;
-        let schedule = Schedule::over(training, examples.keys());
+        let schedule = Schedule::new(training, examples.keys());
         let batches = (0..).flat_map(|epoch| schedule.epoch(training.seed, epoch)).take(steps);
         let batches =
             batches.map(|batch| batch.into_iter().map(|index| examples.get(index)).collect());
         Ok((model, batches.collect(), schedule.class_weights(self.pair.class_count())))
     }
 
-    /// Trains for so many steps.
+    /// Trains, and stops after `steps`.
     pub fn trace(&self, device: &Device, steps: usize) -> Result<Vec<Sample>> {
         let mut samples = Vec::new();
         let observe = &mut |event: Event<'_>| {

@@ -72,7 +72,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(model) = Model::load(&file("changed", &changed))
         && KINDS[kind] != "encoder"
     {
-        let table = model.predict(&GAPS, &Device::cpu()).unwrap().posteriors;
+        let table = model.predict(&GAPS, &Device::cpu(), &mut |_| {}).unwrap().posteriors;
         assert!(table.ids().len() == 2 && table.rows().flatten().all(|value| value.is_finite()));
     }
 });

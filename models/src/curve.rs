@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A network's figures on the dev file, as fractions.
+/// A network's scores on the dev file, as fractions.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DevScore {
     /// The official score.
     pub macro_recall: f64,
-    /// The share of gaps that are right.
+    /// The fraction of gaps that are right.
     pub accuracy: f64,
 }
 
@@ -22,7 +22,7 @@ pub struct Check {
     pub epoch: f64,
     /// The mean training loss since the last check, in nats; `None` before the first step.
     pub loss: Option<f64>,
-    /// The dev figures, if there is a dev file.
+    /// The dev scores, if there is a dev file.
     pub dev: Option<DevScore>,
     /// Whether this network became the one to keep.
     pub is_best: bool,

@@ -13,12 +13,12 @@ mod mentions;
 pub(crate) mod salience;
 mod tokens;
 
-pub(crate) use context::{GapContext, for_each_gap};
+pub(crate) use context::{GapContext, Resources, for_each_gap};
 pub use dataset::Dataset;
 pub(crate) use encoded::Encoded;
 pub use example::Example;
 pub(crate) use example::ExampleBuilder;
-pub(crate) use extract::{Extractor, Resources};
+pub(crate) use extract::Extractor;
 pub use lexicon::Lexicon;
 pub(crate) use lexicon::Limits;
 pub(crate) use mentions::Analysed;

@@ -31,6 +31,8 @@ pub enum Optimiser {
     Adagrad,
     /// Kingma and Ba (2015), with their constants.
     Adam,
+    /// Adam with decoupled weight decay (Loshchilov and Hutter 2019).
+    AdamW,
 }
 
 /// How rare classes are made to count.
@@ -60,7 +62,7 @@ pub enum Selection {
 }
 
 impl Selection {
-    /// The figure to maximise, if there is one.
+    /// The score to maximise, if there is one.
     pub(crate) fn metric(self, score: DevScore) -> Option<f64> {
         match self {
             Self::Last => None,
@@ -94,16 +96,31 @@ pronomix_task::settings! {
         select: Selection = Selection::MacroRecall,
         /// The steps between dev checks; 0 checks after each epoch
         check_every: usize = 50,
-        /// Stop after so many checks without a better model; 0 never stops early
+        /// The number of checks without a better model after which training stops; 0 never stops early
         patience: usize = 20,
         /// The seed of the first weights, the order of examples and dropout
         seed: u64 = 1,
-        /// Train so many networks, from consecutive seeds, and average them
+        /// The number of networks that are trained from consecutive seeds, and averaged
         seeds: usize = 1,
+        /// The fraction of the steps over which the learning rate rises from 0
+        warm_up: f64 = 0.0,
+        /// Whether the learning rate then falls linearly to 0
+        linear_decay: bool = false,
+        /// The factor of the classes' log prior in the logits while training; 1 balances the classes
+        logit_adjustment: f64 = 0.0,
+        /// The largest norm of the gradient; 0 never clips
+        clip: f64 = 0.0,
+        /// The number of batches whose gradients are accumulated for one step
+        accumulate: usize = 1,
+        /// The learning rate of the head above fine-tuned layers
+        head_learning_rate: f64 = 5e-4,
     }
 }
 
 impl Training {
+    /// The settings that only a network without embedding tables has.
+    pub(crate) const DENSE: [&str; 3] = ["clip", "accumulate", "head_learning_rate"];
+
     /// AdaGrad for a fixed number of epochs, on batches that are drawn at random.
     pub(crate) fn fixed_epochs(epochs: usize, batch: usize, learning_rate: f64) -> Self {
         Self {
@@ -120,65 +137,15 @@ impl Training {
     }
 
     /// Refuses impossible values.
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         check(&[("batch", self.batch), ("epochs", self.epochs)], 1..=1_000_000)?;
-        check(&[("seeds", self.seeds)], 1..=1000)?;
-        check(
-            &[
-                ("learning_rate", self.learning_rate),
-                ("l2", self.l2),
-                ("weight_decay", self.weight_decay),
-            ],
-            0.0..=100.0,
-        )
-    }
-}
-
-pronomix_task::settings! {
-    /// How a step's gradient becomes an update. Format 1 has the defaults.
-    pub(crate) struct Updates {
-        /// Whether weight decay bypasses Adam's moments, which `--optimiser adamw` sets
-        decoupled: bool = false,
-        /// The share of the steps over which the learning rate rises from 0
-        warm_up: f64 = 0.0,
-        /// Whether the learning rate then falls linearly to 0
-        linear_decay: bool = false,
-        /// The factor of the classes' log prior in the logits while training; 1 balances the classes
-        logit_adjustment: f64 = 0.0,
-        /// The longest that the gradient may be; 0 never clips
-        clip: f64 = 0.0,
-        /// The batches whose gradients are accumulated for one step
-        accumulate: usize = 1,
-        /// The learning rate of the head above fine-tuned layers
-        head_learning_rate: f64 = 5e-4,
-    }
-}
-
-impl Updates {
-    /// The settings that only a network without embedding tables has.
-    pub const DENSE: [&str; 3] = ["clip", "accumulate", "head_learning_rate"];
-
-    pub fn fine_tuning() -> Self {
-        let (decoupled, linear_decay) = (true, true);
-        Self {
-            decoupled,
-            warm_up: 0.06,
-            linear_decay,
-            logit_adjustment: 1.0,
-            clip: 1.0,
-            ..Self::default()
-        }
-    }
-
-    pub fn is_default(&self) -> bool {
-        *self == Self::default()
-    }
-
-    pub fn check(&self) -> Result<()> {
+        check(&[("seeds", self.seeds), ("accumulate", self.accumulate)], 1..=1000)?;
         check(&[("warm_up", self.warm_up)], 0.0..=1.0)?;
-        check(&[("accumulate", self.accumulate)], 1..=1000)?;
         check(&[("clip", self.clip)], 0.0..=1e9)?;
         let factors = [
+            ("learning_rate", self.learning_rate),
+            ("l2", self.l2),
+            ("weight_decay", self.weight_decay),
             ("logit_adjustment", self.logit_adjustment),
             ("head_learning_rate", self.head_learning_rate),
         ];

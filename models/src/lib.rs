@@ -14,27 +14,20 @@
 //! | `train` | the loop, optimisers and checkpoints |
 //! | `model` | what is trained, saved and predicts |
 
-#[doc(hidden)]
 pub mod curve;
 mod device_choice;
 mod error;
 mod event;
-mod legacy;
 mod prediction;
 
 pub use device_choice::DeviceChoice;
 pub use error::{Error, Result};
+pub use event::{Event, Observer};
 pub use prediction::{Focus, Place, Prediction};
-#[doc(hidden)]
-pub use {
-    event::{Event, Observer},
-    legacy::settings,
-};
 
 #[cfg(feature = "networks")]
 mod device;
 #[cfg(feature = "networks")]
-#[doc(hidden)]
 pub mod features;
 #[cfg(feature = "networks")]
 mod hyperparameters;
@@ -43,23 +36,19 @@ mod layers;
 #[cfg(feature = "networks")]
 mod model;
 #[cfg(feature = "networks")]
-#[doc(hidden)]
-pub mod networks;
+mod networks;
 #[cfg(feature = "networks")]
-#[doc(hidden)]
 pub mod pretrained;
 #[cfg(feature = "simd")]
 #[cfg_attr(not(feature = "networks"), allow(dead_code, unused_imports))]
 mod simd;
 #[cfg(feature = "networks")]
-#[doc(hidden)]
 pub mod train;
 
 #[cfg(feature = "networks")]
-#[doc(hidden)]
 pub use {
     device::Device,
-    legacy::{Processor, encoder},
-    model::{Model, NetworkConfig, TrainingJob},
+    model::{Model, NetworkConfig, Trained, TrainingJob},
+    networks::About,
     simd::{Precision, instruction_set},
 };

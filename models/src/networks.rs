@@ -12,25 +12,18 @@ mod kind;
 mod linear;
 mod recurrent;
 
-pub(crate) use anaphora::AnaphoraKind;
-pub use anaphora::{Anaphora, LinkActivation};
-pub use attention::Attention;
-pub use encoder::Encoder;
-pub(crate) use encoder::EncoderKind;
 pub use kind::About;
-pub(crate) use kind::{Forward, Given, Inputs, Network, NetworkKind, Output, Source};
-pub use linear::Linear;
-pub use recurrent::Recurrent;
-
-pub use crate::legacy::Architecture;
+pub(crate) use kind::{
+    Forward, InitialWeights, Inputs, Network, NetworkKind, NetworkOutput, Source,
+};
 
 /// Every network, with its default settings.
 pub(crate) fn all() -> Vec<Box<dyn NetworkKind>> {
     vec![
-        Box::new(AnaphoraKind::default()),
-        Box::new(Attention::default()),
-        Box::new(Recurrent::default()),
-        Box::new(Linear::default()),
-        Box::new(EncoderKind::default()),
+        Box::new(anaphora::Anaphora::default()),
+        Box::new(attention::Attention::default()),
+        Box::new(recurrent::Recurrent::default()),
+        Box::new(linear::Linear::default()),
+        Box::new(encoder::Encoder::default()),
     ]
 }

@@ -20,7 +20,7 @@ pub use encoder::Pretrained;
 pub(crate) use masked_lm::MaskedLm;
 #[cfg(feature = "wgpu")]
 pub(crate) use resident::TokenIds;
+pub(crate) use states::Identity;
 pub use states::{EncodeOptions, Input, States};
-pub(crate) use states::{Identity, Pass};
 pub(crate) use tokeniser::Tokeniser;
 pub use words::WordStates;

@@ -25,8 +25,8 @@ mod small;
 pub use dispatch::instruction_set;
 pub(crate) use dispatch::set_product;
 pub(crate) use math::{
-    add_scaled, dot, gelu, gelu_slope, sigmoid, softmax_rows, sum_by, tanh, tanh_gelu,
-    tanh_gelu_slope, vectorised, vectorised_wide,
+    add_scaled, dot, gelu, gelu_derivative, sigmoid, softmax_rows, sum_by, tanh, tanh_gelu,
+    tanh_gelu_derivative, vectorised, vectorised_wide,
 };
 pub(crate) use matrix::{Matrix, View, add_product};
 pub(crate) use packed::{Packed, add_products, biased_product};

@@ -16,8 +16,7 @@ pub(crate) use plan::Plan;
 pub use schedule::Schedule;
 pub(crate) use schedule::{Stream, generator};
 pub(crate) use session::{Outcome, Session};
+#[cfg(test)]
 pub(crate) use step::{Collator, Trainer};
 
 pub use crate::hyperparameters::{Balance, Optimiser, Selection, Training};
-pub use crate::legacy::{Job, Start, Stepper, run};
-pub use crate::model::Trained;

@@ -2,28 +2,22 @@
 
 mod common;
 
-use common::{Corpus, run};
+use common::{Corpus, config, run};
 use pronomix_models::Model;
-use pronomix_models::networks::{Anaphora, Architecture, LinkActivation};
-use pronomix_models::train::Training;
 
-fn train(corpus: &Corpus, settings: Anaphora) -> Model {
-    let architecture = Architecture::Anaphora(settings);
-    let training = Training { epochs: 20, ..architecture.default_training() };
-    run(corpus.job(&architecture, &training)).model
+fn train(corpus: &Corpus, settings: &str) -> Model {
+    run(corpus.job(&config("anaphora", &format!("epochs=20 {settings}")))).model
 }
 
 #[test]
 fn the_network_finds_the_antecedent_in_the_sentence_before() {
     let corpus = Corpus::new(1000, false);
-    for (link_activation, hidden) in
-        [(LinkActivation::Sigmoid, 0), (LinkActivation::Softmax, 0), (LinkActivation::Sigmoid, 20)]
-    {
-        let model = train(&corpus, Anaphora { link_activation, hidden, ..Anaphora::default() });
+    for settings in ["", "link_activation='softmax'", "hidden=20"] {
+        let model = train(&corpus, settings);
         let accuracy = corpus.accuracy(&model);
-        assert!(accuracy > 0.98, "{accuracy} with {link_activation:?} and {hidden} hidden units");
+        assert!(accuracy > 0.98, "{accuracy} with {settings}");
 
-        let prediction = model.predict(&corpus.dev, &corpus.cpu).unwrap();
+        let prediction = model.predict(&corpus.dev, &corpus.cpu, &mut |_| {}).unwrap();
         let sentences: Vec<_> = corpus.dev.sentences(None).unwrap().map(Result::unwrap).collect();
         for (id, focus) in prediction.posteriors.ids().iter().zip(prediction.focus) {
             assert!(
@@ -39,10 +33,7 @@ fn the_network_finds_the_antecedent_in_the_sentence_before() {
 #[test]
 fn without_antecedents_or_earlier_sentences_it_is_at_chance() {
     let corpus = Corpus::new(1000, false);
-    for settings in [
-        Anaphora { antecedents: false, ..Anaphora::default() },
-        Anaphora { window: 0, ..Anaphora::default() },
-    ] {
+    for settings in ["antecedents=false", "window=0"] {
         let accuracy = corpus.accuracy(&train(&corpus, settings));
         assert!((0.42..0.58).contains(&accuracy), "{accuracy}");
     }

@@ -5,12 +5,10 @@ mod common;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
-use common::{Corpus, largest_difference, run, small_architectures};
-use pronomix_models::Event;
-use pronomix_models::train::{
-    self, Balance, Checkpoints, Job, Schedule, Selection, Start, Training,
-};
-use pronomix_task::{Class, TaskFile};
+use common::{Corpus, largest_difference, run, small_networks, with};
+use pronomix_models::train::{Balance, Checkpoints, Schedule, Selection, Training};
+use pronomix_models::{Event, TrainingJob};
+use pronomix_task::Class;
 
 fn quick() -> Training {
     Training {
@@ -26,15 +24,15 @@ fn quick() -> Training {
 #[test]
 fn every_network_learns_and_the_seed_decides_its_bytes() {
     let corpus = Corpus::new(300, true);
-    for architecture in small_architectures() {
+    for network in small_networks() {
         let [first, again, other] = [1, 1, 2]
-            .map(|seed| run(corpus.job(&architecture, &Training { seed, ..quick() })).model);
-        assert!(corpus.accuracy(&first) > 0.95, "{architecture:?}");
+            .map(|seed| run(corpus.job(&with(&network, Training { seed, ..quick() }))).model);
+        assert!(corpus.accuracy(&first) > 0.95, "{network:?}");
         assert!(corpus.saved(&first) == corpus.saved(&again));
         assert_ne!(corpus.posteriors(&first, &corpus.cpu), corpus.posteriors(&other, &corpus.cpu));
 
         let loaded = corpus.loaded(&corpus.saved(&first)).unwrap();
-        assert_eq!((loaded.architecture(), loaded.training()), (&architecture, &quick()));
+        assert_eq!(serde_json::json!(loaded.config()), serde_json::json!(with(&network, quick())));
         assert_eq!(corpus.posteriors(&loaded, &corpus.cpu), corpus.posteriors(&first, &corpus.cpu));
     }
 }
@@ -44,11 +42,12 @@ fn a_run_that_is_cut_short_again_and_again_reaches_the_same_model() {
     let corpus = Corpus::new(100, false);
     let training =
         Training { seeds: 2, patience: 3, epochs: 9, balance: Balance::Sampling, ..quick() };
-    for architecture in small_architectures() {
-        let unbroken = run(corpus.job(&architecture, &training));
+    for network in small_networks() {
+        let config = with(&network, training.clone());
+        let unbroken = run(corpus.job(&config));
         let checkpoints =
             Checkpoints { path: corpus.folder.path().join("checkpoint"), interval: Duration::ZERO };
-        let job = Job { checkpoints: Some(&checkpoints), ..corpus.job(&architecture, &training) };
+        let job = TrainingJob { checkpoints: Some(&checkpoints), ..corpus.job(&config) };
         let mut resumptions = 0;
         let resumed = (0..200).find_map(|_| {
             let mut steps = 0;
@@ -58,7 +57,7 @@ fn a_run_that_is_cut_short_again_and_again_reaches_the_same_model() {
                 Event::Step { .. } => steps += 1,
                 Event::Checked(_) | Event::Working { .. } => {}
             };
-            catch_unwind(AssertUnwindSafe(|| train::run(job, &mut stop_soon).unwrap())).ok()
+            catch_unwind(AssertUnwindSafe(|| job.run(&mut stop_soon).unwrap())).ok()
         });
         let resumed = resumed.unwrap();
         assert!(resumptions > 4);
@@ -66,11 +65,8 @@ fn a_run_that_is_cut_short_again_and_again_reaches_the_same_model() {
         assert!(corpus.saved(&resumed.model) == corpus.saved(&unbroken.model));
 
         // A checkpoint of other settings is not resumed.
-        let other = Training { learning_rate: 0.01, ..training.clone() };
-        assert_eq!(
-            run(Job { training: &other, ..job }).curve,
-            run(corpus.job(&architecture, &other)).curve
-        );
+        let other = with(&network, Training { learning_rate: 0.01, ..training.clone() });
+        assert_eq!(run(TrainingJob { config: &other, ..job }).curve, run(corpus.job(&other)).curve);
         checkpoints.remove();
     }
 }
@@ -78,33 +74,33 @@ fn a_run_that_is_cut_short_again_and_again_reaches_the_same_model() {
 #[test]
 fn the_best_check_is_kept_and_patience_ends_the_run() {
     let corpus = Corpus::new(200, false);
-    let [_, architecture, _] = small_architectures();
+    let [_, network, _] = small_networks();
     for select in [Selection::MacroRecall, Selection::Accuracy, Selection::Mean] {
         let trained =
             run(corpus
-                .job(&architecture, &Training { select, epochs: 100, patience: 4, ..quick() }));
-        let merit = |recall: f64, accuracy: f64| match select {
+                .job(&with(&network, Training { select, epochs: 100, patience: 4, ..quick() })));
+        let metric = |recall: f64, accuracy: f64| match select {
             Selection::MacroRecall => recall,
             Selection::Accuracy => accuracy,
             _ => recall + accuracy,
         };
-        let merits: Vec<_> = trained
+        let metrics: Vec<_> = trained
             .curve
             .iter()
             .flat_map(|check| check.dev)
-            .map(|dev| merit(dev.macro_recall, dev.accuracy))
+            .map(|dev| metric(dev.macro_recall, dev.accuracy))
             .collect();
-        let kept = merit(trained.member_scores[0].macro_recall, trained.member_scores[0].accuracy);
-        assert_eq!(kept, merits.iter().copied().fold(0.0, f64::max));
-        assert_eq!(merits.iter().position(|&merit| merit == kept), Some(merits.len() - 5));
+        let kept = metric(trained.member_scores[0].macro_recall, trained.member_scores[0].accuracy);
+        assert_eq!(kept, metrics.iter().copied().fold(0.0, f64::max));
+        assert_eq!(metrics.iter().position(|&metric| metric == kept), Some(metrics.len() - 5));
     }
 }
 
 #[test]
 fn several_seeds_are_averaged() {
     let corpus = Corpus::new(100, false);
-    let [architecture, ..] = small_architectures();
-    let train = |seed, seeds| run(corpus.job(&architecture, &Training { seed, seeds, ..quick() }));
+    let [network, ..] = small_networks();
+    let train = |seed, seeds| run(corpus.job(&with(&network, Training { seed, seeds, ..quick() })));
     let (first, second, both) = (train(4, 1), train(5, 1), train(4, 2));
     assert_eq!(
         both.member_scores,
@@ -120,10 +116,10 @@ fn several_seeds_are_averaged() {
 #[test]
 fn training_continues_from_a_model() {
     let (general, in_domain) = (Corpus::new(100, false), Corpus::new(300, true));
-    let [.., architecture] = small_architectures();
-    let (training, base) = (quick(), run(general.job(&architecture, &quick())).model);
-    let continued =
-        run(Job { start: Start::From(&base), ..in_domain.job(&architecture, &training) });
+    let [.., network] = small_networks();
+    let config = with(&network, quick());
+    let base = run(general.job(&config)).model;
+    let continued = run(TrainingJob { init: Some(&base), ..in_domain.job(&config) });
     assert_eq!(
         (continued.curve[0].step, continued.curve[0].dev.unwrap().accuracy),
         (0, in_domain.accuracy(&base))
@@ -133,29 +129,18 @@ fn training_continues_from_a_model() {
 
 #[test]
 fn balancing_makes_each_class_count_alike() {
-    let corpus = Corpus::new(10, false);
-    let [architecture, ..] = small_architectures();
-    let path = corpus.folder.path().join("skewed");
-    std::fs::write(
-        &path,
-        "il\t\tit\tREPLACE_0\t\n".repeat(90) + &"on\t\tit\tREPLACE_0\t\n".repeat(10),
-    )
-    .unwrap();
-    let examples = run(corpus.job(&architecture, &quick()))
-        .model
-        .examples(&[TaskFile::open(path).unwrap()])
-        .unwrap();
-    let (il, on) = (corpus.pair.class("il").unwrap(), corpus.pair.class("on").unwrap());
+    let (il, on) = (Class(3), Class(6));
+    let classes = [vec![il; 90], vec![on; 10]].concat();
     for (balance, expected) in [
         (Balance::None, [90.0, 10.0]),
         (Balance::Loss, [50.0, 50.0]),
         (Balance::Sampling, [50.0, 50.0]),
     ] {
         let training = Training { balance, ..quick() };
-        let schedule = Schedule::new(&training, &examples);
+        let schedule = Schedule::new(&training, classes.iter().map(|&class| (Some(class), 1)));
         let drawn = schedule.epoch(1, 0).concat();
         let mass = |class: Class| {
-            let count = drawn.iter().filter(|&&index| examples[index].class == Some(class)).count();
+            let count = drawn.iter().filter(|&&index| classes[index] == class).count();
             (count as f32 * schedule.class_weights(8)[class.0]).round()
         };
         assert_eq!([mass(il), mass(on)], expected);
@@ -165,8 +150,8 @@ fn balancing_makes_each_class_count_alike() {
 #[test]
 fn a_cut_or_changed_model_is_an_error() {
     let corpus = Corpus::new(20, false);
-    let [_, architecture, _] = small_architectures();
-    let bytes = corpus.saved(&run(corpus.job(&architecture, &quick())).model);
+    let [_, network, _] = small_networks();
+    let bytes = corpus.saved(&run(corpus.job(&with(&network, quick()))).model);
     for at in (0..bytes.len()).step_by(41) {
         let mut changed = bytes.clone();
         changed[at] ^= 1;

@@ -31,7 +31,7 @@ impl System for Model {
 
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {
         let mut display = Display::new(&context.progress);
-        Ok(self.predict_observed(file, context.device()?, &mut |event| display.show(event))?)
+        Ok(Model::predict(self, file, context.device()?, &mut |event| display.show(event))?)
     }
 }
 

@@ -11,7 +11,7 @@ use super::{Config, Saved, System, Trainer};
 use crate::store::{Card, NETWORK};
 use crate::{Context, Error, Result};
 
-/// A built-in system is one line here; a network, one in `pronomix_models::networks`.
+/// A built-in system is one line here; a network, one in `models/src/networks.rs`.
 fn builtin() -> Vec<Config> {
     let systems = [SourceLm::default().into(), Baseline::default().into()].into_iter();
     #[cfg(feature = "networks")]

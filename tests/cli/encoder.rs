@@ -31,8 +31,8 @@ fn states_are_encoded_once_and_a_damaged_cache_changes_nothing() {
     assert!(train("--gaps 400 --out again").contains("encoding"));
     assert_alike(&scratch.dev_table("again"), &scratch.dev_table("first"), 1e-3);
 
-    assert!(train("--gaps 400 --rounded --out rounded").contains("encoding 400 gaps"));
-    assert!(!train("--gaps 400 --rounded --out cached").contains("encoding"));
+    assert!(train("--gaps 400 --precision int16 --out rounded").contains("encoding 400 gaps"));
+    assert!(!train("--gaps 400 --precision int16 --out cached").contains("encoding"));
     assert_eq!(scratch.dev_table("cached"), scratch.dev_table("rounded"));
     assert_alike(&scratch.dev_table("rounded"), &scratch.dev_table("first"), 0.02);
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use pronomix::models::pretrained::{EncodeOptions, Input, Pretrained};
 use pronomix::models::train::Checkpoints;
-use pronomix::models::{Device, DeviceChoice, Event, TrainingJob};
+use pronomix::models::{Device, DeviceChoice, Event, Precision, TrainingJob};
 use pronomix::task::{Editable, TaskFile};
 
 use crate::workload::{Workload, corpus};
@@ -153,7 +153,12 @@ fn a_table_that_is_larger_than_a_buffer_learns_as_on_the_cpu() {
     let [cpu, gpu] = [&Device::cpu(), &wgpu].map(|device| {
         let mut job = TrainingJob::new(&workload.config, &workload.pair, &few, device);
         job.init = Some(&base);
-        job.run(&mut |_| {}).unwrap().model.predict(&few[0], device).unwrap().posteriors
+        job.run(&mut |_| {})
+            .unwrap()
+            .model
+            .predict(&few[0], device, &mut |_| {})
+            .unwrap()
+            .posteriors
     });
     assert!(cpu.rows().flatten().zip(gpu.rows().flatten()).all(|(a, b)| (a - b).abs() < 1e-3));
 }
@@ -175,8 +180,9 @@ fn an_encoder_is_uploaded_once_and_in_half_the_bytes_when_rounded() {
     let encoder = Pretrained::load(tiny, &mut |_| {}).unwrap();
     let input = Input { tokens: vec![0, 9, 11, 2], first_part: 4, marks: vec![1] };
     let exact = encoder.states(&[&input], EncodeOptions::default(), &Device::cpu()).unwrap();
-    let [first, again, rounded, rounded_again] = [false, false, true, true].map(|rounded| {
-        let (before, options) = (wgpu.counts()[2], EncodeOptions { whole_after: None, rounded });
+    let precisions = [Precision::F32, Precision::F32, Precision::Int16, Precision::Int16];
+    let [first, again, rounded, rounded_again] = precisions.map(|precision| {
+        let (before, options) = (wgpu.counts()[2], EncodeOptions { whole_after: None, precision });
         let states = encoder.states(&[&input], options, &wgpu).unwrap();
         assert!(states[0].marked.iter().zip(&exact[0].marked).all(|(a, b)| (a - b).abs() < 0.05));
         wgpu.counts()[2] - before

@@ -1,6 +1,5 @@
 //! The wgpu adapter. Every upload and every read goes through here, and is counted.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -28,7 +27,7 @@ pub(crate) struct Adapter {
     pub max_bytes: usize,
     pub alignment: usize,
     /// Knows the client and the device.
-    template: AssertUnwindSafe<Buffer>,
+    template: Buffer,
     /// The first error that wgpu has raised since the last read.
     failure: Arc<Mutex<Option<String>>>,
     reads: AtomicUsize,
@@ -57,7 +56,7 @@ impl Adapter {
                 has_f16: device.supports_dtype(DType::F16),
                 max_bytes: memory.max_page_size as usize,
                 alignment: memory.alignment as usize,
-                template: AssertUnwindSafe(template),
+                template,
                 failure,
                 reads: AtomicUsize::new(0),
                 uploaded_bytes: AtomicUsize::new(0),

@@ -55,7 +55,7 @@ fn run_ends(lengths: impl Iterator<Item = usize>) -> impl Iterator<Item = u32> {
 
 pub(crate) struct Batch {
     pub words: Vec<u32>,
-    /// A slot starts at a multiple of so many words, so that a GPU can bind it.
+    /// A slot starts at a multiple of this number of words, so that a GPU can bind it.
     alignment: usize,
     lists_holders: bool,
 }

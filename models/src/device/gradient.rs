@@ -110,7 +110,7 @@ impl HostGradient {
         simd::add_scaled(&mut self.values[start..], values, scale);
     }
 
-    /// Each run of values, with where it starts in a matrix of so many columns.
+    /// Each run of values, with where it starts in a matrix that is `columns` wide.
     pub fn runs(&self, columns: usize) -> impl Iterator<Item = (usize, &[f32])> {
         let rows = &self.used.rows;
         let length = if rows.is_empty() { self.values.len().max(1) } else { columns };

@@ -23,14 +23,9 @@ pub(crate) struct Shape {
 pub(crate) struct Shapes(pub Vec<Shape>);
 
 impl Shapes {
-    pub fn add(&mut self, name: String, rows: usize, columns: usize, bound: f32) -> Id {
-        self.0.push(Shape { name, rows, columns, bound });
+    pub fn add(&mut self, name: impl Into<String>, rows: usize, columns: usize, bound: f32) -> Id {
+        self.0.push(Shape { name: name.into(), rows, columns, bound });
         Id(self.0.len() - 1)
-    }
-
-    /// A table with one row for each symbol.
-    pub fn table(&mut self, name: &str, symbols: usize, width: usize, bound: f32) -> Id {
-        self.add(name.to_owned(), symbols, width, bound)
     }
 
     pub fn initialise(&self, rng: &mut ChaCha8Rng) -> Parameters {

@@ -49,7 +49,6 @@ impl Device {
     }
 
     /// The same device, with the CPU taking each job at which it is faster.
-    #[doc(hidden)]
     pub fn or_cpu(mut self) -> Self {
         self.is_auto = true;
         self
@@ -64,7 +63,6 @@ impl Device {
     }
 
     /// Whether this is a GPU that computes in f16.
-    #[doc(hidden)]
     #[cfg(feature = "wgpu")]
     pub fn has_f16(&self) -> bool {
         self.adapter.is_some_and(|adapter| adapter.has_f16)
@@ -88,7 +86,6 @@ impl Device {
     }
 
     /// The kernel launches, blocking reads and uploaded bytes so far, for benchmarks.
-    #[doc(hidden)]
     pub fn counts(&self) -> [usize; 3] {
         cfg_select! {
             feature = "wgpu" => self.adapter.map(Adapter::counts).unwrap_or_default(),
@@ -96,7 +93,7 @@ impl Device {
         }
     }
 
-    /// The device for a `job` of so many batches. Under `auto`, that is the one on which a batch
+    /// The device for a `job` of some `batches`. Under `auto`, that is the one on which a batch
     /// is faster. `set_up` gives what runs some batches on a device, and waits for them.
     pub(crate) fn choose<R: FnMut(u32) -> Result<()>>(
         &self,

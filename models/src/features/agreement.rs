@@ -9,9 +9,9 @@ use super::context::GapContext;
 use super::links::{self, Candidate};
 use super::tokens::endings;
 
-/// So many earlier sentences show a translator's pronouns.
+/// The number of earlier sentences that show a translator's pronouns.
 pub(crate) const STYLE_SENTENCES: usize = 30;
-/// A word that agrees with a gap lies within so many tokens after it.
+/// The number of tokens after a gap in which a word may agree with it.
 const CLAUSE: usize = 6;
 
 impl GapContext<'_> {
@@ -29,7 +29,7 @@ impl GapContext<'_> {
     }
 
     /// Hands `add` each feature of an inflected target. Antecedents are among the first `nouns`
-    /// that agree in number, in the gap's sentence and so many before it.
+    /// that agree in number, in the gap's sentence and the `sentences` before it.
     pub fn agreement(&self, nouns: usize, sentences: usize, add: &mut dyn FnMut(Arguments<'_>)) {
         let Some(inflection) = self.pair.inflection() else { return };
         self.antecedents(nouns, sentences, add);

@@ -4,10 +4,21 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use pronomix_task::{Gap, GapId, Pair, Problem, Sentence, TaskFile};
+use serde::{Deserialize, Serialize};
 
 use super::genders::Genders;
 use super::mentions::{Analysed, Analysis};
 use crate::Result;
+
+/// What a model takes from its training files beside its lexicons.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Resources {
+    /// Whether its mentions come from parses, which every file must then have.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) parses: bool,
+    #[serde(default, skip_serializing_if = "Genders::is_empty")]
+    pub(super) genders: Genders,
+}
 
 /// A gap with the sentences that a network may look at.
 #[derive(Clone, Copy)]
@@ -36,25 +47,15 @@ impl<'a> GapContext<'a> {
     }
 }
 
-/// Shows `visit` each gap of a file, with up to so many earlier sentences.
+/// Shows `visit` each gap of a file, with up to `earlier_sentences` before it.
 pub(crate) fn for_each_gap(
     pair: &Pair,
     file: &TaskFile,
     earlier_sentences: usize,
-    visit: impl FnMut(GapContext<'_>),
-) -> Result<()> {
-    for_each_gap_with(pair, file, earlier_sentences, false, &Genders::default(), visit)
-}
-
-/// The same, with mentions from the file's parses if that is asked, and with some words' genders.
-pub(super) fn for_each_gap_with(
-    pair: &Pair,
-    file: &TaskFile,
-    earlier_sentences: usize,
-    needs_parses: bool,
-    genders: &Genders,
+    resources: &Resources,
     mut visit: impl FnMut(GapContext<'_>),
 ) -> Result<()> {
+    let &Resources { parses: needs_parses, ref genders } = resources;
     let mut parses = if needs_parses { file.parses()? } else { None };
     if needs_parses && parses.is_none() {
         let cause = "the network takes its antecedents from parses, and this file has none";

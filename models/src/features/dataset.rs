@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Encoded, Example};
 
-struct Entry {
+struct PackedExample {
     /// Where the example starts among the packed bytes.
     start: usize,
     class: Option<Class>,
@@ -19,7 +19,7 @@ struct Entry {
 /// Examples, packed into one allocation.
 #[derive(Default)]
 pub struct Dataset {
-    entries: Vec<Entry>,
+    entries: Vec<PackedExample>,
     bytes: Vec<u8>,
 }
 
@@ -28,7 +28,7 @@ impl Dataset {
         let start = self.bytes.len();
         self.bytes = example.pack(std::mem::take(&mut self.bytes));
         let Example { class, length, encoded, .. } = example;
-        self.entries.push(Entry { start, class, length, encoded });
+        self.entries.push(PackedExample { start, class, length, encoded });
     }
 
     pub(crate) fn fingerprint(&self) -> u64 {
@@ -39,7 +39,7 @@ impl Dataset {
 
     /// Unpacks one example.
     pub fn get(&self, index: usize) -> Example {
-        let Entry { start, encoded, .. } = &self.entries[index];
+        let PackedExample { start, encoded, .. } = &self.entries[index];
         let mut example = Example::unpack(&self.bytes[*start..]);
         example.encoded = encoded.clone();
         example

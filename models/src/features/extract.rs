@@ -3,33 +3,17 @@
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 
 use pronomix_task::{Error as FileError, Pair, TaskFile};
-use serde::{Deserialize, Serialize};
 
-use super::context::for_each_gap_with;
 use super::genders::Genders;
 use super::lexicon::Counter;
-use super::{Dataset, Example, ExampleBuilder, GapContext, Lexicon, Limits};
+use super::{
+    Dataset, Example, ExampleBuilder, GapContext, Lexicon, Limits, Resources, for_each_gap,
+};
 use crate::Result;
 
-/// Until the lexicons are chosen, examples hold every symbol, which takes twice the room. Past so
-/// many bytes they wait in a temporary file.
+/// Until the lexicons are chosen, examples hold every symbol, which takes twice the room. Past this
+/// size they wait in a temporary file.
 const SPOOL_BYTES: usize = 128 << 20;
-
-/// What a model takes from its training files beside its lexicons.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Resources {
-    /// Whether its mentions come from parses, which every file must then have.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    parses: bool,
-    #[serde(default, skip_serializing_if = "Genders::is_empty")]
-    genders: Genders,
-}
-
-impl Resources {
-    pub fn is_empty(&self) -> bool {
-        !self.parses && self.genders.is_empty()
-    }
-}
 
 /// What a network reads of a gap.
 pub(crate) trait Extractor {
@@ -112,9 +96,8 @@ pub(crate) trait Extractor {
         number: &mut dyn FnMut(usize, &str) -> Option<u32>,
         take: &mut dyn FnMut(Example),
     ) -> Result<()> {
-        let Resources { parses, genders } = resources;
         files.iter().try_for_each(|file| {
-            for_each_gap_with(pair, file, self.reach(pair), *parses, genders, |context| {
+            for_each_gap(pair, file, self.reach(pair), resources, |context| {
                 let mut builder =
                     ExampleBuilder { example: Example::new(context.id, context.gap.class), number };
                 self.describe(context, &mut builder);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::tokens::endings;
 use crate::Result;
 
-/// An unknown noun has the gender of most nouns that end as it does, in up to so many letters.
+/// The most letters in an ending. An unknown noun has the gender of most nouns with its ending.
 const LONGEST_ENDING: usize = 4;
 
 /// Each gender is an index among [`Inflection::GENDERS`]. Words are without a plural's ending.
@@ -30,11 +30,12 @@ impl Counts {
         self.0.entry(word.to_owned()).or_default()[gender] += 1;
     }
 
-    /// The words that were seen so often, and with one gender for such a share of those times.
-    fn decide(self, least: u32, share: f32) -> BTreeMap<String, usize> {
+    /// The words that were seen at `least` times, and with one gender for a `fraction` of them.
+    fn decide(self, least: u32, fraction: f32) -> BTreeMap<String, usize> {
         let decide = |(word, counts): (String, [u32; 3])| {
             let total = counts.iter().sum::<u32>();
-            let gender = counts.iter().position(|&count| count as f32 >= share * total as f32)?;
+            let gender =
+                counts.iter().position(|&count| count as f32 >= fraction * total as f32)?;
             (total >= least).then_some((word, gender))
         };
         self.0.into_iter().filter_map(decide).collect()

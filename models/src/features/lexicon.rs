@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 /// Which symbols a lexicon keeps.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
-    /// At most so many, the most frequent first.
+    /// The most symbols to keep, the most frequent first.
     pub size: usize,
     /// None that is seen less often than this.
     pub min_count: usize,

@@ -33,7 +33,7 @@ pub(crate) fn candidates<'a>(
     })
 }
 
-/// So many of the candidates that `is_wanted`, nearest first. Where CorefUD's marks name the
+/// Up to `most` candidates that `is_wanted`, nearest first. Where CorefUD's marks name the
 /// entity of `anaphor`, its other mentions come before the rest.
 pub(crate) fn nearest<'a>(
     window: &'a [Analysed<'a>],

@@ -17,6 +17,12 @@ impl Linear {
         Self { weight, bias: shapes.add(format!("{name}.bias"), 1, outputs, 0.0) }
     }
 
+    /// An output layer that starts from zeros.
+    pub fn zeros(shapes: &mut Shapes, inputs: usize, outputs: usize) -> Self {
+        let weight = shapes.add("output.weight", inputs, outputs, 0.0);
+        Self { weight, bias: shapes.add("output.bias", 1, outputs, 0.0) }
+    }
+
     pub fn apply(&self, graph: &mut Graph<'_>, input: Tensor<2>) -> Tensor<2> {
         input.matmul(graph.matrix(self.weight)) + graph.matrix(self.bias)
     }
@@ -24,7 +30,7 @@ impl Linear {
 
 /// A matrix with the initial values of Glorot and Bengio (2010).
 pub(super) fn projection(shapes: &mut Shapes, name: &str, inputs: usize, outputs: usize) -> Id {
-    shapes.add(name.to_owned(), inputs, outputs, (6.0 / (inputs + outputs) as f32).sqrt())
+    shapes.add(name, inputs, outputs, (6.0 / (inputs + outputs) as f32).sqrt())
 }
 
 /// The greater of two linear layers, unit by unit (Goodfellow et al. 2013).

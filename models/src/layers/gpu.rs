@@ -12,15 +12,15 @@ use cubecl::prelude::*;
 
 use crate::device::adapter::{self, Adapter, Buffer};
 
-/// WebGPU guarantees so many units in a cube.
+/// The number of units in a cube that WebGPU guarantees.
 pub(crate) const UNITS: usize = 256;
 
-/// At least so many cubes.
+/// A launch with at least this number of cubes.
 pub(crate) fn cubes(adapter: &Adapter, count: usize) -> CubeCount {
     cubecl::calculate_cube_count_elemwise(adapter.client(), count, CubeDim::new_1d(1))
 }
 
-/// At least so many units.
+/// A launch with at least this number of units.
 pub(crate) fn units(adapter: &Adapter, count: usize) -> (CubeCount, CubeDim) {
     (cubes(adapter, count.div_ceil(UNITS)), CubeDim::new_1d(UNITS as u32))
 }

@@ -14,7 +14,7 @@ mod packing;
 mod stack;
 
 use burn::tensor::Tensor;
-pub(crate) use stack::{Direction, Gru, Pass, Sequences, States};
+pub(crate) use stack::{Direction, Gru, Pass, ReturnStates, Sequences};
 
 use crate::device::{Graph, Store};
 

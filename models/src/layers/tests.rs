@@ -6,7 +6,7 @@ use burn::tensor::Tensor;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::gru::{Direction, Gru, Pass, Sequences, States};
+use super::gru::{Direction, Gru, Pass, ReturnStates, Sequences};
 use super::*;
 use crate::device::{Device, Graph, Parameters, Shapes, Store};
 use crate::simd::Matrix;
@@ -87,7 +87,7 @@ fn gru_states(parameters: &Parameters, gru: &Gru, symbols: &[u32]) -> Vec<Vec<f6
 #[test]
 fn the_gru_of_each_device_follows_the_equations_and_ignores_padding() {
     let mut shapes = Shapes::default();
-    let table = shapes.table("table", 6, 4, 1.0);
+    let table = shapes.add("table", 6, 4, 1.0);
     let gru = Gru::new(&mut shapes, "gru", table, 19, 2);
     let parameters = random_parameters(&shapes);
     let sequences: Vec<&[u32]> = vec![&[3, 1], &[5, 0, 3, 3, 2], &[4], &[1, 2]];
@@ -110,7 +110,7 @@ fn the_gru_of_each_device_follows_the_equations_and_ignores_padding() {
             let (store, mut batch) =
                 (Store::new(Cow::Borrowed(&parameters), &device), device.batch(false));
             let [sequences] = Sequences::new(&mut batch, [sequences.clone()]);
-            let passes = [States::Last, States::All].map(|states| Pass {
+            let passes = [ReturnStates::Last, ReturnStates::All].map(|states| Pass {
                 gru: &gru,
                 sequences,
                 direction,
@@ -127,8 +127,7 @@ fn the_gru_of_each_device_follows_the_equations_and_ignores_padding() {
 fn attention_is_a_softmax_over_the_real_places() {
     let mut shapes = Shapes::default();
     let attention = Attention::new(&mut shapes, 3, 2, 4);
-    let (states, queries) =
-        (shapes.table("states", 2 * 3, 3, 1.0), shapes.table("queries", 2, 2, 1.0));
+    let (states, queries) = (shapes.add("states", 2 * 3, 3, 1.0), shapes.add("queries", 2, 2, 1.0));
     let parameters = random_parameters(&shapes);
     let (mut weights, mut sums) = (Vec::new(), Vec::new());
     for (example, length) in [3, 2].into_iter().enumerate() {
@@ -160,7 +159,7 @@ fn attention_is_a_softmax_over_the_real_places() {
 fn maxout_takes_the_greater_piece() {
     let mut shapes = Shapes::default();
     let maxout = Maxout::new(&mut shapes, "maxout", 3, 9);
-    let input = shapes.table("input", 1, 3, 1.0);
+    let input = shapes.add("input", 1, 3, 1.0);
     let parameters = random_parameters(&shapes);
     let [first, second] =
         maxout.0.map(|piece| affine(&parameters, &piece, &wide(parameters[input].row(0))));

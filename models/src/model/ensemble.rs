@@ -12,25 +12,18 @@ use crate::networks::inference::Inference;
 use crate::networks::{Inputs, Network, Source};
 use crate::{Device, Observer, Prediction, Result};
 
-/// The latest format. A model is saved in the earliest that can describe it.
-pub(super) const FORMAT: u32 = 2;
+/// The format in which models are saved.
+pub(super) const FORMAT: u32 = 3;
 
 /// Everything about a model but its weights.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Description {
     pub format: u32,
     pub pair: Pair,
-    #[serde(flatten)]
+    #[serde(rename = "network")]
     pub config: NetworkConfig,
     #[serde(flatten)]
     pub inputs: Inputs,
-}
-
-impl Description {
-    pub fn new(pair: &Pair, config: NetworkConfig, inputs: Inputs) -> Self {
-        let format = if config.fits_format_1() && inputs.resources.is_empty() { 1 } else { FORMAT };
-        Self { format, pair: pair.clone(), config, inputs }
-    }
 }
 
 /// One or more networks that differ only in their seed. Their probabilities are averaged.
@@ -90,12 +83,7 @@ impl Model {
     }
 
     /// Predicts every gap of a file. No gap's answer depends on its gold class or on its batch.
-    pub fn predict(&self, file: &TaskFile, device: &Device) -> Result<Prediction> {
-        self.predict_observed(file, device, &mut |_| {})
-    }
-
-    /// Like [`Model::predict`], and tells `observe` how far an encoder is.
-    pub fn predict_observed(
+    pub fn predict(
         &self,
         file: &TaskFile,
         device: &Device,

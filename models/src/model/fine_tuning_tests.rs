@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::*;
 use crate::Device;
 use crate::features::{Encoded, Example};
-use crate::hyperparameters::Training;
+use crate::hyperparameters::Optimiser;
 use crate::layers::tests::wgpu;
 use crate::pretrained::Input;
 use crate::train::{Collator, Plan, Schedule, Trainer};
@@ -27,7 +27,7 @@ struct Recorded {
 }
 
 fn config(settings: &toml::Table) -> NetworkConfig {
-    let mut config = NetworkConfig::all().find(|one| one.about().name == "encoder").unwrap();
+    let mut config = NetworkConfig::named("encoder").unwrap();
     config.set("encoder", &format!("{FOLDER}/tiny").into()).unwrap();
     settings.iter().for_each(|(name, value)| config.set(name, value).unwrap());
     config
@@ -41,22 +41,24 @@ fn differences(recorded: &Recorded, precision: &str, device: &Device) -> (f64, f
     let (pair, files) = (Pair::builtin("en-fr").unwrap(), [TaskFile::open(&file).unwrap()]);
     let (model, _) =
         TrainingJob::new(&config, &pair, &files, device).untrained(&mut |_| {}).unwrap();
-    let example = |(input, ballots, class): &(Input, Vec<f32>, usize)| {
-        let features = ballots.iter().copied().map(f16::from_f32).collect();
+    let example = |(input, genders, class): &(Input, Vec<f32>, usize)| {
+        let features = genders.iter().copied().map(f16::from_f32).collect();
         let mut example = Example::new(GapId { line: 1, gap: 1 }, Some(Class(*class)));
         example.encoded =
             Some(Arc::new(Encoded { input: input.clone(), features, below: Vec::new() }));
         example
     };
     let examples: Vec<_> = recorded.examples.iter().map(example).collect();
-    let NetworkConfig { training, updates, .. } = &config;
-    let per_step = Training { batch: training.batch * updates.accumulate, ..training.clone() };
-    let schedule = Schedule::new(&per_step, &examples);
-    let plan = Plan::new(training, updates, model.network.head(), &schedule);
+    let training = &config.training;
+    let schedule = Schedule::new(training, examples.iter().map(|example| (example.class, 0)));
+    let steps = schedule.steps_per_epoch() * training.epochs;
+    let plan = Plan { training, head: model.network.head(), steps };
     let mut collator = Collator::new(&*model.network, device.clone(), vec![1.0; 8], 1);
     (collator.batch, collator.offsets) = (training.batch, Some(recorded.offsets.clone()));
     let mut trainer = Trainer::new(model.members[0].clone(), device);
-    for (step, batch) in examples.chunks(per_step.batch).cycle().take(plan.steps).enumerate() {
+    for (step, batch) in
+        examples.chunks(training.batch * training.accumulate).cycle().take(plan.steps).enumerate()
+    {
         trainer.step(collator.collate(batch, step), &plan);
     }
 
@@ -94,9 +96,9 @@ fn tuned_layers_change_the_defaults_but_not_what_was_chosen() {
         for line in settings.lines().map(|line| line.parse::<toml::Table>().unwrap()) {
             line.iter().for_each(|(name, value)| config.set(name, value).unwrap());
         }
-        let NetworkConfig { training, updates, .. } = &config;
+        let training = &config.training;
         assert_eq!((training.batch, training.l2, training.learning_rate), (64, 0.0, 5e-5));
-        assert!(updates.decoupled && updates.warm_up == 0.06);
+        assert!(training.optimiser == Optimiser::AdamW && training.warm_up == 0.06);
     }
 }
 
@@ -119,7 +121,7 @@ fn a_prediction_tells_its_progress_and_that_of_dev_is_made_only_once() {
     trained.save(&saved).unwrap();
     let predict = |model: &Model, file| {
         let mut last = None;
-        let prediction = model.predict_observed(file, &device, &mut |event| {
+        let prediction = model.predict(file, &device, &mut |event| {
             if let crate::Event::Working { task: "predicting", done, total } = event {
                 last = Some((done, total));
             }

@@ -5,19 +5,17 @@ use std::hash::{Hash, Hasher};
 use pronomix_task::{Pair, Problem, Scores, TaskFile};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::ensemble::Description;
+use super::ensemble::{Description, FORMAT};
 use super::{Model, NetworkConfig};
 use crate::curve::Check;
 use crate::device::Parameters;
 use crate::features::Dataset;
-use crate::hyperparameters::Training;
-use crate::networks::{Given, Source};
+use crate::networks::{InitialWeights, Source};
 use crate::train::{Checkpoints, Outcome, Plan, Schedule, Session, Stream, generator};
 use crate::{Device, Error, Observer, Result};
 
 /// What to train, on what, and where.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct TrainingJob<'a> {
     /// The network and its settings.
     pub config: &'a NetworkConfig,
@@ -69,37 +67,36 @@ impl<'a> TrainingJob<'a> {
 
     /// A model with its first weights, and the examples to learn from.
     pub fn untrained(self, observe: &mut Observer<'_>) -> Result<(Model, Dataset)> {
-        let (model, examples, given) = self.start(observe)?;
-        let weights = self.first_weights(&model, &given, 0);
+        let (model, examples, initial) = self.start(observe)?;
+        let weights = self.first_weights(&model, &initial, 0);
         Ok((model.with_members(vec![weights]), examples))
     }
 
     /// Trains the model, and tells `observe` how it goes.
     pub fn run(self, observe: &mut Observer<'_>) -> Result<Trained> {
         self.checkpoints.map(Checkpoints::check).transpose()?;
-        let (mut model, examples, given) = self.start(observe)?;
+        let (mut model, examples, initial) = self.start(observe)?;
         require_classes(&examples, self.train)?;
         let dev = self.dev.map(std::slice::from_ref).map(|file| {
             let examples = model.read(file, false, self.device, observe)?;
             require_classes(&examples, file).map(|()| examples)
         });
         let (dev, training) = (dev.transpose()?, &self.config.training);
-        if !given.is_empty() || self.init.is_some() {
-            let weights = self.first_weights(&model, &given, 0);
+        if !initial.is_empty() || self.init.is_some() {
+            let weights = self.first_weights(&model, &initial, 0);
             model.network.load_buffers(&weights);
         }
-        let updates = &self.config.updates;
-        let per_step = Training { batch: training.batch * updates.accumulate, ..training.clone() };
-        let schedule = Schedule::over(&per_step, examples.keys());
+        let schedule = Schedule::new(training, examples.keys());
+        let steps = schedule.steps_per_epoch() * training.epochs;
         let mut session = Session {
             network: &*model.network,
             shapes: &model.shapes,
             pair: self.pair,
-            plan: Plan::new(training, updates, model.network.head(), &schedule),
+            plan: Plan { training, head: model.network.head(), steps },
             schedule,
             examples: &examples,
             dev: dev.as_ref(),
-            first_weights: &|member| self.first_weights(&model, &given, member),
+            first_weights: &|member| self.first_weights(&model, &initial, member),
             is_continued: self.init.is_some(),
             checkpoints: self
                 .checkpoints
@@ -116,14 +113,15 @@ impl<'a> TrainingJob<'a> {
     }
 
     /// A model without members, its examples, and its first weights that are not random.
-    fn start(self, observe: &mut Observer<'_>) -> Result<(Model, Dataset, Given)> {
+    fn start(self, observe: &mut Observer<'_>) -> Result<(Model, Dataset, InitialWeights)> {
         let Self { pair, train: files, device, .. } = self;
         let mut config = self.config.clone();
         config.check()?;
         let Some(base) = self.init else {
             let (inputs, examples) =
                 config.kind.fit(Source { pair, files, is_training: true, device }, observe)?;
-            let model = Model::new(Description::new(pair, config, inputs));
+            let model =
+                Model::new(Description { format: FORMAT, pair: pair.clone(), config, inputs });
             // The weights, two moments, the gradients and the best weights so far.
             let floats: usize =
                 model.shapes.0.iter().map(|shape| 5 * shape.rows * shape.columns).sum();
@@ -135,51 +133,50 @@ impl<'a> TrainingJob<'a> {
             }
             return model
                 .network
-                .given_weights(&model.description.inputs, &examples)
-                .map(|given| (model, examples, given));
+                .initial_weights(&examples)
+                .map(|initial| (model, examples, initial));
         };
-        let refusal = if base.config().kind.sizes() != config.kind.sizes() {
-            "a network that is continued keeps its kind and sizes; change only how it is trained"
-                .to_owned()
-        } else if base.pair() != pair {
-            format!(
-                "the model to continue is for {}, not {}; check --pair",
-                base.pair().name(),
-                pair.name()
-            )
-        } else {
-            let model = Model::new(Description::new(pair, config, base.description.inputs.clone()));
-            return model
-                .read(files, true, device, observe)
-                .map(|examples| (model, examples, Vec::new()));
-        };
-        Err(Error::Settings(refusal))
+        if sizes(base.config()) != sizes(&config) {
+            let refusal = "a network that is continued keeps its kind and sizes; change only how it is trained";
+            return Err(Error::Settings(refusal.to_owned()));
+        }
+        if base.pair() != pair {
+            let (own, asked) = (base.pair().name(), pair.name());
+            return Err(Error::Settings(format!(
+                "the model to continue is for {own}, not {asked}; check --pair"
+            )));
+        }
+        let model = Model::new(Description { config, ..base.description.clone() });
+        model.read(files, true, device, observe).map(|examples| (model, examples, Vec::new()))
     }
 
-    fn first_weights(self, model: &Model, given: &Given, member: usize) -> Parameters {
+    fn first_weights(self, model: &Model, initial: &InitialWeights, member: usize) -> Parameters {
         if let Some(base) = self.init {
             return base.members[member % base.members.len()].clone();
         }
         let seed = self.config.training.seed.wrapping_add(member as u64);
         let mut weights = model.shapes.initialise(&mut generator(seed, Stream::Weights));
-        given.iter().for_each(|(id, matrix)| weights.0[id.0].clone_from(matrix));
+        initial.iter().for_each(|(id, matrix)| weights.0[id.0].clone_from(matrix));
         weights
     }
 
+    /// A hash of all that training depends on. The model's stored form has the settings, the pair's
+    /// definition, the lexicons and the encoder's checksum.
     fn fingerprint(self, model: &Model, examples: impl Hash) -> u64 {
-        let (mut hasher, config) = (Xxh3Default::new(), model.config());
-        let settings = format!(
-            "{} {} {}",
-            env!("CARGO_PKG_VERSION"),
-            config.architecture_text(),
-            config.training_text()
-        );
-        (settings, examples).hash(&mut hasher);
+        let description = serde_json::to_string(&model.description).expect("a description is JSON");
+        let mut hasher = Xxh3Default::new();
+        (env!("CARGO_PKG_VERSION"), description, examples).hash(&mut hasher);
         for matrix in self.init.iter().flat_map(|base| &base.members).flat_map(|member| &member.0) {
             hasher.write(bytemuck::cast_slice(&matrix.values));
         }
         hasher.finish()
     }
+}
+
+/// The settings that a model which is continued must keep.
+fn sizes(config: &NetworkConfig) -> Vec<(&'static str, toml::Value)> {
+    let settings = config.kind.settings().into_iter().map(|setting| (setting.name, setting.value));
+    settings.filter(|(name, _)| !["gaps", "precision"].contains(name)).collect()
 }
 
 fn require_classes(examples: &Dataset, files: &[TaskFile]) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use pronomix_task::{Pair, TaskFile};
+use pronomix_task::{Editable, Pair, TaskFile};
 
 use super::*;
 use crate::Device;
@@ -11,9 +11,6 @@ use crate::features::{Dataset, Example};
 use crate::hyperparameters::Training;
 use crate::layers::tests::{random_parameters, values, wgpu};
 use crate::networks::inference::Inference;
-use crate::networks::{
-    Anaphora, AnaphoraKind, Attention, Linear, LinkActivation, NetworkKind, Recurrent,
-};
 use crate::train::{Collator, Plan, Trainer};
 
 /// Gaps at either end and side by side, with no candidate and with several.
@@ -28,46 +25,36 @@ struct Case {
     parameters: Parameters,
 }
 
+/// A network with some settings, which are TOML with spaces between them.
+pub(super) fn config(kind: &str, settings: &str) -> NetworkConfig {
+    let mut config = NetworkConfig::named(kind).unwrap();
+    for setting in settings.split_whitespace() {
+        let (name, value) = setting.split_once('=').unwrap();
+        config.set(name, &value.parse().unwrap()).unwrap();
+    }
+    config
+}
+
 fn cases() -> impl Iterator<Item = Case> {
-    let anaphora = Anaphora {
-        embedding: 3,
-        tag_embedding: 2,
-        link_hidden: 3,
-        vocabulary: 12,
-        ..Anaphora::default()
-    };
+    let small = "embedding=3 tag_embedding=2 link_hidden=3 vocabulary=12";
+    let more = "link_activation='softmax' hidden=4 number=true no_antecedent=true endings=2";
     [
-        Box::new(AnaphoraKind::from(anaphora.clone())) as Box<dyn NetworkKind>,
-        Box::new(AnaphoraKind::from(Anaphora {
-            link_activation: LinkActivation::Softmax,
-            hidden: 4,
-            number: true,
-            no_antecedent: true,
-            endings: 2,
-            ..anaphora
-        })),
-        Box::new(Linear { hash_bits: 6, wide_window: 0, order: 1, ..Linear::default() }),
-        Box::new(Attention {
-            embedding: 3,
-            gru: 4,
-            attention: 3,
-            maxout: 3,
-            mark_pronoun: true,
-            ..Attention::default()
-        }),
-        Box::new(Recurrent { embedding: 3, gru: 2, hidden: 9, window: 3, ..Recurrent::default() }),
+        config("anaphora", small),
+        config("anaphora", &format!("{small} {more}")),
+        config("linear", "hash_bits=6 wide_window=0 order=1"),
+        config("attention", "embedding=3 gru=4 attention=3 maxout=3 mark_pronoun=true"),
+        config("recurrent", "embedding=3 gru=2 hidden=9 window=3"),
     ]
     .into_iter()
     .map(Case::new)
 }
 
 impl Case {
-    fn new(kind: Box<dyn NetworkKind>) -> Self {
+    fn new(config: NetworkConfig) -> Self {
         let (pair, file) =
             (Pair::builtin("en-fr").unwrap(), tempfile::NamedTempFile::new().unwrap());
         std::fs::write(&file, DATA).unwrap();
-        let (config, files) =
-            (NetworkConfig::new(kind, Training::default()), [TaskFile::open(&file).unwrap()]);
+        let files = [TaskFile::open(&file).unwrap()];
         let (model, examples) = TrainingJob::new(&config, &pair, &files, &Device::cpu())
             .untrained(&mut |_| {})
             .unwrap();
@@ -83,7 +70,10 @@ impl Case {
         let class_weights = vec![1.0, 1.0, 2.0, 0.5, 1.0, 1.0, 1.0, 1.5];
         let collator = Collator::new(&*self.model.network, device.clone(), class_weights, 1);
         let mut trainer = Trainer::new(parameters.clone(), device);
-        trainer.step(collator.collate(&self.examples, 0), &Plan::constant(&Training::default()));
+        trainer.step(
+            collator.collate(&self.examples, 0),
+            &Plan { training: &Training::default(), head: Vec::new(), steps: 1 },
+        );
         let mut gradients = trainer.state.stores[1].to_host().unwrap().into_owned();
         gradients
             .0
@@ -121,7 +111,8 @@ fn gradients_match_finite_differences() {
                     (4.0 * loss_at(step) - loss_at(2.0 * step) - 3.0 * loss) / (2.0 * step)
                 };
                 let measured = (loss_at(STEP) - loss_at(-STEP)) / (2.0 * STEP);
-                let agrees = |slope: f32| (slope - expected).abs() < 2e-4 + 0.01 * expected.abs();
+                let agrees =
+                    |derivative: f32| (derivative - expected).abs() < 2e-4 + 0.01 * expected.abs();
                 let name = &case.model.shapes.0[index].name;
                 assert!(
                     agrees(measured) || agrees(one_sided(STEP)) || agrees(one_sided(-STEP)),
@@ -174,19 +165,18 @@ fn a_gaps_answer_does_not_depend_on_its_batch() {
 
 #[test]
 fn the_papers_network_has_the_papers_sizes() {
-    let shapes = Case::new(Box::new(AnaphoraKind::default())).model.shapes;
+    let shapes = Case::new(config("anaphora", "")).model.shapes;
     let output = shapes.0.iter().find(|shape| shape.name == "output.weight").unwrap();
     assert_eq!((output.rows, output.columns), (482, 8));
 }
 
 #[test]
 fn dropped_context_leaves_only_the_antecedent() {
-    let distinct_answers = |context_dropout, antecedents| {
-        let case = Case::new(Box::new(AnaphoraKind::from(Anaphora {
-            context_dropout,
-            antecedents,
-            ..Anaphora::default()
-        })));
+    let distinct_answers = |dropout: f64, antecedents: bool| {
+        let case = Case::new(config(
+            "anaphora",
+            &format!("context_dropout={dropout} antecedents={antecedents}"),
+        ));
         let (mut batch, mut noise) =
             (Device::cpu().batch(true), rand::SeedableRng::seed_from_u64(0));
         let forward = case.model.network.collate(&case.examples, &mut batch, Some(&mut noise));

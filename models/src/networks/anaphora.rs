@@ -9,8 +9,8 @@ mod layers;
 mod settings;
 
 use pronomix_task::Pair;
-pub(crate) use settings::AnaphoraKind;
-pub use settings::{Anaphora, LinkActivation};
+pub(super) use settings::Anaphora;
+use settings::LinkActivation;
 
 use super::kind::{About, Inputs, Network, NetworkKind};
 use crate::Result;
@@ -18,30 +18,25 @@ use crate::device::Shapes;
 use crate::hyperparameters::{MAX_WIDTH, Training, check};
 use layers::Layers;
 
-impl NetworkKind for AnaphoraKind {
+impl NetworkKind for Anaphora {
     fn about(&self) -> About {
         About::new("anaphora", "The latent-anaphora network of UU-Hardmeier")
     }
 
     fn check(&self) -> Result<()> {
-        let own = &self.settings;
         let widths = [
-            ("embedding", own.embedding),
-            ("tag_embedding", own.tag_embedding),
-            ("link_hidden", own.link_hidden),
+            ("embedding", self.embedding),
+            ("tag_embedding", self.tag_embedding),
+            ("link_hidden", self.link_hidden),
         ];
         check(&widths, 1..=MAX_WIDTH)?;
         check(
-            &[("hidden", own.hidden), ("window", own.window), ("endings", own.endings)],
+            &[("hidden", self.hidden), ("window", self.window), ("endings", self.endings)],
             0..=MAX_WIDTH,
         )?;
-        check(&[("candidates", own.candidates)], 1..=1000)?;
-        check(&[("vocabulary", own.vocabulary)], 1..=u32::MAX as usize - 1)?;
-        check(&[("context_dropout", own.context_dropout)], 0.0..=1.0)
-    }
-
-    fn fits_format_1(&self) -> bool {
-        !self.links.salience
+        check(&[("candidates", self.candidates)], 1..=1000)?;
+        check(&[("vocabulary", self.vocabulary)], 1..=u32::MAX as usize - 1)?;
+        check(&[("context_dropout", self.context_dropout)], 0.0..=1.0)
     }
 
     fn default_training(&self) -> Training {
@@ -49,6 +44,6 @@ impl NetworkKind for AnaphoraKind {
     }
 
     fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
-        Box::new(Layers::new(&self.settings, pair, &inputs.lexicons, shapes))
+        Box::new(Layers::new(self, pair, &inputs.lexicons, shapes))
     }
 }

@@ -10,17 +10,17 @@ use burn::tensor::Tensor;
 use pronomix_task::Pair;
 use rand_chacha::ChaCha8Rng;
 
-use super::kind::{About, Forward, Inputs, Network, NetworkKind, Output, column};
+use super::kind::{About, Forward, Inputs, Network, NetworkKind, NetworkOutput, column};
 use crate::device::{Batch, Shapes};
 use crate::features::{Example, ExampleBuilder, Extractor, GapContext, Limits, lemma_and_tag};
 use crate::hyperparameters::{MAX_WIDTH, Training, check};
-use crate::layers::gru::{self, Direction, Gru, Pass, Sequences, States};
+use crate::layers::gru::{self, Direction, Gru, Pass, ReturnStates, Sequences};
 use crate::layers::{self, Linear, Maxout, weighted_sum};
 use crate::{Place, Result};
 
 pronomix_task::settings! {
     /// The settings of the attention network. The defaults are the paper's.
-    pub struct Attention {
+    pub(super) struct Attention {
         /// The most frequent words kept of each language
         vocabulary: usize = 600_000,
         /// Words seen less often than this are unknown
@@ -73,9 +73,9 @@ impl NetworkKind for Attention {
 
     fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
         let words =
-            shapes.table("words", inputs.lexicons[WORDS].size(), self.embedding, EMBEDDING_BOUND);
+            shapes.add("words", inputs.lexicons[WORDS].size(), self.embedding, EMBEDDING_BOUND);
         let lemmas =
-            shapes.table("lemmas", inputs.lexicons[LEMMAS].size(), self.embedding, EMBEDDING_BOUND);
+            shapes.add("lemmas", inputs.lexicons[LEMMAS].size(), self.embedding, EMBEDDING_BOUND);
         Box::new(Layers {
             forward: Gru::new(shapes, "forward", words, self.gru, 1),
             backward: Gru::new(shapes, "backward", words, self.gru, 1),
@@ -143,10 +143,10 @@ impl Network for Layers {
             batch.mask(examples.iter().map(|example| example.input(SOURCE).len()), source.longest);
         // Long and short passes alternate, so that two threads get a like share.
         let passes = [
-            (&self.forward, source, Direction::Forward, States::All),
-            (&self.left, left, Direction::Forward, States::Last),
-            (&self.backward, source, Direction::Backward, States::All),
-            (&self.right, right, Direction::Backward, States::Last),
+            (&self.forward, source, Direction::Forward, ReturnStates::All),
+            (&self.left, left, Direction::Forward, ReturnStates::Last),
+            (&self.backward, source, Direction::Backward, ReturnStates::All),
+            (&self.right, right, Direction::Backward, ReturnStates::Last),
         ]
         .map(|(gru, sequences, direction, states)| Pass {
             gru,
@@ -161,7 +161,7 @@ impl Network for Layers {
             let weights = self.attention.weights(graph, source.clone(), target.clone(), mask);
             let joined = Tensor::cat(vec![weighted_sum(weights.clone(), source), target], 1);
             let hidden = self.maxout.apply(graph, joined);
-            Output { logits: self.output.apply(graph, hidden), focus: Some(weights) }
+            NetworkOutput { logits: self.output.apply(graph, hidden), focus: Some(weights) }
         })
     }
 }

@@ -12,89 +12,28 @@ mod subset;
 mod votes;
 mod window;
 
-use std::fmt;
 use std::sync::Arc;
 
 use fine_tuned::FineTuned;
 use head::Head;
-use pronomix_task::{Editable, Pair, Setting};
+use pronomix_task::Pair;
 use reader::Encoding;
-use serde_json::Value;
-use settings::Arithmetic;
-pub use settings::Encoder;
+pub(super) use settings::Encoder;
 
-use super::kind::{About, Inputs, Json, Network, NetworkKind, Reader, Source};
+use super::kind::{About, Inputs, Network, NetworkKind, Reader, Source};
 use crate::device::Shapes;
 use crate::features::Dataset;
-use crate::hyperparameters::{Balance, MAX_WIDTH, Optimiser, Training, Updates, check};
+use crate::hyperparameters::{Balance, MAX_WIDTH, Optimiser, Training, check};
 use crate::pretrained::Pretrained;
-use crate::simd::Precision;
 use crate::{Error, Observer, Result};
 
-/// All the settings of the network.
-#[derive(Clone, Default)]
-pub(crate) struct EncoderKind {
-    settings: Encoder,
-    arithmetic: Arithmetic,
-    /// Whether tuned layers are a copy beside the frozen ones, as in format 1.
-    is_format_1: bool,
-}
-
-impl EncoderKind {
-    pub fn format_1(settings: Encoder) -> Self {
-        Self { settings, is_format_1: true, ..Self::default() }
-    }
-
-    fn is_fine_tuned(&self) -> bool {
-        self.settings.tuned_layers > 0 && !self.is_format_1
-    }
-
-    fn precision(&self) -> Precision {
-        match self.arithmetic.precision {
-            Precision::F32 if self.settings.rounded => Precision::Int16,
-            chosen => chosen,
-        }
+impl Encoder {
+    fn is_fine_tuned(&self, inputs: &Inputs) -> bool {
+        self.tuned_layers > 0 && !inputs.tunes_copy
     }
 }
 
-impl fmt::Debug for EncoderKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.settings.fmt(formatter)?;
-        if self.fits_format_1() { Ok(()) } else { write!(formatter, " {:?}", self.arithmetic) }
-    }
-}
-
-impl Editable for EncoderKind {
-    fn settings(&self) -> Vec<Setting> {
-        self.settings.settings().into_iter().chain(self.arithmetic.settings()).collect()
-    }
-
-    fn set(&mut self, name: &str, value: &toml::Value) -> std::result::Result<(), toml::de::Error> {
-        self.settings.set(name, value).and_then(|()| self.arithmetic.set(name, value))
-    }
-}
-
-/// A model of a later format than 1 states its precision, and whether it is fine-tuned.
-impl Json for EncoderKind {
-    fn to_json(&self) -> Value {
-        let mut json = self.settings.to_json();
-        if !self.fits_format_1() {
-            json["precision"] = serde_json::json!(self.arithmetic.precision);
-            json["fine_tuned"] = self.is_fine_tuned().into();
-        }
-        json
-    }
-
-    fn read_json(&mut self, mut json: Value) -> serde_json::Result<()> {
-        let mut take = |key| json.as_object_mut().and_then(|all| all.remove(key));
-        self.is_format_1 = take("fine_tuned") != Some(true.into());
-        self.arithmetic.precision =
-            take("precision").map(serde_json::from_value).transpose()?.unwrap_or_default();
-        self.settings.read_json(json)
-    }
-}
-
-impl NetworkKind for EncoderKind {
+impl NetworkKind for Encoder {
     fn about(&self) -> About {
         let summary =
             "A pretrained multilingual encoder, frozen or fine-tuned, which is downloaded once";
@@ -103,10 +42,14 @@ impl NetworkKind for EncoderKind {
     }
 
     fn default_training(&self) -> Training {
-        match self.is_fine_tuned() {
+        match self.tuned_layers > 0 {
             true => Training {
-                optimiser: Optimiser::Adam,
+                optimiser: Optimiser::AdamW,
                 weight_decay: 0.01,
+                warm_up: 0.06,
+                linear_decay: true,
+                logit_adjustment: 1.0,
+                clip: 1.0,
                 ..Training::fixed_epochs(1, 16, 5e-5)
             },
             false => Training {
@@ -117,29 +60,12 @@ impl NetworkKind for EncoderKind {
         }
     }
 
-    fn default_updates(&self) -> Updates {
-        if self.is_fine_tuned() { Updates::fine_tuning() } else { Updates::default() }
-    }
-
     fn is_dense(&self) -> bool {
         true
     }
 
-    fn sizes(&self) -> String {
-        format!("{:?}", Encoder { gaps: 0, rounded: false, ..self.settings.clone() })
-    }
-
-    fn fits_format_1(&self) -> bool {
-        self.arithmetic == Arithmetic::default() && !self.is_fine_tuned()
-    }
-
     fn check(&self) -> Result<()> {
-        let Encoder { source_before, target_before, after, window, layers, rounded, .. } =
-            self.settings;
-        if rounded && self.precision() != Precision::Int16 {
-            let clash = "--rounded means --precision int16; give only one of the two";
-            return Err(Error::Settings(clash.to_owned()));
-        }
+        let Self { source_before, target_before, after, window, layers, .. } = *self;
         let reaches = [
             ("source_before", source_before),
             ("target_before", target_before),
@@ -152,27 +78,27 @@ impl NetworkKind for EncoderKind {
 
     fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
         let config = &inputs.encoder.as_ref().expect("the inputs were accepted").config;
-        if !self.is_fine_tuned() {
-            return Box::new(Head::new(&self.settings, pair, config, shapes));
+        match self.is_fine_tuned(inputs) {
+            true => Box::new(FineTuned::new(self, pair, (inputs, config), shapes)),
+            false => Box::new(Head::new(self, pair, config, shapes)),
         }
-        Box::new(FineTuned::new((&self.settings, self.precision()), pair, (inputs, config), shapes))
     }
 }
 
-impl Reader for EncoderKind {
+impl Reader for Encoder {
     fn uses_documents(&self) -> bool {
-        self.settings.window > 0
+        self.window > 0
     }
 
     fn fit(&mut self, source: Source<'_>, observe: &mut Observer<'_>) -> Result<(Inputs, Dataset)> {
-        let encoder = Pretrained::load(&self.settings.encoder, observe)?;
-        self.settings.check_fits(&encoder.identity.config)?;
+        let encoder = Pretrained::load(&self.encoder, observe)?;
+        self.check_fits(&encoder.identity.config)?;
         encoder.check_weights()?;
         // With a folder's whole path, the model finds it from anywhere.
-        if let Ok(Ok(path)) = std::fs::canonicalize(&self.settings.encoder)
-            .map(|path| path.into_os_string().into_string())
+        if let Ok(Ok(path)) =
+            std::fs::canonicalize(&self.encoder).map(|path| path.into_os_string().into_string())
         {
-            self.settings.encoder = path;
+            self.encoder = path;
         }
         let identity = Some(encoder.identity.clone());
         let inputs =
@@ -182,8 +108,7 @@ impl Reader for EncoderKind {
 
     fn accepts(&self, inputs: &Inputs) -> bool {
         let config = inputs.encoder.as_ref().map(|encoder| &encoder.config);
-        config
-            .is_some_and(|config| config.is_supported() && self.settings.check_fits(config).is_ok())
+        config.is_some_and(|config| config.is_supported() && self.check_fits(config).is_ok())
     }
 
     /// The encoder is loaded from where it was in training, or from `PRONOMIX_ENCODER`.
@@ -195,9 +120,9 @@ impl Reader for EncoderKind {
     ) -> Result<Dataset> {
         if inputs.loaded.get().is_none() {
             let given = std::env::var("PRONOMIX_ENCODER").ok().filter(|name| !name.is_empty());
-            let name = given.as_ref().unwrap_or(&self.settings.encoder);
+            let name = given.as_ref().unwrap_or(&self.encoder);
             let own = inputs.encoder.as_ref().expect("the inputs were accepted");
-            let revision = own.revision.as_deref().filter(|_| *name == self.settings.encoder);
+            let revision = own.revision.as_deref().filter(|_| *name == self.encoder);
             let encoder = Pretrained::load_revision(name, revision, observe)?;
             if (&encoder.identity.checksum, &encoder.identity.config)
                 != (&own.checksum, &own.config)
@@ -210,10 +135,9 @@ impl Reader for EncoderKind {
             _ = inputs.loaded.set(encoder);
         }
         let Source { pair, files, is_training, device } = source;
-        let budget = Some(self.settings.gaps).filter(|&budget| budget > 0 && is_training);
-        let (settings, precision, is_fine_tuned) =
-            (&self.settings, self.precision(), self.is_fine_tuned());
-        Encoding { settings, precision, is_fine_tuned, encoder: inputs.loaded.wait(), pair, device }
+        let budget = Some(self.gaps).filter(|&budget| budget > 0 && is_training);
+        let (is_fine_tuned, encoder) = (self.is_fine_tuned(inputs), inputs.loaded.wait());
+        Encoding { settings: self, is_fine_tuned, encoder, pair, device }
             .read(files, budget, observe)
     }
 }

@@ -8,18 +8,16 @@ use dyn_clone::DynClone;
 use pronomix_task::{Editable, Pair, TaskFile};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::device::{Batch, Graph, Id, Parameters, Shapes};
 use crate::features::{Dataset, Example, Extractor, Lexicon, Resources};
-use crate::hyperparameters::{Training, Updates};
+use crate::hyperparameters::Training;
 use crate::pretrained::{Identity, Pretrained};
 use crate::simd::Matrix;
 use crate::{Device, Observer, Result};
 
 /// How a network is presented to users.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct About {
     /// Its name in commands, recipes and saved models.
     pub name: &'static str,
@@ -37,9 +35,7 @@ impl About {
 }
 
 /// A network's settings, before it has seen any data.
-pub(crate) trait NetworkKind:
-    Reader + Editable + Json + DynClone + Debug + Send + Sync
-{
+pub(crate) trait NetworkKind: Reader + Editable + DynClone + Debug + Send + Sync {
     fn about(&self) -> About;
 
     /// Refuses impossible sizes.
@@ -48,24 +44,9 @@ pub(crate) trait NetworkKind:
     /// How its authors trained it, as far as they say.
     fn default_training(&self) -> Training;
 
-    /// The rest of that.
-    fn default_updates(&self) -> Updates {
-        Updates::default()
-    }
-
     /// Whether a step has a gradient for every weight, rather than for the rows of tables in use.
     fn is_dense(&self) -> bool {
         false
-    }
-
-    /// The settings that a model which is continued must keep.
-    fn sizes(&self) -> String {
-        format!("{self:?}")
-    }
-
-    /// Whether format 1 can describe it.
-    fn fits_format_1(&self) -> bool {
-        true
     }
 
     /// Adds its matrices to `shapes`.
@@ -73,22 +54,6 @@ pub(crate) trait NetworkKind:
 }
 
 dyn_clone::clone_trait_object!(NetworkKind);
-
-/// Settings as a saved model holds them.
-pub(crate) trait Json {
-    fn to_json(&self) -> Value;
-    fn read_json(&mut self, json: Value) -> serde_json::Result<()>;
-}
-
-impl<S: pronomix_task::Settings> Json for S {
-    fn to_json(&self) -> Value {
-        serde_json::json!(self)
-    }
-
-    fn read_json(&mut self, json: Value) -> serde_json::Result<()> {
-        serde_json::from_value(json).map(|read| *self = read)
-    }
-}
 
 /// What a model keeps to turn text into examples.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -98,7 +63,10 @@ pub(crate) struct Inputs {
     pub resources: Resources,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub encoder: Option<Identity>,
-    /// That encoder, once it has been needed.
+    /// Whether its tuned layers are a copy beside the frozen ones, as format 1 trained them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tunes_copy: bool,
+    /// The encoder, once it has been needed.
     #[serde(skip)]
     pub loaded: Arc<OnceLock<Pretrained>>,
 }
@@ -160,7 +128,7 @@ impl<E: Extractor> Reader for E {
 }
 
 /// What a network makes of a batch.
-pub(crate) struct Output {
+pub(crate) struct NetworkOutput {
     /// `[batch, classes]`
     pub logits: Tensor<2>,
     /// The weight of each of an example's places, padded.
@@ -168,10 +136,10 @@ pub(crate) struct Output {
 }
 
 /// The first weights that are not random.
-pub(crate) type Given = Vec<(Id, Matrix)>;
+pub(crate) type InitialWeights = Vec<(Id, Matrix)>;
 
 /// The part of a forward pass that runs on the device.
-pub(crate) type Forward<'a> = Box<dyn FnOnce(&mut Graph<'_>) -> Output + Send + 'a>;
+pub(crate) type Forward<'a> = Box<dyn FnOnce(&mut Graph<'_>) -> NetworkOutput + Send + 'a>;
 
 /// A network's layers, which name its matrices but do not hold them.
 pub(crate) trait Network: Send + Sync {
@@ -184,7 +152,7 @@ pub(crate) trait Network: Send + Sync {
         noise: Option<&mut ChaCha8Rng>,
     ) -> Forward<'_>;
 
-    fn given_weights(&self, _: &Inputs, _: &Dataset) -> Result<Given> {
+    fn initial_weights(&self, _: &Dataset) -> Result<InitialWeights> {
         Ok(Vec::new())
     }
 

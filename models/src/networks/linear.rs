@@ -11,7 +11,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::kind::{About, Forward, Inputs, Network, NetworkKind, Output};
+use super::kind::{About, Forward, Inputs, Network, NetworkKind, NetworkOutput};
 use crate::Result;
 use crate::device::{Batch, Id, Pooling, Shapes};
 use crate::features::{
@@ -23,18 +23,18 @@ use crate::layers::embedding::embed;
 
 pronomix_task::settings! {
     /// The settings of the log-linear model.
-    pub struct Linear {
-        /// N-grams lie within so many tokens of the gap
+    pub(super) struct Linear {
+        /// The number of tokens on either side of the gap that n-grams are taken from
         window: usize = 3,
         /// The longest n-grams
         order: usize = 3,
-        /// Single words count within so many tokens, whatever their exact place
+        /// The number of tokens on either side that count as a bag of words
         wide_window: usize = 8,
         /// How many of the nouns before the pronoun count
         nouns: usize = 4,
-        /// Features are hashed to so many bits
+        /// The number of bits that features are hashed to
         hash_bits: u32 = 22,
-        /// The share of features that are hidden in each training example
+        /// The fraction of features that are hidden in each training example
         feature_dropout: f64 = 0.5,
     }
 }
@@ -145,7 +145,7 @@ impl NetworkKind for Linear {
 
     fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
         Box::new(Layers {
-            weights: shapes.table("features", inputs.lexicons[0].size(), pair.class_count(), 0.0),
+            weights: shapes.add("features", inputs.lexicons[0].size(), pair.class_count(), 0.0),
             dropout: self.feature_dropout,
         })
     }
@@ -207,6 +207,9 @@ impl Network for Layers {
             |example: &Example| example.input(0).iter().copied().filter(|_| is_shown()).collect();
         let bags =
             batch.bags(&examples.iter().map(shown).collect::<Vec<Vec<_>>>(), Pooling::Sum(scale));
-        Box::new(move |graph| Output { logits: embed(graph, self.weights, bags), focus: None })
+        Box::new(move |graph| NetworkOutput {
+            logits: embed(graph, self.weights, bags),
+            focus: None,
+        })
     }
 }

@@ -9,18 +9,18 @@ use burn::tensor::activation::relu;
 use pronomix_task::Pair;
 use rand_chacha::ChaCha8Rng;
 
-use super::kind::{About, Forward, Inputs, Network, NetworkKind, Output, column};
+use super::kind::{About, Forward, Inputs, Network, NetworkKind, NetworkOutput, column};
 use crate::Result;
 use crate::device::{Batch, Id, Shapes};
 use crate::features::{Example, ExampleBuilder, Extractor, GapContext, Limits, word_and_tag};
 use crate::hyperparameters::{Balance, MAX_WIDTH, Training, check};
 use crate::layers::Linear;
 use crate::layers::embedding::embed;
-use crate::layers::gru::{self, Direction, Gru, Pass, Sequences, States};
+use crate::layers::gru::{self, Direction, Gru, Pass, ReturnStates, Sequences};
 
 pronomix_task::settings! {
     /// The settings of the recurrent network. The defaults are the submitted system's.
-    pub struct Recurrent {
+    pub(super) struct Recurrent {
         /// The most tokens read on either side of the gap
         window: usize = 50,
         /// Symbols seen less often than this are unknown
@@ -65,7 +65,7 @@ impl NetworkKind for Recurrent {
     fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network> {
         let mut grus = Vec::new();
         for (view, lexicon) in VIEWS.iter().zip(&inputs.lexicons) {
-            let table = shapes.table(view, lexicon.size(), self.embedding, EMBEDDING_BOUND);
+            let table = shapes.add(*view, lexicon.size(), self.embedding, EMBEDDING_BOUND);
             for (side, direction) in [("left", Direction::Forward), ("right", Direction::Backward)]
             {
                 grus.push((
@@ -75,7 +75,7 @@ impl NetworkKind for Recurrent {
             }
         }
         Box::new(Layers {
-            pronouns: shapes.table(
+            pronouns: shapes.add(
                 "pronouns",
                 inputs.lexicons[PRONOUNS].size(),
                 self.embedding,
@@ -144,7 +144,7 @@ impl Network for Layers {
                 gru,
                 sequences,
                 direction,
-                states: States::Last,
+                states: ReturnStates::Last,
             })
             .collect();
         let pronouns = batch.ids(column(examples, self.grus.len()).concat());
@@ -152,7 +152,7 @@ impl Network for Layers {
             let mut parts = gru::run(graph, &passes);
             parts.push(embed(graph, self.pronouns, pronouns));
             let hidden = relu(self.hidden.apply(graph, Tensor::cat(parts, 1)));
-            Output { logits: self.output.apply(graph, hidden), focus: None }
+            NetworkOutput { logits: self.output.apply(graph, hidden), focus: None }
         })
     }
 }

@@ -5,7 +5,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
@@ -14,7 +14,7 @@ use pronomix_task::output::{AtomicFile, folder_of};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use super::{CacheFolder, Identity, Input, Pass, Pretrained, States};
+use super::{CacheFolder, EncodeOptions, Identity, Input, Pretrained, States};
 use crate::simd::Precision;
 use crate::{Device, Event, Observer, Result};
 
@@ -28,7 +28,7 @@ impl Pretrained {
         &self,
         what: &str,
         inputs: &[&Input],
-        options: Pass,
+        options: EncodeOptions,
         device: &Device,
         digest: impl Fn(usize, States) -> T + Sync,
         observe: &mut Observer<'_>,
@@ -39,7 +39,7 @@ impl Pretrained {
         let missing: Vec<_> = (0..inputs.len()).filter(|&index| digests[index].is_none()).collect();
         let (task, total) = (&format!("encoding {what}"), missing.len());
         if total > 0 {
-            let (cached, folder) = (inputs.len() - total, cache.folder().display());
+            let (cached, folder) = (inputs.len() - total, cache.folder.display());
             observe(Event::Note(&format!(
                 "encoding {total} {what}; {cached} more are in the cache {folder}"
             )));
@@ -49,10 +49,7 @@ impl Pretrained {
         let trial = |device: Device| {
             let sample = &sample;
             move |times| {
-                (0..times).try_for_each(|_| {
-                    self.states_in(options.precision, sample, options.whole_after, &device)
-                        .map(drop)
-                })
+                (0..times).try_for_each(|_| self.states(sample, options, &device).map(drop))
             }
         };
         let device = &device.choose(task, total.div_ceil(TRIAL), trial, observe)?;
@@ -76,7 +73,7 @@ impl Pretrained {
                     if can_cache && fits { cache.put(inputs[index], &states) } else { Ok(()) };
                 (index, digest(index, states), stored)
             };
-            let states = self.states_in(options.precision, &batch, options.whole_after, device)?;
+            let states = self.states(&batch, options, device)?;
             for (index, digested, stored) in
                 indices.par_iter().zip(states).map(finish).collect::<Vec<_>>()
             {
@@ -84,7 +81,7 @@ impl Pretrained {
                 if let Err(error) = stored
                     && std::mem::take(&mut can_cache)
                 {
-                    let folder = cache.folder().display();
+                    let folder = cache.folder.display();
                     observe(Event::Note(&format!(
                         "cannot write to {folder} ({error}): going on without the cache"
                     )));
@@ -100,11 +97,11 @@ impl Pretrained {
 struct Cache<'a> {
     folder: PathBuf,
     encoder: &'a Identity,
-    options: Pass,
+    options: EncodeOptions,
 }
 
 impl<'a> Cache<'a> {
-    fn new(encoder: &'a Identity, options: Pass) -> Self {
+    fn new(encoder: &'a Identity, options: EncodeOptions) -> Self {
         let folder = CacheFolder::locate().path;
         let ending = ["-exact", "-bf16", "", "-int8"][options.precision as usize];
         Self { folder: folder.join(format!("{}{ending}", encoder.checksum)), encoder, options }
@@ -122,10 +119,6 @@ impl<'a> Cache<'a> {
             }
         }
         states
-    }
-
-    fn folder(&self) -> &Path {
-        &self.folder
     }
 
     fn path(&self, input: &Input) -> PathBuf {

@@ -9,7 +9,6 @@ use crate::{Error, Result};
 const DEFAULT_LIMIT_MB: u64 = 20_000;
 
 /// The folder of cached states.
-#[non_exhaustive]
 pub struct CacheFolder {
     /// Under `PRONOMIX_CACHE`, or else among the user's caches.
     pub path: PathBuf,

@@ -51,8 +51,8 @@ impl<'a> MaskedLm<'a> {
         })
     }
 
-    /// Each word's share of their probability, given the last state of a mask.
-    pub fn shares(&self, state: &[f32]) -> Vec<f32> {
+    /// The softmax over the words, given the last state of a mask.
+    pub fn probabilities(&self, state: &[f32]) -> Vec<f32> {
         let mut hidden =
             self.transform.apply(&Matrix { columns: state.len(), values: state.to_vec() });
         // RoBERTa's head has the exact GELU, whatever its layers have.

@@ -1,11 +1,9 @@
 //! An encoder whose weights stay on a GPU.
 
-use std::panic::AssertUnwindSafe;
-
 use burn::tensor::{DType, Tensor};
 
 use super::tensors::Tensors;
-use super::{Input, Pass, States};
+use super::{EncodeOptions, Input, States};
 use crate::device::adapter::Adapter;
 use crate::device::{Bags, Batch, Graph, Id, PADDING, Store};
 use crate::layers::embedding::embed;
@@ -44,7 +42,7 @@ impl TokenIds {
 
 pub(crate) struct Resident {
     /// The three embedding tables come first.
-    store: AssertUnwindSafe<Store<'static>>,
+    store: Store<'static>,
     norm: Affine<Id>,
     layers: Vec<Layer<Affine<Id>>>,
     config: Config,
@@ -82,12 +80,17 @@ impl Resident {
         let norm = upload(tensors.affine("embeddings.LayerNorm", 1, width)?);
         let layer = |index| Ok(tensors.layer(index, config)?.map(&mut upload));
         let layers = (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?;
-        let store = AssertUnwindSafe(Store::Gpu(adapter, matrices));
+        let store = Store::Gpu(adapter, matrices);
         Ok(Self { store, norm, layers, config: config.clone(), max_bytes: adapter.max_bytes })
     }
 
     /// All the batches are queued, and then read at once.
-    pub fn states(&self, inputs: &[&Input], options: Pass, device: &Device) -> Result<Vec<States>> {
+    pub fn states(
+        &self,
+        inputs: &[&Input],
+        options: EncodeOptions,
+        device: &Device,
+    ) -> Result<Vec<States>> {
         let Config { hidden_size, intermediate_size, num_attention_heads, .. } = self.config;
         let longest = inputs.iter().map(|input| input.tokens.len()).max().unwrap_or(1);
         let input_bytes =
@@ -120,7 +123,7 @@ impl Resident {
         Padded::new(graph, norm.normalise(words + types + positions, &self.config), masks)
     }
 
-    /// The states after so many layers, which stay on the GPU.
+    /// The states after the lowest `layers`, which stay on the GPU.
     pub fn below(&self, batch: &Batch, ids: TokenIds, layers: usize) -> Padded {
         let graph = &mut Graph::new(&self.store, batch, false);
         let mut padded = self.embed(graph, ids);
@@ -131,7 +134,12 @@ impl Resident {
     }
 
     /// The marks' states, their attention, and perhaps all the states after one layer.
-    fn forward(&self, inputs: &[&Input], options: Pass, device: &Device) -> Vec<Tensor<2>> {
+    fn forward(
+        &self,
+        inputs: &[&Input],
+        options: EncodeOptions,
+        device: &Device,
+    ) -> Vec<Tensor<2>> {
         let mut batch = device.batch(false);
         let ids = TokenIds::new(&mut batch, inputs, &self.config);
         let graph = &mut Graph::new(&self.store, &batch, false);

@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use super::states::Pass;
 use super::{EncodeOptions, Input, Pretrained, States};
 use crate::layers::transformer::Span;
 use crate::layers::transformer::cpu::{self, Dense};
@@ -10,7 +9,7 @@ use crate::layers::transformer::tuned::Group;
 use crate::simd::{self, Matrix, Precision};
 use crate::{Device, Error, Result};
 
-/// A thread takes inputs together up to so many tokens: enough to repay fetching the weights from
+/// The most tokens that a thread takes together: enough to repay fetching the weights from
 /// memory, and few enough to stay in its cache.
 const THREAD_TOKENS: usize = 240;
 
@@ -22,26 +21,14 @@ impl Pretrained {
         options: EncodeOptions,
         device: &Device,
     ) -> Result<Vec<States>> {
-        let precision = if options.rounded { Precision::Int16 } else { Precision::F32 };
-        self.states_in(precision, inputs, options.whole_after, device)
-    }
-
-    /// The same in any precision. On a GPU, all but f32 mean f16 where it has that.
-    pub fn states_in(
-        &self,
-        precision: Precision,
-        inputs: &[&Input],
-        whole_after: Option<usize>,
-        device: &Device,
-    ) -> Result<Vec<States>> {
+        let EncodeOptions { precision, whole_after } = options;
         self.check_inputs(inputs)?;
         if whole_after >= Some(self.layers()) {
             return Err(Error::Settings(format!("the encoder has {} layers", self.layers())));
         }
-        let pass = Pass { precision, whole_after };
         #[cfg(feature = "wgpu")]
         if let Some(adapter) = device.adapter {
-            return self.resident(adapter, precision)?.states(inputs, pass, device);
+            return self.resident(adapter, precision)?.states(inputs, options, device);
         }
         debug_assert!(device.is_cpu());
         self.pack(if inputs.is_empty() { 0 } else { self.layers() }, precision)?;
@@ -49,7 +36,8 @@ impl Pretrained {
         let size = (THREAD_TOKENS * inputs.len() / tokens.max(1))
             .clamp(1, inputs.len().div_ceil(rayon::current_num_threads()).max(1));
         let groups = inputs.par_chunks(size).with_max_len(1);
-        let states = groups.map(|inputs| self.on_host(inputs, pass)).collect::<Result<Vec<_>>>()?;
+        let states =
+            groups.map(|inputs| self.on_host(inputs, options)).collect::<Result<Vec<_>>>()?;
         Ok(states.into_iter().flatten().collect())
     }
 
@@ -106,7 +94,7 @@ impl Pretrained {
         })
     }
 
-    /// The states of all tokens after so many layers, which have been packed.
+    /// The states of all tokens after the lowest `layers`, which have been packed.
     pub(crate) fn below(
         &self,
         inputs: &[&Input],
@@ -134,12 +122,12 @@ impl Pretrained {
         Ok(Group { states, spans })
     }
 
-    fn on_host(&self, inputs: &[&Input], pass: Pass) -> Result<Vec<States>> {
-        let Group { mut states, mut spans } = self.below(inputs, 0, pass.precision)?;
+    fn on_host(&self, inputs: &[&Input], options: EncodeOptions) -> Result<Vec<States>> {
+        let Group { mut states, mut spans } = self.below(inputs, 0, options.precision)?;
         let mut all = vec![States::default(); inputs.len()];
-        for (index, layer) in self.on_cpu[pass.precision as usize].iter().enumerate() {
+        for (index, layer) in self.on_cpu[options.precision as usize].iter().enumerate() {
             for (own, span) in
-                all.iter_mut().zip(&spans).filter(|_| pass.whole_after == Some(index))
+                all.iter_mut().zip(&spans).filter(|_| options.whole_after == Some(index))
             {
                 own.whole = Matrix::gather(&states, span.rows.clone()).values;
             }

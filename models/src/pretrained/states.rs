@@ -33,17 +33,10 @@ impl Input {
 /// How an input is to be encoded.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct EncodeOptions {
-    /// Also keep the states of all tokens after so many layers, which must be fewer than all.
+    /// Also keep the states of all tokens after this number of layers, which must be below all.
     pub whole_after: Option<usize>,
-    /// Whether 16 bits will do, as int16 on a CPU, and as f16 on a GPU that has it.
-    pub rounded: bool,
-}
-
-/// The same in any precision.
-#[derive(Clone, Copy)]
-pub(crate) struct Pass {
+    /// On a GPU, all but f32 mean f16 where it has that.
     pub precision: Precision,
-    pub whole_after: Option<usize>,
 }
 
 /// What an encoder makes of one input.

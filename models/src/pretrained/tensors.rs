@@ -112,7 +112,7 @@ impl Tensors {
         [name, &old].into_iter().chain(tied).find_map(find)
     }
 
-    /// The tensor `name`, if it has at least so many rows of so many columns.
+    /// The tensor `name`, if it has at least `rows` rows of `columns` values.
     pub fn table(&self, name: &str, rows: usize, columns: usize) -> Result<Table<'_>> {
         let table = self.find(name).and_then(|(shard, info)| {
             let bytes = shard

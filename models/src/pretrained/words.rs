@@ -1,7 +1,7 @@
 //! A state for each word of a sentence, by which words can be aligned across languages.
 
 use super::{EncodeOptions, Input, Pretrained};
-use crate::{Device, Result};
+use crate::{Device, Precision, Result};
 
 /// For each word of a sentence, the mean of its tokens' states, scaled to length one.
 pub struct WordStates(Vec<Vec<f32>>);
@@ -39,7 +39,8 @@ impl Pretrained {
                 owners.push((sentence, words));
             }
         }
-        let options = EncodeOptions { whole_after: Some(2 * self.layers() / 3), rounded: true };
+        let options =
+            EncodeOptions { whole_after: Some(2 * self.layers() / 3), precision: Precision::Int16 };
         let states = self.states(&inputs.iter().collect::<Vec<_>>(), options, device)?;
 
         let zeros = |words: &&[String]| vec![vec![0.0; self.width()]; words.len()];

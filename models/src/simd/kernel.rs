@@ -65,7 +65,7 @@ pub(super) trait InstructionSet: Sync {
     }
 }
 
-/// Two factors whose panels have so many lines. Both are padded so that no tile reaches past them.
+/// Two factors whose panels have the same number of lines. Both are padded so that no tile reaches past them.
 pub(super) struct Term<'a> {
     pub left: &'a [Line],
     pub right: &'a [Line],
@@ -73,7 +73,7 @@ pub(super) struct Term<'a> {
 }
 
 /// Where the rows of a product go.
-pub(super) enum Output<'a> {
+pub(super) enum Destination<'a> {
     AddedTo(&'a mut [f32]),
     /// Every value is written, with its column's bias. That saves a pass over the memory.
     Biased(&'a mut [MaybeUninit<f32>], &'a [f32]),
@@ -81,7 +81,7 @@ pub(super) enum Output<'a> {
 
 /// `Σ left · rightᵀ`
 pub(super) struct Product<'a> {
-    pub output: Output<'a>,
+    pub output: Destination<'a>,
     pub rows: usize,
     pub columns: usize,
     pub terms: &'a [Term<'a>],
@@ -205,7 +205,7 @@ impl<'a> Product<'a> {
     }
 }
 
-impl Output<'_> {
+impl Destination<'_> {
     #[inline(always)]
     fn prefetch(&self, range: Range<usize>) {
         match self {

@@ -104,7 +104,7 @@ pub(crate) fn gelu(x: f32) -> f32 {
 }
 
 #[inline(always)]
-pub(crate) fn gelu_slope(x: f32) -> f32 {
+pub(crate) fn gelu_derivative(x: f32) -> f32 {
     let (tail, bell) = normal_tail(x);
     (if x < 0.0 { tail } else { 1.0 - tail }) + 0.398_942_3 * x * bell
 }
@@ -116,7 +116,7 @@ pub(crate) fn tanh_gelu(x: f32) -> f32 {
 }
 
 #[inline(always)]
-pub(crate) fn tanh_gelu_slope(x: f32) -> f32 {
+pub(crate) fn tanh_gelu_derivative(x: f32) -> f32 {
     let gate = sigmoid(1.595_769_2 * (x + 0.044_715 * x * x * x));
     gate + x * gate * (1.0 - gate) * 1.595_769_2 * (1.0 + 3.0 * 0.044_715 * x * x)
 }
@@ -141,8 +141,8 @@ pub(crate) fn softmax_rows(values: &mut [f32], columns: usize, scale: f32) {
             // In one loop, so that no row leaves a remainder.
             values.iter_mut().for_each(|value| *value = exp(*value * scale));
             for row in values.chunks_exact_mut(columns) {
-                let share = sum_by(row, |value| value).recip();
-                row.iter_mut().for_each(|value| *value *= share);
+                let scale = sum_by(row, |value| value).recip();
+                row.iter_mut().for_each(|value| *value *= scale);
             }
         },
     );
@@ -164,11 +164,11 @@ mod tests {
     }
 
     #[test]
-    fn slopes_match_finite_differences() {
+    fn derivatives_match_finite_differences() {
         for x in (-60..60).map(|step| step as f32 / 11.0) {
             let measured = |of: fn(f32) -> f32| (of(x + 0.01) - of(x - 0.01)) / 0.02;
-            assert!((gelu_slope(x) - measured(gelu)).abs() < 1e-4, "{x}");
-            assert!((tanh_gelu_slope(x) - measured(tanh_gelu)).abs() < 1e-4, "{x}");
+            assert!((gelu_derivative(x) - measured(gelu)).abs() < 1e-4, "{x}");
+            assert!((tanh_gelu_derivative(x) - measured(tanh_gelu)).abs() < 1e-4, "{x}");
         }
     }
 }

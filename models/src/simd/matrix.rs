@@ -52,7 +52,7 @@ impl<'a> View<'a> {
         Self { values, size: (values.len() / columns, columns), strides: (columns as isize, 1) }
     }
 
-    /// So many columns from `start`.
+    /// Some columns, from `start` on.
     pub fn columns(self, start: usize, count: usize) -> Self {
         assert!(self.strides.1 == 1 && start + count <= self.size.1, "the columns must exist");
         Self { values: &self.values[start..], size: (self.size.0, count), strides: self.strides }

@@ -6,7 +6,8 @@ use bytemuck::Zeroable;
 
 use super::hadamard::HADAMARD;
 use super::kernel::{
-    BLOCK, Block, HEADER, InstructionSet, Line, Output, PANEL, Product, TILE_PANELS, Term, prefetch,
+    BLOCK, Block, Destination, HEADER, InstructionSet, Line, PANEL, Product, TILE_PANELS, Term,
+    prefetch,
 };
 use super::quantise::Format;
 use super::{Matrix, Precision, View, dispatch, vectorised_wide};
@@ -129,7 +130,7 @@ pub(super) fn add_products_with(
     factors: &[(&Packed, &Packed)],
 ) {
     let size = (sums.rows(), sums.columns);
-    multiply(set, Output::AddedTo(&mut sums.values), size, factors);
+    multiply(set, Destination::AddedTo(&mut sums.values), size, factors);
 }
 
 /// `Σ left · rightᵀ + bias`, on this thread.
@@ -137,7 +138,7 @@ pub(super) fn add_products_with(
 pub(crate) fn biased_product(factors: &[(&Packed, &Packed)], bias: &[f32]) -> Matrix {
     let (rows, columns) = (factors[0].0.size.0, bias.len());
     let mut values = Vec::with_capacity(rows * columns);
-    let output = Output::Biased(values.spare_capacity_mut(), bias);
+    let output = Destination::Biased(values.spare_capacity_mut(), bias);
     multiply(dispatch::chosen(), output, (rows, columns), factors);
     // SAFETY: a product writes each of its values.
     unsafe { values.set_len(rows * columns) }
@@ -146,7 +147,7 @@ pub(crate) fn biased_product(factors: &[(&Packed, &Packed)], bias: &[f32]) -> Ma
 
 fn multiply(
     set: &dyn InstructionSet,
-    output: Output<'_>,
+    output: Destination<'_>,
     (rows, columns): (usize, usize),
     factors: &[(&Packed, &Packed)],
 ) {

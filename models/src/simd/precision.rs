@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 /// type. So the rounding is the same on all, but that int8 is a little coarser on AVX2 without VNNI.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Precision {
     /// No rounding.
     #[default]

@@ -9,7 +9,7 @@ use super::math::ROUND;
 /// Just under √2³¹, with room for rounding.
 const LONGEST: f32 = 46_300.0;
 
-/// A 16-bit accumulator adds up two products from each of so many lines of words.
+/// The number of lines of words that each add two products to a 16-bit accumulator.
 pub(super) const ACC16_LINES: usize = 8;
 /// The longest that its 16 values may be, in the left and in the right factor. Rounding adds up to
 /// 2 to each, and their product is then just under 2¹⁵.

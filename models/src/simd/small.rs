@@ -12,7 +12,7 @@ use super::avx512::transposed;
 const LANES: usize = 16;
 const ROWS: usize = 6;
 
-/// The lanes that hold one of so many values.
+/// The mask of the lanes that this number of values fills.
 fn mask(values: usize) -> __mmask16 {
     ((1u32 << values.min(LANES)) - 1) as __mmask16
 }

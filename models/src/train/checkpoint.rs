@@ -7,7 +7,7 @@ use std::time::Duration;
 use pronomix_task::{Error as FileError, Problem};
 use serde::{Deserialize, Serialize};
 
-use super::optimiser::State;
+use super::optimiser::OptimiserState;
 use crate::Result;
 use crate::curve::Check;
 use crate::device::archive::{self, Archive};
@@ -29,7 +29,6 @@ pub(super) struct Position {
     pub fingerprint: u64,
     pub curve: Vec<Check>,
     /// The current seed's best metric, and the checks since then.
-    #[serde(rename = "best_merit")]
     pub best_metric: Option<f64>,
     pub stale_checks: usize,
     /// The sum of the losses since the last check, and their number.
@@ -75,7 +74,7 @@ impl Checkpoints {
         &self,
         shapes: &Shapes,
         position: &Position,
-        state: &State,
+        state: &OptimiserState,
         kept: &Kept,
     ) -> Result<()> {
         let learning: Vec<_> = state.stores.iter().map(Store::to_host).collect::<Result<_>>()?;
@@ -93,12 +92,13 @@ impl Checkpoints {
         shapes: &Shapes,
         fingerprint: u64,
         device: &Device,
-    ) -> Option<(Position, State, Kept)> {
+    ) -> Option<(Position, OptimiserState, Kept)> {
         let archive = Archive::open(&self.path).ok()?;
         let (position, steps): (Position, usize) = archive.description().ok()?;
         let mut sets =
             (position.fingerprint == fingerprint).then(|| archive.sets(shapes))?.ok()?.into_iter();
-        let state = State::resume([sets.next()?, sets.next()?, sets.next()?], steps, device);
+        let state =
+            OptimiserState::resume([sets.next()?, sets.next()?, sets.next()?], steps, device);
         let best = position.best_metric.and_then(|_| sets.next());
         Some((position, state, Kept { best, finished: sets.collect() }))
     }

@@ -19,14 +19,14 @@ use crate::device::{Device, Gradients, Id, Parameters, Store};
 const PARALLEL_VALUES: usize = 1 << 18;
 
 /// A network's weights while they learn, all on its device.
-pub(crate) struct State {
+pub(crate) struct OptimiserState {
     /// The weights; the running mean of each gradient, for Adam; and the sum (AdaGrad) or running
     /// mean (Adam) of each squared gradient.
     pub stores: [Store<'static>; 3],
     pub steps: usize,
 }
 
-impl State {
+impl OptimiserState {
     pub fn new(weights: Parameters, device: &Device) -> Self {
         let (means, squares) = (weights.zeros_like(), weights.zeros_like());
         Self::resume([weights, means, squares], 0, device)
@@ -42,7 +42,7 @@ impl State {
 
     pub fn update(&mut self, plan: &Plan<'_>, mut gradients: Gradients) {
         self.steps += 1;
-        let (steps, scale) = (self.steps, gradients.clip(plan.updates.clip as f32));
+        let (steps, scale) = (self.steps, gradients.clip(plan.training.clip as f32));
         let rule = |id, rows| Rule { scale, ..Rule::new(plan, steps, id, rows) };
         match (&mut self.stores, gradients) {
             (
@@ -81,15 +81,16 @@ mod tests {
 
     /// The weights of a three-row table after its last row has had the gradients 3 and then 4.
     fn after_two_steps(training: Training) -> Vec<f32> {
-        let mut state = State::new(
+        let mut state = OptimiserState::new(
             Parameters(vec![Matrix { columns: 1, values: vec![1.0; 3] }]),
             &Device::cpu(),
         );
         for value in [3.0, 4.0] {
             let mut gradient = HostGradient::default();
             gradient.add_row(2, &[value], 1.0);
+            let training = &Training { learning_rate: 0.1, ..training.clone() };
             state.update(
-                &Plan::constant(&Training { learning_rate: 0.1, ..training.clone() }),
+                &Plan { training, head: Vec::new(), steps: 2 },
                 Gradients::Host(vec![gradient]),
             );
         }

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use crate::device::Shapes;
 
-/// Training lasts at least so many times as long as a checkpoint, which keeps those under 2%.
+/// The least ratio of training time to checkpoint time, which keeps checkpoints under 2%.
 const TRAINING_PER_CHECKPOINT: u32 = 60;
 /// What the first checkpoint is expected to be written at.
 const BYTES_PER_SECOND: f64 = 300e6;
-/// The pace is measured for so long, and told if at least a minute is left.
+/// How long the speed is measured before the remaining time is estimated.
 const TRIAL: Duration = Duration::from_secs(10);
 
 pub(super) struct Pace {

@@ -31,6 +31,8 @@ pub(crate) fn generator(seed: u64, draw: Stream) -> ChaCha8Rng {
 /// The batches of each epoch.
 pub struct Schedule<'a> {
     training: &'a Training,
+    /// The number of examples in a step.
+    batch: usize,
     lengths: Vec<usize>,
     /// The examples of each class that has any.
     by_class: Vec<(Class, Vec<usize>)>,
@@ -38,7 +40,7 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     /// A schedule over examples, given the gold class and the length of each.
-    pub fn over(
+    pub fn new(
         training: &'a Training,
         examples: impl Iterator<Item = (Option<Class>, usize)>,
     ) -> Self {
@@ -50,12 +52,17 @@ impl<'a> Schedule<'a> {
                 .for_each(|class| by_class.entry(class).or_default().push(lengths.len()));
             lengths.push(length);
         }
-        Self { training, lengths, by_class: by_class.into_iter().collect() }
+        Self {
+            training,
+            batch: training.batch * training.accumulate,
+            lengths,
+            by_class: by_class.into_iter().collect(),
+        }
     }
 
     /// The batches in every epoch.
     pub fn steps_per_epoch(&self) -> usize {
-        self.lengths.len().div_ceil(self.training.batch)
+        self.lengths.len().div_ceil(self.batch)
     }
 
     /// The weight of each class in the loss. The mean weight of an example is 1.
@@ -70,7 +77,7 @@ impl<'a> Schedule<'a> {
         weights
     }
 
-    /// The natural log of each class's share of the loss.
+    /// The natural log of each class's fraction of the loss.
     pub(super) fn log_prior(&self, classes: usize) -> Vec<f32> {
         let (mut draws, all) = (vec![0; classes], self.lengths.len());
         for (class, members) in &self.by_class {
@@ -78,9 +85,9 @@ impl<'a> Schedule<'a> {
             draws[class.0] = if is_even { all / self.by_class.len() } else { members.len() };
         }
         // A class without examples keeps its logit, which training then lowers.
-        let log_share =
+        let log_fraction =
             |draws: usize| if draws == 0 { 0.0 } else { (draws as f32 / all as f32).ln() };
-        draws.into_iter().map(log_share).collect()
+        draws.into_iter().map(log_fraction).collect()
     }
 
     /// One epoch's batches, as indices of examples.
@@ -94,12 +101,11 @@ impl<'a> Schedule<'a> {
         };
         order.shuffle(&mut rng);
         if self.training.bucket {
-            for pool in order.chunks_mut(self.training.batch * BATCHES_PER_POOL) {
+            for pool in order.chunks_mut(self.batch * BATCHES_PER_POOL) {
                 pool.sort_by_key(|&index| self.lengths[index]);
             }
         }
-        let mut batches: Vec<_> =
-            order.chunks(self.training.batch).map(<[usize]>::to_vec).collect();
+        let mut batches: Vec<_> = order.chunks(self.batch).map(<[usize]>::to_vec).collect();
         batches.shuffle(&mut rng);
         batches
     }

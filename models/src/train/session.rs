@@ -16,9 +16,9 @@ use crate::networks::Network;
 use crate::networks::inference::Inference;
 use crate::{Device, Event, Observer, Result};
 
-/// A GPU is asked for its losses after the first step, and then after so many.
+/// The number of steps between two reads of a GPU's losses.
 const REPORT_STEPS: usize = 100;
-/// So many batches are collated ahead.
+/// The number of batches that are collated ahead.
 const PREFETCH: usize = 4;
 
 /// What some weights make of the dev examples.
@@ -91,7 +91,7 @@ impl<'a> Session<'a> {
         let class_weights = self.schedule.class_weights(self.pair.class_count());
         let seed = self.plan.training.seed.wrapping_add(member as u64);
         let mut collator = Collator::new(self.network, device, class_weights, seed);
-        let factor = self.plan.updates.logit_adjustment as f32;
+        let factor = self.plan.training.logit_adjustment as f32;
         let offsets =
             self.schedule.log_prior(self.pair.class_count()).into_iter().map(|log| factor * log);
         (collator.batch, collator.offsets) =

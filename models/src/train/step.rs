@@ -3,7 +3,7 @@
 use burn::tensor::Tensor;
 
 use super::Plan;
-use super::optimiser::State;
+use super::optimiser::OptimiserState;
 use super::schedule::{Stream, generator};
 use crate::device::{Batch, Floats, Gradients, Graph, Parameters};
 use crate::features::Example;
@@ -67,7 +67,7 @@ impl<'a> Collator<'a> {
 
 /// Takes steps without waiting for them.
 pub(crate) struct Trainer {
-    pub state: State,
+    pub state: OptimiserState,
     device: Device,
     /// The losses that have not been read yet.
     losses: Vec<Tensor<2>>,
@@ -75,10 +75,10 @@ pub(crate) struct Trainer {
 
 impl Trainer {
     pub fn new(weights: Parameters, device: &Device) -> Self {
-        Self::resume(State::new(weights, device), device)
+        Self::resume(OptimiserState::new(weights, device), device)
     }
 
-    pub(super) fn resume(state: State, device: &Device) -> Self {
+    pub(super) fn resume(state: OptimiserState, device: &Device) -> Self {
         Self { state, device: device.clone(), losses: Vec::new() }
     }
 

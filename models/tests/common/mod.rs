@@ -1,10 +1,9 @@
 //! A generated corpus in which only the antecedent's gender tells the class.
 #![allow(dead_code, reason = "each test crate uses a part")]
 
-use pronomix_models::networks::{Anaphora, Architecture, Attention, Recurrent};
-use pronomix_models::train::{self, Job, Start, Trained, Training};
-use pronomix_models::{Model, Processor};
-use pronomix_task::{Gaps, Pair, Posteriors, Scores, TaskFile};
+use pronomix_models::train::Training;
+use pronomix_models::{Device, Model, NetworkConfig, Trained, TrainingJob};
+use pronomix_task::{Editable, Gaps, Pair, Posteriors, Scores, TaskFile};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tempfile::TempDir;
@@ -14,7 +13,7 @@ pub struct Corpus {
     pub pair: Pair,
     pub train: [TaskFile; 1],
     pub dev: TaskFile,
-    pub cpu: Processor,
+    pub cpu: Device,
 }
 
 /// Documents of two sentences. The first names two nouns in either order, and `it` in the second
@@ -47,24 +46,16 @@ impl Corpus {
             TaskFile::open(path).unwrap()
         };
         let (train, dev) = ([file("train", documents_in_train, 1)], file("dev", 400, 2));
-        Self { folder, pair: Pair::builtin("en-fr").unwrap(), train, dev, cpu: Processor::cpu() }
+        Self { folder, pair: Pair::builtin("en-fr").unwrap(), train, dev, cpu: Device::cpu() }
     }
 
-    pub fn job<'a>(&'a self, architecture: &'a Architecture, training: &'a Training) -> Job<'a> {
-        let (start, dev) = (Start::Fresh(architecture), Some(&self.dev));
-        Job {
-            pair: &self.pair,
-            start,
-            training,
-            train: &self.train,
-            dev,
-            checkpoints: None,
-            processor: &self.cpu,
-        }
+    pub fn job<'a>(&'a self, config: &'a NetworkConfig) -> TrainingJob<'a> {
+        let job = TrainingJob::new(config, &self.pair, &self.train, &self.cpu);
+        TrainingJob { dev: Some(&self.dev), ..job }
     }
 
-    pub fn posteriors(&self, model: &Model, processor: &Processor) -> Posteriors {
-        model.predict(&self.dev, processor).unwrap().posteriors
+    pub fn posteriors(&self, model: &Model, device: &Device) -> Posteriors {
+        model.predict(&self.dev, device, &mut |_| {}).unwrap().posteriors
     }
 
     pub fn accuracy(&self, model: &Model) -> f64 {
@@ -86,26 +77,30 @@ impl Corpus {
     }
 }
 
-pub fn run(job: Job<'_>) -> Trained {
-    train::run(job, &mut |_| {}).unwrap()
+pub fn run(job: TrainingJob<'_>) -> Trained {
+    job.run(&mut |_| {}).unwrap()
 }
 
-pub fn small_architectures() -> [Architecture; 3] {
+/// A network with some settings, which are TOML with spaces between them.
+pub fn config(kind: &str, settings: &str) -> NetworkConfig {
+    let mut config = NetworkConfig::named(kind).unwrap();
+    for (name, value) in settings.replace(' ', "\n").parse::<toml::Table>().unwrap() {
+        config.set(&name, &value).unwrap();
+    }
+    config
+}
+
+pub fn with(network: &NetworkConfig, training: Training) -> NetworkConfig {
+    let mut config = network.clone();
+    config.training = training;
+    config
+}
+
+pub fn small_networks() -> [NetworkConfig; 3] {
     [
-        Architecture::Anaphora(Anaphora::default()),
-        Architecture::Attention(Attention {
-            embedding: 8,
-            gru: 8,
-            attention: 8,
-            maxout: 8,
-            ..Attention::default()
-        }),
-        Architecture::Recurrent(Recurrent {
-            embedding: 8,
-            gru: 8,
-            hidden: 16,
-            ..Recurrent::default()
-        }),
+        config("anaphora", ""),
+        config("attention", "embedding=8 gru=8 attention=8 maxout=8"),
+        config("recurrent", "embedding=8 gru=8 hidden=16"),
     ]
 }
 

@@ -8,14 +8,14 @@ use std::ops::Range;
 use burn::tensor::Tensor;
 use cubecl::prelude::*;
 
-use super::{Direction, Pass, States};
+use super::{Direction, Pass, ReturnStates};
 use crate::device::Graph;
 use crate::device::adapter::{Adapter, buffer, tensor};
 use crate::layers::embedding::embed;
 use crate::layers::embedding::gpu::words;
 use crate::layers::gpu::{UNITS, arg, cubes, logistic, with_derivative};
 
-/// So many loads are in flight at once in each unit.
+/// The number of loads that are in flight at once in each unit.
 const UNROLLED: usize = 16;
 /// Mesa's software adapter leaves a kernel's loops after 65,535 turns, and drivers end a kernel
 /// that runs too long. So a long sequence of a very wide GRU takes several launches.
@@ -222,7 +222,7 @@ pub(super) fn run(adapter: &'static Adapter, graph: &mut Graph<'_>, pass: &Pass<
             width,
             units: width.next_multiple_of(32).min(UNITS),
             is_reversed: direction == Direction::Backward,
-            only_last: states == States::Last && level + 1 == gru.layers.len(),
+            only_last: states == ReturnStates::Last && level + 1 == gru.layers.len(),
         };
         let (client, dim) = (adapter.client(), CubeDim::new_1d(form.units as u32));
         let operands = [

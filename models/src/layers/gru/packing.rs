@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Direction, Pass, Sequences, States};
+use super::{Direction, Pass, ReturnStates, Sequences};
 use crate::device::{Batch, UsedRows};
 
 pub(super) struct Packing {
@@ -35,15 +35,16 @@ impl Packing {
                 let remaining = sequences[index].len() - 1 - step;
                 let position = if pass.direction == Direction::Forward { step } else { remaining };
                 match pass.states {
-                    States::All => outputs.push((slots.len(), index * longest + position)),
-                    States::Last if remaining == 0 => outputs.push((slots.len(), index)),
-                    States::Last => {}
+                    ReturnStates::All => outputs.push((slots.len(), index * longest + position)),
+                    ReturnStates::Last if remaining == 0 => outputs.push((slots.len(), index)),
+                    ReturnStates::Last => {}
                 }
                 slots.push(used.slot(sequences[index][position]));
             }
             steps.push(start..slots.len());
         }
-        let output_rows = sequences.len() * if pass.states == States::All { longest } else { 1 };
+        let output_rows =
+            sequences.len() * if pass.states == ReturnStates::All { longest } else { 1 };
         Self { steps, symbols: used.rows, slots, outputs, output_rows }
     }
 

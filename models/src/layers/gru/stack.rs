@@ -38,7 +38,7 @@ pub(crate) enum Direction {
 
 /// Which of the top layer's states are wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum States {
+pub(crate) enum ReturnStates {
     /// One row for each sequence: the state after all of it.
     Last,
     /// One row for each symbol, in text order, with each sequence padded by zeros to the longest.
@@ -80,5 +80,5 @@ pub(crate) struct Pass<'a> {
     pub gru: &'a Gru,
     pub sequences: Sequences,
     pub direction: Direction,
-    pub states: States,
+    pub states: ReturnStates,
 }

@@ -8,13 +8,13 @@ use crate::simd::{self, Matrix, Packed};
 
 /// What some inputs add to the gradient of a part. A dense part's product is left for later, so
 /// that all inputs' products are added while they are in registers.
-pub(super) struct Share {
+pub(super) struct PartialGradient {
     factors: Option<(Packed, Arc<Packed>)>,
     gains: Vec<f32>,
     bias: Vec<f32>,
 }
 
-impl Share {
+impl PartialGradient {
     /// From the gradient of a dense part's outputs.
     fn dense(outputs: &Matrix, inputs: Arc<Packed>) -> Self {
         let mut bias = vec![0.0; outputs.columns];
@@ -57,19 +57,19 @@ impl Share {
     }
 
     /// The gradient of one part.
-    pub fn sum(shares: &[&Self]) -> Affine<Vec<f32>> {
+    pub fn sum(partials: &[&Self]) -> Affine<Vec<f32>> {
         let total = |of: fn(&Self) -> &Vec<f32>| {
-            let mut sum = of(shares[0]).clone();
-            shares[1..].iter().for_each(|share| simd::add_scaled(&mut sum, of(share), 1.0));
+            let mut sum = of(partials[0]).clone();
+            partials[1..].iter().for_each(|partial| simd::add_scaled(&mut sum, of(partial), 1.0));
             sum
         };
-        let factors = shares.iter().flat_map(|share| &share.factors);
+        let factors = partials.iter().flat_map(|partial| &partial.factors);
         let factors: Vec<_> = factors.map(|(outputs, inputs)| (outputs, &**inputs)).collect();
         let weights = match factors.first() {
-            None => total(|share| &share.gains),
+            None => total(|partial| &partial.gains),
             Some((_, inputs)) => simd::biased_product(&factors, &vec![0.0; inputs.rows()]).values,
         };
-        Affine { weights, bias: total(|share| &share.bias) }
+        Affine { weights, bias: total(|partial| &partial.bias) }
     }
 }
 
@@ -95,17 +95,22 @@ impl Layer<Packed, Affine> {
         (spans, tape): (&[Span], Tape),
         is_lowest: bool,
         config: &Config,
-    ) -> Layer<Share> {
-        let Tape { inputs, projections, attention, slopes } = tape;
-        let output_norm = Share::norm(gradient, &inputs.output_norm, &self.output_norm);
-        let output = Share::dense(gradient, inputs.output);
+    ) -> Layer<PartialGradient> {
+        let Tape { inputs, projections, attention, derivatives } = tape;
+        let output_norm = PartialGradient::norm(gradient, &inputs.output_norm, &self.output_norm);
+        let output = PartialGradient::dense(gradient, inputs.output);
         let mut inner = through(gradient, &self.output);
-        inner.values.iter_mut().zip(slopes).for_each(|(value, slope)| *value *= slope);
-        let intermediate = Share::dense(&inner, inputs.intermediate);
+        inner
+            .values
+            .iter_mut()
+            .zip(derivatives)
+            .for_each(|(value, derivative)| *value *= derivative);
+        let intermediate = PartialGradient::dense(&inner, inputs.intermediate);
         add_through(gradient, &inner, &self.intermediate);
 
-        let attention_norm = Share::norm(gradient, &inputs.attention_norm, &self.attention_norm);
-        let attention_output = Share::dense(gradient, inputs.attention_output);
+        let attention_norm =
+            PartialGradient::norm(gradient, &inputs.attention_norm, &self.attention_norm);
+        let attention_output = PartialGradient::dense(gradient, inputs.attention_output);
         let of_sums = through(gradient, &self.attention_output);
         let found = projections.backward(&attention, &of_sums, of_attention, spans, config);
         if !is_lowest {
@@ -123,9 +128,9 @@ impl Layer<Packed, Affine> {
             add_through(gradient, &found.values, &self.value);
         }
         Layer {
-            query: Share::dense(&found.queries, inputs.query),
-            key: Share::dense(&found.keys, inputs.key),
-            value: Share::dense(&found.values, inputs.value),
+            query: PartialGradient::dense(&found.queries, inputs.query),
+            key: PartialGradient::dense(&found.keys, inputs.key),
+            value: PartialGradient::dense(&found.values, inputs.value),
             attention_output,
             attention_norm,
             intermediate,

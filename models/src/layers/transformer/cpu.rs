@@ -78,25 +78,25 @@ pub(crate) fn gelu(states: &mut Matrix, is_tanh: bool) {
     );
 }
 
-/// The same, which also gives the slope at each value.
-fn gelu_with_slopes(states: &mut Matrix, is_tanh: bool) -> Vec<f32> {
-    let mut slopes = Vec::with_capacity(states.values.len());
+/// The same, which also gives the derivative at each value.
+fn gelu_with_derivatives(states: &mut Matrix, is_tanh: bool) -> Vec<f32> {
+    let mut derivatives = Vec::with_capacity(states.values.len());
     simd::vectorised_wide(
         #[inline(always)]
         || {
             for row in states.values.chunks_exact_mut(states.columns) {
-                let start = slopes.len();
-                slopes.resize(start + row.len(), 0.0);
-                for (value, slope) in row.iter_mut().zip(&mut slopes[start..]) {
-                    (*value, *slope) = match is_tanh {
-                        true => (simd::tanh_gelu(*value), simd::tanh_gelu_slope(*value)),
-                        false => (simd::gelu(*value), simd::gelu_slope(*value)),
+                let start = derivatives.len();
+                derivatives.resize(start + row.len(), 0.0);
+                for (value, derivative) in row.iter_mut().zip(&mut derivatives[start..]) {
+                    (*value, *derivative) = match is_tanh {
+                        true => (simd::tanh_gelu(*value), simd::tanh_gelu_derivative(*value)),
+                        false => (simd::gelu(*value), simd::gelu_derivative(*value)),
                     };
                 }
             }
         },
     );
-    slopes
+    derivatives
 }
 
 /// What a layer's backward pass needs of its forward pass.
@@ -106,7 +106,7 @@ pub(crate) struct Tape {
     pub(super) inputs: Layer<Arc<Packed>, Standardised>,
     pub(super) projections: Projections,
     pub(super) attention: Vec<Matrix>,
-    pub(super) slopes: Vec<f32>,
+    pub(super) derivatives: Vec<f32>,
 }
 
 impl Layer<Dense, Affine> {
@@ -154,7 +154,7 @@ impl Layer<Dense, Affine> {
         match &mut tape {
             None => gelu(&mut inner, config.has_tanh_gelu()),
             Some(tape) => {
-                tape.slopes = gelu_with_slopes(&mut inner, config.has_tanh_gelu());
+                tape.derivatives = gelu_with_derivatives(&mut inner, config.has_tanh_gelu());
                 (tape.inputs.intermediate, tape.inputs.output) =
                     (turned(&attended), turned(&inner));
             }

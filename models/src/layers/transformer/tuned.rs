@@ -3,7 +3,7 @@
 use burn::tensor::Tensor;
 use rayon::prelude::*;
 
-use super::backward::Share;
+use super::backward::PartialGradient;
 use super::cpu::{Dense, Tape};
 #[cfg(feature = "wgpu")]
 use super::padded::Padded;
@@ -76,7 +76,7 @@ impl Tuned {
         self.layers.par_iter().with_max_len(1).map(layer).collect()
     }
 
-    /// `below` gives the states of each of so many groups under these layers.
+    /// `below` gives the states of each of the `groups` under these layers.
     pub fn on_host<'a>(
         &self,
         (graph, weights): (&mut Graph<'a>, &'a Parameters),
@@ -110,11 +110,12 @@ impl Tuned {
             .map(|values| Matrix { columns: values.len() / inputs, values });
         let columns = outputs.each_ref().map(|output| output.columns);
         let own = Self { layers: self.layers.clone(), config: self.config.clone() };
-        let backward = move |given: Vec<Vec<f32>>, gradients: &mut [HostGradient]| {
-            let mut given = given.iter().zip(columns).map(|(all, columns)| all.chunks(columns));
-            let mut given = given.next().into_iter().flatten().zip(given.flatten());
+        let backward = move |upstream: Vec<Vec<f32>>, gradients: &mut [HostGradient]| {
+            let mut upstream =
+                upstream.iter().zip(columns).map(|(all, columns)| all.chunks(columns));
+            let mut upstream = upstream.next().into_iter().flatten().zip(upstream.flatten());
             let of_group = |pass: (Group, _)| {
-                let own: Vec<_> = given.by_ref().take(pass.0.spans.len()).collect();
+                let own: Vec<_> = upstream.by_ref().take(pass.0.spans.len()).collect();
                 (pass, own)
             };
             own.backward(weights, passes.into_iter().map(of_group).collect(), precision, gradients);
@@ -126,20 +127,20 @@ impl Tuned {
     fn backward(
         &self,
         weights: &Parameters,
-        passes: Vec<Pass<'_>>,
+        passes: Vec<GroupPass<'_>>,
         precision: Precision,
         gradients: &mut [HostGradient],
     ) {
         let layers = self
             .packed(weights, |weights, _| Packed::right(weights.view().transposed(), precision));
-        let backward = |((Group { states, spans }, tapes), given): Pass<'_>| {
-            let values = given.iter().flat_map(|(of_states, _)| *of_states).copied().collect();
-            let (mut gradient, mut shares) = (Matrix { values, ..states }, Vec::new());
+        let backward = |((Group { states, spans }, tapes), upstream): GroupPass<'_>| {
+            let values = upstream.iter().flat_map(|(of_states, _)| *of_states).copied().collect();
+            let (mut gradient, mut partials) = (Matrix { values, ..states }, Vec::new());
             let unpadded = |(span, (_, padded)): (&Span, &(_, &[f32]))| -> Vec<f32> {
                 let rows = padded.chunks(padded.len() * span.rows.len() / span.attention.len());
                 rows.flat_map(|row| &row[..span.rows.len()]).copied().collect()
             };
-            let of_attention: Vec<_> = spans.iter().zip(&given).map(unpadded).collect();
+            let of_attention: Vec<_> = spans.iter().zip(&upstream).map(unpadded).collect();
             for (index, (layer, tape)) in layers.iter().zip(tapes).enumerate().rev() {
                 let own = of_attention
                     .iter()
@@ -147,14 +148,15 @@ impl Tuned {
                 let own: Vec<_> = own.collect();
                 layer
                     .backward(&mut gradient, &own, (&spans, tape), index == 0, &self.config)
-                    .map(|share| shares.push(share));
+                    .map(|partial| partials.push(partial));
             }
-            shares
+            partials
         };
-        let shares: Vec<_> = passes.into_par_iter().with_max_len(1).map(backward).collect();
+        let partials: Vec<_> = passes.into_par_iter().with_max_len(1).map(backward).collect();
         let mut ids = Vec::new();
         self.layers.iter().rev().for_each(|layer| _ = layer.map(|part| ids.push(part)));
-        let sum = |part| Share::sum(&shares.iter().map(|own| &own[part]).collect::<Vec<_>>());
+        let sum =
+            |part| PartialGradient::sum(&partials.iter().map(|own| &own[part]).collect::<Vec<_>>());
         let sums: Vec<_> = (0..ids.len()).into_par_iter().with_max_len(1).map(sum).collect();
         for (ids, sums) in ids.into_iter().zip(sums) {
             gradients[ids.weights.0].add_dense(sums.weights);
@@ -164,4 +166,4 @@ impl Tuned {
 }
 
 /// A group's forward pass, and the gradients of each input's marked states and attention.
-type Pass<'a> = ((Group, Vec<Tape>), Vec<(&'a [f32], &'a [f32])>);
+type GroupPass<'a> = ((Group, Vec<Tape>), Vec<(&'a [f32], &'a [f32])>);

@@ -2,7 +2,7 @@
 
 use pronomix_task::Pair;
 
-use super::{Anaphora, AnaphoraKind};
+use super::Anaphora;
 use crate::Place;
 use crate::features::{
     ExampleBuilder, Extractor, GapContext, Limits, endings, links, salience, word_and_tag,
@@ -32,24 +32,22 @@ impl Anaphora {
             + embedded_words * self.embedding
             + AROUND.len() * self.tag_embedding
     }
-}
 
-impl AnaphoraKind {
     /// Records a link input and an antecedent input for each candidate.
     fn describe_candidates(&self, context: GapContext<'_>, builder: &mut ExampleBuilder<'_>) {
         let (window, pronoun) = (context.analysed(), context.gap.source);
         let own = &window[context.earlier.len()];
         let anaphor = own.pronoun(context.pair.mentions(), pronoun);
-        if self.settings.no_antecedent {
+        if self.no_antecedent {
             let features =
                 (0..=3).map(|after| format!("no antecedent {after} {}", own.word(pronoun + after)));
             builder.input(LINKS, features);
             builder.input(ANTECEDENTS, ["no antecedent"]);
             builder.example.places.push(Place { line: context.sentence.line, word: pronoun });
         }
-        let (mut agreeing, is_salient) = (0, self.links.salience);
+        let (mut agreeing, is_salient) = (0, self.salience);
         let is_wanted = |one: &links::Candidate<'_>| !is_salient || one.mention.kind != "pronoun";
-        let candidates = links::nearest(window, &anaphor, self.settings.candidates, is_wanted);
+        let candidates = links::nearest(window, &anaphor, self.candidates, is_wanted);
         for (index, candidate) in candidates.iter().enumerate() {
             builder.start(LINKS);
             if is_salient {
@@ -59,20 +57,20 @@ impl AnaphoraKind {
             } else {
                 candidate.link_features(own, &anaphor, |feature| builder.push(feature));
             }
-            if self.settings.number && candidate.is_noun_for(anaphor.number) {
+            if self.number && candidate.is_noun_for(anaphor.number) {
                 builder.push(&format!("agreeing rank {}", links::capped(agreeing, 5)));
                 agreeing += 1;
             }
             builder.start(ANTECEDENTS);
             for lemma in candidate.sentence.translation(candidate.mention) {
                 builder.push(lemma);
-                endings(lemma, self.settings.endings)
+                endings(lemma, self.endings)
                     .for_each(|ending| builder.push(&format!("ends {ending}")));
             }
             if let Some(gender) = context.target_gender(candidate) {
                 builder.push(&format!("gender {gender}"));
             }
-            if self.settings.number {
+            if self.number {
                 builder.push(&format!("number {}", candidate.mention.number));
             }
             let (line, word) = (candidate.sentence.sentence.line, candidate.mention.head);
@@ -81,24 +79,24 @@ impl AnaphoraKind {
     }
 }
 
-impl Extractor for AnaphoraKind {
+impl Extractor for Anaphora {
     fn lexicons(&self) -> Vec<Limits> {
-        let mut lexicons = vec![Limits::most_frequent(self.settings.vocabulary); ANTECEDENTS + 1];
+        let mut lexicons = vec![Limits::most_frequent(self.vocabulary); ANTECEDENTS + 1];
         lexicons[PRONOUN] = Limits { drops_unknown: true, ..Limits::most_frequent(usize::MAX) };
         lexicons[LINKS].drops_unknown = true;
         lexicons
     }
 
     fn earlier_sentences(&self) -> usize {
-        if self.settings.antecedents { self.settings.window } else { 0 }
+        if self.antecedents { self.window } else { 0 }
     }
 
     fn reads_parses(&self) -> bool {
-        self.settings.antecedents
+        self.antecedents
     }
 
     fn reads_genders(&self) -> bool {
-        self.settings.antecedents
+        self.antecedents
     }
 
     fn describe(&self, context: GapContext<'_>, builder: &mut ExampleBuilder<'_>) {
@@ -118,7 +116,7 @@ impl Extractor for AnaphoraKind {
         builder.input(LEMMAS, target.map(|(lemma, _)| lemma));
         builder.input(TAGS, target.map(|(_, tag)| tag));
 
-        if self.settings.antecedents {
+        if self.antecedents {
             self.describe_candidates(context, builder);
         }
         builder.example.length = builder.example.places.len();

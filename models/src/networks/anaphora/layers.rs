@@ -11,7 +11,7 @@ use crate::device::{Batch, Graph, Id, PADDING, Pooling, Shapes};
 use crate::features::{Example, Lexicon};
 use crate::layers::embedding::embed;
 use crate::layers::{Linear, masked_softmax, sigmoid, weighted_sum};
-use crate::networks::{Forward, Network, Output};
+use crate::networks::{Forward, Network, NetworkOutput};
 
 /// Keras's initial range for embeddings.
 const EMBEDDING_BOUND: f32 = 0.05;
@@ -39,19 +39,19 @@ impl Layers {
             (TAGS, "tags", settings.tag_embedding),
         ]
         .map(|(input, name, width)| {
-            (input, shapes.table(name, lexicons[input].size(), width, EMBEDDING_BOUND))
+            (input, shapes.add(name, lexicons[input].size(), width, EMBEDDING_BOUND))
         });
         let resolver = settings.antecedents.then(|| Resolver {
-            links: shapes.table(
+            links: shapes.add(
                 "links",
                 lexicons[LINKS].size(),
                 settings.link_hidden,
                 EMBEDDING_BOUND,
             ),
-            link_bias: shapes.add("link_bias".to_owned(), 1, settings.link_hidden, 0.0),
+            link_bias: shapes.add("link_bias", 1, settings.link_hidden, 0.0),
             score: Linear::new(shapes, "link_score", settings.link_hidden, 1),
             activation: settings.link_activation,
-            antecedents: shapes.table(
+            antecedents: shapes.add(
                 "antecedents",
                 lexicons[ANTECEDENTS].size(),
                 settings.embedding,
@@ -116,7 +116,7 @@ impl Network for Layers {
                 let input = hidden.apply(graph, layer);
                 layer = sigmoid(graph, input);
             }
-            Output { logits: self.output.apply(graph, layer), focus }
+            NetworkOutput { logits: self.output.apply(graph, layer), focus }
         })
     }
 }

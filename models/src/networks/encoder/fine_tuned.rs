@@ -11,19 +11,19 @@ use half::slice::HalfFloatSliceExt;
 use pronomix_task::Pair;
 use rand_chacha::ChaCha8Rng;
 
-use super::Encoder;
-use super::votes::SMOOTHING;
+use super::{Encoder, votes};
 use crate::Result;
 use crate::device::{Batch, Graph, Id, Shapes, Store};
 use crate::features::{Dataset, Encoded, Example};
+use crate::layers::Linear;
+use crate::layers::transformer::Config;
 use crate::layers::transformer::tuned::{Marked, Tuned};
-use crate::layers::transformer::{Affine, Config};
-use crate::networks::{Forward, Given, Inputs, Network, Output};
+use crate::networks::{Forward, InitialWeights, Inputs, Network, NetworkOutput};
 use crate::pretrained::{Input, Pretrained};
 use crate::simd::Precision;
 
-/// A thread takes so many inputs together. It is fixed, so that the model does not depend on the
-/// number of threads.
+/// The number of inputs that a thread takes together. It is fixed, so that the model does not
+/// depend on the number of threads.
 const GROUP: usize = 2;
 /// What a head's weight on nouns and its votes are multiplied by, so that their weights can grow
 /// large enough within one pass at the head's rate.
@@ -34,28 +34,30 @@ pub(super) struct FineTuned {
     encoder: Arc<OnceLock<Pretrained>>,
     precision: Precision,
     tuned: Tuned,
-    /// Whether a token is a noun, and its lead in each gender; 0 without votes.
-    ballot: usize,
-    output: Affine<Id>,
+    /// The number of each token's gender features; 0 without votes.
+    columns: usize,
+    output: Linear,
 }
 
 impl FineTuned {
     pub fn new(
-        (settings, precision): (&Encoder, Precision),
+        settings: &Encoder,
         pair: &Pair,
         (inputs, config): (&Inputs, &Config),
         shapes: &mut Shapes,
     ) -> Self {
         let tuned = Tuned::new(settings.tuned_layers, config, shapes);
-        let genders = pair.gender_test().words.len();
-        let ballot = if settings.antecedents && genders > 0 { 1 + genders } else { 0 };
-        let votes = settings.tuned_layers * config.num_attention_heads * ballot;
-        let (features, classes) = (2 * (config.hidden_size + votes), pair.class_count());
-        let output = Affine {
-            weights: shapes.add("output.weight".to_owned(), features, classes, 0.0),
-            bias: shapes.add("output.bias".to_owned(), 1, classes, 0.0),
-        };
-        Self { encoder: inputs.loaded.clone(), precision, tuned, ballot, output }
+        let columns = votes::columns(pair);
+        let columns = if settings.antecedents && columns > 1 { columns } else { 0 };
+        let votes = settings.tuned_layers * config.num_attention_heads * columns;
+        let output = Linear::zeros(shapes, 2 * (config.hidden_size + votes), pair.class_count());
+        Self {
+            encoder: inputs.loaded.clone(),
+            precision: settings.precision,
+            tuned,
+            columns,
+            output,
+        }
     }
 
     fn on_host<'a>(
@@ -72,17 +74,17 @@ impl FineTuned {
         self.tuned.on_host((graph, weights), groups.len(), below, self.precision)
     }
 
-    /// `ballots` is `[inputs · tokens, ballot]`.
-    fn votes(&self, attention: Tensor<2>, ballots: Tensor<2>) -> [Tensor<2>; 2] {
+    /// `genders` is `[inputs · tokens, columns]`.
+    fn votes(&self, attention: Tensor<2>, genders: Tensor<2>) -> [Tensor<2>; 2] {
         let inputs = attention.dims()[0];
-        let tokens = ballots.dims()[0] / inputs;
-        let sums = attention.reshape([inputs as i32, -1, tokens as i32]).matmul(ballots.reshape([
+        let tokens = genders.dims()[0] / inputs;
+        let sums = attention.reshape([inputs as i32, -1, tokens as i32]).matmul(genders.reshape([
             inputs,
             tokens,
-            self.ballot,
+            self.columns,
         ]));
         let weight = sums.clone().narrow(2, 0, 1);
-        let votes = sums.narrow(2, 1, self.ballot - 1) / (weight.clone() + SMOOTHING);
+        let votes = votes::vote(sums.narrow(2, 1, self.columns - 1), weight.clone());
         [weight * VOTE_SCALES[0], votes * VOTE_SCALES[1]]
             .map(|part| part.reshape([inputs as i32, -1]))
     }
@@ -99,12 +101,12 @@ impl Network for FineTuned {
             examples.iter().flat_map(|example| example.encoded.clone()).collect();
         let longest = examples.iter().map(|example| example.input.tokens.len()).max().unwrap_or(0);
         let padded = |example: &Arc<Encoded>| {
-            let mut ballots = example.features.to_f32_vec();
-            ballots.resize(longest * self.ballot, 0.0);
-            ballots
+            let mut genders = example.features.to_f32_vec();
+            genders.resize(longest * self.columns, 0.0);
+            genders
         };
-        let ballots =
-            (self.ballot > 0).then(|| batch.floats(examples.iter().flat_map(padded), self.ballot));
+        let genders = (self.columns > 0)
+            .then(|| batch.floats(examples.iter().flat_map(padded), self.columns));
         #[cfg(feature = "wgpu")]
         let ids = {
             let inputs: Vec<_> = examples.iter().map(|example| &example.input).collect();
@@ -124,20 +126,19 @@ impl Network for FineTuned {
                     self.tuned.on_gpu(graph, below)
                 }
             };
-            let votes = ballots.map(|ballots| self.votes(attention, graph.constant(ballots)));
+            let votes = genders.map(|genders| self.votes(attention, graph.constant(genders)));
             let features =
                 Tensor::cat([states].into_iter().chain(votes.into_iter().flatten()).collect(), 1);
-            let Affine { weights, bias } = self.output.map(|id| graph.matrix(id));
-            Output { logits: features.matmul(weights) + bias, focus: None }
+            NetworkOutput { logits: self.output.apply(graph, features), focus: None }
         })
     }
 
-    fn given_weights(&self, _: &Inputs, _: &Dataset) -> Result<Given> {
+    fn initial_weights(&self, _: &Dataset) -> Result<InitialWeights> {
         self.encoder.wait().top_layers(&self.tuned)
     }
 
     fn head(&self) -> Vec<Id> {
-        vec![self.output.weights, self.output.bias]
+        vec![self.output.weight, self.output.bias]
     }
 
     fn is_slow(&self) -> bool {

@@ -7,16 +7,14 @@ use pronomix_task::{Pair, TaskFile};
 
 use super::settings::{Encoder, pronouns};
 use super::subset;
-use super::votes::Genders;
+use super::votes::{self, NounGenders};
 use super::window::Window;
-use crate::features::{Dataset, Encoded, Example, for_each_gap};
-use crate::pretrained::{MaskedLm, Pass, Pretrained, States};
-use crate::simd::Precision;
+use crate::features::{Dataset, Encoded, Example, Resources, for_each_gap};
+use crate::pretrained::{EncodeOptions, MaskedLm, Pretrained, States};
 use crate::{Device, Event, Observer, Result};
 
 pub(super) struct Encoding<'a> {
     pub settings: &'a Encoder,
-    pub precision: Precision,
     pub is_fine_tuned: bool,
     pub encoder: &'a Pretrained,
     pub pair: &'a Pair,
@@ -55,12 +53,12 @@ impl Encoding<'_> {
         Ok(dataset)
     }
 
-    fn for_fine_tuning(&self, windows: &[Window], genders: &Genders) -> Result<Vec<Encoded>> {
+    fn for_fine_tuning(&self, windows: &[Window], genders: &NounGenders) -> Result<Vec<Encoded>> {
         self.encoder
             .check_inputs(&windows.iter().map(|window| &window.input).collect::<Vec<_>>())?;
         let encoded = |window: &Window| Encoded {
             input: window.input.clone(),
-            features: genders.ballots(window).into_iter().map(f16::from_f32).collect(),
+            features: genders.token_features(window).into_iter().map(f16::from_f32).collect(),
             below: Vec::new(),
         };
         Ok(windows.iter().map(encoded).collect())
@@ -69,7 +67,7 @@ impl Encoding<'_> {
     fn for_frozen_head(
         &self,
         windows: &[Window],
-        genders: &Genders,
+        genders: &NounGenders,
         head: Option<MaskedLm<'_>>,
         observe: &mut Observer<'_>,
     ) -> Result<Vec<Encoded>> {
@@ -77,8 +75,8 @@ impl Encoding<'_> {
         let (width, words) = (self.encoder.width(), pronouns(self.pair));
         let encode = |index: usize, states: States| {
             let (window, last) = (&windows[index], states.marked.len() - 2 * width);
-            let shares = head.as_ref().map_or(vec![1.0; words.len()], |head| {
-                head.shares(&states.marked[last..][..width])
+            let probabilities = head.as_ref().map_or(vec![1.0; words.len()], |head| {
+                head.probabilities(&states.marked[last..][..width])
             });
             let votes = if self.settings.antecedents {
                 genders.votes(window, &states.attention)
@@ -86,7 +84,8 @@ impl Encoding<'_> {
                 Vec::new()
             };
             let read = &states.marked[2 * width * layers.saturating_sub(self.settings.layers)..];
-            let features = read.iter().copied().chain(shares.into_iter().map(f32::ln)).chain(votes);
+            let features =
+                read.iter().copied().chain(probabilities.into_iter().map(f32::ln)).chain(votes);
             let below = states.whole.into_iter().map(f16::from_f32).collect();
             Encoded {
                 features: features.map(f16::from_f32).collect(),
@@ -95,8 +94,10 @@ impl Encoding<'_> {
             }
         };
         let inputs: Vec<_> = windows.iter().map(|window| &window.input).collect();
-        let pass =
-            Pass { whole_after: (tuned > 0).then(|| layers - tuned), precision: self.precision };
+        let pass = EncodeOptions {
+            whole_after: (tuned > 0).then(|| layers - tuned),
+            precision: self.settings.precision,
+        };
         self.encoder.encode("gaps", &inputs, pass, self.device, encode, observe)
     }
 
@@ -106,11 +107,13 @@ impl Encoding<'_> {
         budget: Option<usize>,
         observe: &mut Observer<'_>,
     ) -> Result<(Vec<Example>, Vec<Window>)> {
-        let mut chosen = Vec::new();
+        let (mut chosen, none) = (Vec::new(), &Resources::default());
         if let Some(budget) = budget {
             let mut gaps = Vec::new();
             for (index, file) in files.iter().enumerate() {
-                for_each_gap(self.pair, file, 0, |context| gaps.push((context.gap.class, index)))?;
+                for_each_gap(self.pair, file, 0, none, |context| {
+                    gaps.push((context.gap.class, index))
+                })?;
             }
             if gaps.len() > budget {
                 let all = gaps.len();
@@ -122,7 +125,7 @@ impl Encoding<'_> {
         }
         let (mut chosen, mut found) = (chosen.into_iter(), (Vec::new(), Vec::new()));
         for file in files {
-            for_each_gap(self.pair, file, self.settings.window, |context| {
+            for_each_gap(self.pair, file, self.settings.window, none, |context| {
                 if chosen.next().unwrap_or(true) {
                     let window = self.encoder.tokeniser.window(self.settings, context);
                     found.extend([(Example::new(context.id, context.gap.class), window)]);
@@ -133,9 +136,10 @@ impl Encoding<'_> {
     }
 
     /// Asks the encoder for the gender of each noun in the windows, in the pair's frame.
-    fn genders(&self, windows: &[Window], observe: &mut Observer<'_>) -> Result<Genders> {
+    fn genders(&self, windows: &[Window], observe: &mut Observer<'_>) -> Result<NounGenders> {
         let (test, width) = (self.pair.gender_test(), self.encoder.width());
-        let mut genders = Genders { count: test.words.len(), ..Genders::default() };
+        let mut genders =
+            NounGenders { columns: votes::columns(self.pair), of_noun: Default::default() };
         let words: Vec<_> = test.words.iter().map(String::as_str).collect();
         if let Some(head) =
             MaskedLm::new(self.encoder, &words).filter(|_| self.settings.antecedents)
@@ -144,10 +148,11 @@ impl Encoding<'_> {
                 windows.iter().flat_map(|window| &window.nouns).map(|(_, noun)| noun).collect();
             let inputs: Vec<_> =
                 nouns.iter().map(|noun| self.encoder.tokeniser.framed(&test.frame, noun)).collect();
-            let ask =
-                |_, states: States| head.shares(&states.marked[states.marked.len() - width..]);
-            let options = Pass { whole_after: None, precision: self.precision };
-            let shares = self.encoder.encode(
+            let ask = |_, states: States| {
+                head.probabilities(&states.marked[states.marked.len() - width..])
+            };
+            let options = EncodeOptions { whole_after: None, precision: self.settings.precision };
+            let probabilities = self.encoder.encode(
                 "nouns",
                 &inputs.iter().collect::<Vec<_>>(),
                 options,
@@ -155,7 +160,7 @@ impl Encoding<'_> {
                 ask,
                 observe,
             )?;
-            genders.of_noun = nouns.into_iter().cloned().zip(shares).collect();
+            genders.of_noun = nouns.into_iter().cloned().zip(probabilities).collect();
         }
         Ok(genders)
     }

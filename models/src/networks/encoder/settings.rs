@@ -2,6 +2,7 @@
 
 use pronomix_task::Pair;
 
+use super::votes;
 use crate::hyperparameters::check;
 use crate::layers::transformer::Config;
 use crate::simd::Precision;
@@ -12,14 +13,12 @@ pub(super) const FIXED_TOKENS: usize = 6;
 
 pronomix_task::settings! {
     /// The settings of the encoder and its head.
-    pub struct Encoder {
+    pub(crate) struct Encoder {
         /// A name on the Hugging Face Hub, or a folder with config.json, tokenizer.json and
         /// model.safetensors
         encoder: String = "FacebookAI/xlm-roberta-base".to_owned(),
         /// The most training gaps to encode, shared evenly among the classes; 0 takes all
         gaps: usize = 4000,
-        /// The same as --precision int16
-        rounded: bool = false,
         /// The most source tokens read before the pronoun
         source_before: usize = 34,
         /// The most target tokens read before the gap
@@ -35,12 +34,6 @@ pronomix_task::settings! {
         /// How many of the top layers are fine-tuned. Above 0, the defaults become one epoch of AdamW
         /// at 5e-5 on batches of 16, with warm-up, linear decay, clipping and logit adjustment
         tuned_layers: usize = 0,
-    }
-}
-
-pronomix_task::settings! {
-    /// The settings that format 1 lacks.
-    pub(super) struct Arithmetic {
         /// What the factors of the encoder's products are rounded to: f32, bf16, int16 or int8
         precision: Precision = Precision::F32,
     }
@@ -74,7 +67,7 @@ impl Encoder {
         [
             2 * config.hidden_size * self.layers.min(config.num_hidden_layers),
             pronouns(pair).len(),
-            usize::from(self.antecedents) * rows * (1 + pair.gender_test().words.len()),
+            usize::from(self.antecedents) * rows * votes::columns(pair),
         ]
     }
 }

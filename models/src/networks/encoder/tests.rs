@@ -5,12 +5,12 @@ use serde::Deserialize;
 
 use super::settings::FIXED_TOKENS;
 use super::*;
-use crate::Device;
 use crate::features::for_each_gap;
 use crate::layers::tests::wgpu;
 use crate::pretrained::{EncodeOptions, Input, MaskedLm};
+use crate::{Device, Precision};
 
-pub(crate) const TINY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/encoder/tiny");
+const TINY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/encoder/tiny");
 
 const DOCUMENT: &str = "\t\tthe boats sank .\tle|DET bateau|NOM couler|VER .|.\t0-0 1-1 2-2\n\
     il on\t\tIt 's old , they say\tREPLACE_0 être|VER vieux|ADJ ,|PUN REPLACE_4 dire|VER\t0-0\n";
@@ -39,6 +39,7 @@ fn windows(encoder: &Pretrained, settings: &Encoder, text: &str) -> Vec<window::
         &Pair::builtin("en-fr").unwrap(),
         &TaskFile::open(&file).unwrap(),
         settings.window,
+        &Default::default(),
         |context| windows.push(encoder.tokeniser.window(settings, context)),
     )
     .unwrap();
@@ -56,10 +57,10 @@ fn assert_matches_transformers(encoder: &Pretrained, cases: &[Case]) {
     assert_eq!([own.tokens[own.marks[1]]], encoder.tokenise(" It")[..]);
 
     let inputs: Vec<_> = cases.iter().map(|case| &case.input).collect();
-    let on_cpu = [false, true].map(|rounded| (Device::cpu(), rounded));
-    for (device, rounded) in on_cpu.into_iter().chain(wgpu().zip(Some(false))) {
+    let on_cpu = [Precision::F32, Precision::Int16].map(|precision| (Device::cpu(), precision));
+    for (device, precision) in on_cpu.into_iter().chain(wgpu().zip(Some(Precision::F32))) {
         let all = encoder
-            .states(&inputs, EncodeOptions { whole_after: Some(1), rounded }, &device)
+            .states(&inputs, EncodeOptions { whole_after: Some(1), precision }, &device)
             .unwrap();
         for (states, case) in all.iter().zip(cases) {
             assert_ends_like(&states.marked, &case.marked);
@@ -85,9 +86,10 @@ fn a_tiny_xlm_r_has_the_tokens_states_and_word_scores_of_transformers() {
         .unwrap()
         .remove(0)
         .marked;
-    let shares =
-        MaskedLm::new(&encoder, &["un", "une"]).unwrap().shares(&marked[2 * encoder.width()..]);
-    assert_ends_like(&shares, &recorded::<Vec<_>>("tiny-gender"));
+    let probabilities = MaskedLm::new(&encoder, &["un", "une"])
+        .unwrap()
+        .probabilities(&marked[2 * encoder.width()..]);
+    assert_ends_like(&probabilities, &recorded::<Vec<_>>("tiny-gender"));
 }
 
 #[test]

@@ -5,49 +5,62 @@
 //! each head votes for the genders of the nouns that it attends to, and training finds out which
 //! heads to believe.
 
+use std::ops::{Add, Div};
+
+use pronomix_task::Pair;
 use rustc_hash::FxHashMap;
 
 use super::window::Window;
 
 /// Keeps a head that hardly looks at any noun from having a firm opinion.
-pub(super) const SMOOTHING: f32 = 0.02;
+const SMOOTHING: f32 = 0.02;
 
-/// Each target noun's share of each gender.
-#[derive(Default)]
-pub(super) struct Genders {
-    pub count: usize,
+/// The number of features of a token, and of a head: one for nouns, and one for each gender.
+pub(super) fn columns(pair: &Pair) -> usize {
+    1 + pair.gender_test().words.len()
+}
+
+/// A head's vote for a gender, from its attention-weighted sums of the tokens' features. These are
+/// numbers under a frozen head, and tensors where the votes are differentiated.
+pub(super) fn vote<T: Add<f32, Output = T> + Div<Output = T>>(gender: T, nouns: T) -> T {
+    gender / (nouns + SMOOTHING)
+}
+
+/// Each target noun's probability of each gender.
+pub(super) struct NounGenders {
+    pub columns: usize,
     pub of_noun: FxHashMap<Box<str>, Vec<f32>>,
 }
 
-impl Genders {
-    /// For each token: whether it is a noun's, and how far each gender is above an even share.
-    pub fn ballots(&self, window: &Window) -> Vec<f32> {
-        let mut ballots = vec![0.0; window.input.tokens.len() * (1 + self.count)];
+impl NounGenders {
+    /// For each token: whether it is part of a noun, and each gender's probability minus chance.
+    pub fn token_features(&self, window: &Window) -> Vec<f32> {
+        let mut features = vec![0.0; window.input.tokens.len() * self.columns];
         for (at, noun) in &window.nouns {
-            let own = &mut ballots[at * (1 + self.count)..];
+            let own = &mut features[at * self.columns..];
             own[0] = 1.0;
-            for (lead, share) in
-                own[1..].iter_mut().zip(self.of_noun.get(noun).into_iter().flatten())
-            {
-                *lead = share - 1.0 / self.count as f32;
+            let probabilities = self.of_noun.get(noun).into_iter().flatten();
+            for (feature, probability) in own[1..].iter_mut().zip(probabilities) {
+                *feature = probability - 1.0 / (self.columns - 1) as f32;
             }
         }
-        ballots
+        features
     }
 
-    /// For each row of attention over a window's tokens: its weight on nouns, and how far each
-    /// gender is above an even share among them.
+    /// For each row of attention over a window's tokens: its weight on nouns, and its votes.
     pub fn votes(&self, window: &Window, attention: &[f32]) -> Vec<f32> {
-        let (ballots, mut votes) = (self.ballots(window), Vec::new());
+        let (features, mut votes) = (self.token_features(window), Vec::new());
         for row in attention.chunks_exact(window.input.tokens.len()) {
             let sum = |column: usize| -> f32 {
-                let term =
-                    |(at, _): &(usize, _)| row[*at] * ballots[at * (1 + self.count) + column];
-                window.nouns.iter().map(term).sum()
+                window
+                    .nouns
+                    .iter()
+                    .map(|(at, _)| row[*at] * features[at * self.columns + column])
+                    .sum()
             };
-            let weight = sum(0);
-            votes.push(weight);
-            votes.extend((1..=self.count).map(|gender| sum(gender) / (weight + SMOOTHING)));
+            let nouns = sum(0);
+            votes.push(nouns);
+            votes.extend((1..self.columns).map(|gender| vote(sum(gender), nouns)));
         }
         votes
     }
@@ -61,7 +74,7 @@ mod tests {
     #[test]
     fn a_head_votes_for_the_gender_of_the_nouns_that_it_attends_to() {
         let of_noun = [("mur".into(), vec![1.0, 0.0]), ("table".into(), vec![0.25, 0.75])];
-        let genders = Genders { count: 2, of_noun: of_noun.into_iter().collect() };
+        let genders = NounGenders { columns: 3, of_noun: of_noun.into_iter().collect() };
         let input = Input { tokens: vec![0; 3], first_part: 3, marks: Vec::new() };
         let window = Window { input, nouns: vec![(0, "mur".into()), (2, "table".into())] };
         let found = genders.votes(&window, &[0.48, 0.52, 0.0, 0.0, 1.0, 0.0, 0.1, 0.02, 0.88]);

@@ -9,7 +9,7 @@ use crate::hyperparameters::Optimiser;
 use crate::layers::embedding::gpu::{DeviceBags, bags_arg, words};
 use crate::layers::gpu::{arg, cubes, shape, units};
 
-/// A cube takes so many columns of a row, and so many of its units share each column's sum.
+/// The number of a row's columns in a cube, and of the units that share each column's sum.
 const COLUMNS: usize = 32;
 const LANES: usize = 8;
 
@@ -120,7 +120,7 @@ pub(super) fn update(
         for (index, [rows, width]) in weights[id.0].iter().map(shape).enumerate() {
             let [weights, means, squares] =
                 [weights, means, squares].map(|all: &Vec<Vec<Buffer>>| arg(&all[id.0][index]));
-            let (unbias, is_adam) = (rule.unbias, rule.optimiser == Optimiser::Adam);
+            let (unbias, is_adam) = (rule.unbias, rule.optimiser != Optimiser::Adagrad);
             // AdaGrad's arguments stay the same from step to step, so CubeCL uploads them once.
             let (mean, square) = if is_adam { unbias } else { (1.0, 1.0) };
             let shard = ShardLaunch::new(

@@ -26,11 +26,10 @@ impl Rule {
     pub fn new(plan: &Plan<'_>, step: usize, id: Id, rows: usize) -> Self {
         let unbias = |beta: f32| 1.0 / (1.0 - beta.powf(step as f32));
         let (training, rate) = (plan.training, plan.rate(id, step - 1));
-        let (coupled, decoupled) =
-            match plan.updates.decoupled && training.optimiser == Optimiser::Adam {
-                true => (0.0, if rows > 1 { training.weight_decay } else { 0.0 }),
-                false => (training.weight_decay, 0.0),
-            };
+        let (coupled, decoupled) = match training.optimiser {
+            Optimiser::AdamW => (0.0, if rows > 1 { training.weight_decay } else { 0.0 }),
+            _ => (training.weight_decay, 0.0),
+        };
         Self {
             optimiser: training.optimiser,
             decay: (2.0 * training.l2 + coupled) as f32,
@@ -57,7 +56,7 @@ impl Rule {
                         (&mut weights.values[run.clone()], &mut squares.values[run.clone()]);
                     match self.optimiser {
                         Optimiser::Adagrad => self.adagrad(weights, squares, values),
-                        Optimiser::Adam => {
+                        Optimiser::Adam | Optimiser::AdamW => {
                             self.adam(weights, &mut means.values[run], squares, values)
                         }
                     }
