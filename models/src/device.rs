@@ -15,4 +15,4 @@ pub(crate) use gradient::{Gradients, HostGradient, UsedRows};
 pub(crate) use graph::Graph;
 pub(crate) use parameters::{Id, Parameters, Shapes};
 pub use selection::Device;
-pub(crate) use store::Store;
+pub(crate) use store::{PackedCache, Store, TrainedWeights};

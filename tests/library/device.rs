@@ -166,7 +166,7 @@ fn a_table_that_is_larger_than_a_buffer_learns_as_on_the_cpu() {
 #[test]
 fn auto_leaves_a_short_job_on_the_cpu_and_says_why() {
     let Some((wgpu, _turn)) = wgpu() else { return };
-    let (workload, folder) = workload("anaphora", &corpus(4, 5), "epochs=1");
+    let (workload, folder) = workload("anaphora", &corpus(4, 5), "epochs=2");
     let before = wgpu.counts();
     let (notes, _) = train(&workload, &wgpu.clone().or_cpu(), &checkpoints(&folder), 0).unwrap();
     assert!(notes.starts_with("training stays on the CPU: it takes about"), "{notes}");
@@ -189,4 +189,17 @@ fn an_encoder_is_uploaded_once_and_in_half_the_bytes_when_rounded() {
     });
     assert!(again == rounded_again && again < first / 4, "{first}, and then {again}");
     assert!(rounded < first * 2 / 3 || !wgpu.has_f16(), "{rounded} of {first}");
+}
+
+#[test]
+fn a_models_weights_are_uploaded_for_its_first_prediction_only() {
+    let Some((wgpu, _turn)) = wgpu() else { return };
+    let (workload, _folder) = workload("anaphora", &corpus(4, 5), "");
+    let model = workload.batches(1).unwrap().0;
+    let [first, again] = [(); 2].map(|()| {
+        let before = wgpu.counts()[2];
+        model.predict(&workload.files[0], &wgpu, &mut |_| {}).unwrap();
+        wgpu.counts()[2] - before
+    });
+    assert!(again < first / 4, "{first}, and then {again}");
 }

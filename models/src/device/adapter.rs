@@ -97,6 +97,12 @@ impl Adapter {
         (0..rows).step_by(most).map(shard).collect()
     }
 
+    pub fn upload_matrix(&self, matrix: &Matrix, dtype: DType) -> Vec<Buffer> {
+        self.upload_shards([matrix.rows(), matrix.columns], dtype, |rows| {
+            Matrix::gather(matrix, rows)
+        })
+    }
+
     /// Waits once for all the buffers. Whatever went wrong in making them comes out here.
     pub fn read(&self, buffers: Vec<Buffer>) -> Result<Vec<Vec<f32>>> {
         self.reads.fetch_add(1, Relaxed);

@@ -10,7 +10,7 @@ use burn::tensor::{Device, Tensor, TensorData};
 #[cfg(feature = "wgpu")]
 use super::adapter::{self, Buffer};
 use super::selection::host_values;
-use super::{Bags, Batch, Floats, Gradients, HostGradient, Id, Store};
+use super::{Bags, Batch, Floats, Gradients, HostGradient, Id, PackedCache, Store};
 use crate::simd::Matrix;
 
 /// Takes the gradients of what a layer computed on the host, and adds those of its weights.
@@ -23,6 +23,8 @@ pub(crate) struct Graph<'a> {
     #[cfg(feature = "wgpu")]
     pub uploaded: Option<Buffer>,
     pub is_training: bool,
+    /// Set where several passes share the same weights.
+    pub packed: Option<&'a PackedCache>,
     /// Each matrix in use: all of it, or the sums of some bags.
     leaves: Vec<(Id, Tensor<2>, Option<Bags>)>,
     host_layers: Vec<(Vec<Tensor<2>>, HostBackward<'a>)>,
@@ -39,6 +41,7 @@ impl<'a> Graph<'a> {
             weights,
             batch,
             is_training,
+            packed: None,
             leaves: Vec::new(),
             host_layers: Vec::new(),
         }

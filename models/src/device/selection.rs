@@ -102,8 +102,12 @@ impl Device {
         set_up: impl Fn(Self) -> R,
         observe: &mut Observer<'_>,
     ) -> Result<Self> {
-        if !self.is_auto || self.is_cpu() || batches == 0 {
+        if !self.is_auto || self.is_cpu() {
             return Ok(self.clone());
+        }
+        // Timing one batch would cost more than the job.
+        if batches <= 1 {
+            return Ok(Self::cpu());
         }
         let cpu = time_of_one(set_up(Self::cpu()), true)?;
         let (all, gpu) = (cpu.mul_f64(batches as f64), || time_of_one(set_up(self.clone()), false));

@@ -1,6 +1,8 @@
 //! A value for each of a network's weights, kept on its device.
 
+use std::any::Any;
 use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
 #[cfg(feature = "wgpu")]
 use super::adapter::{Adapter, Buffer};
@@ -18,15 +20,7 @@ impl<'a> Store<'a> {
     pub fn new(parameters: Cow<'a, Parameters>, device: &Device) -> Self {
         #[cfg(feature = "wgpu")]
         if let Some(adapter) = device.adapter {
-            let upload = |matrix: &crate::simd::Matrix| {
-                let shard = |rows| crate::simd::Matrix::gather(matrix, rows);
-                adapter.upload_shards(
-                    [matrix.rows(), matrix.columns],
-                    burn::tensor::DType::F32,
-                    shard,
-                )
-            };
-            return Self::Gpu(adapter, parameters.0.iter().map(upload).collect());
+            return Self::Gpu(adapter, upload(adapter, &parameters));
         }
         debug_assert!(device.is_cpu());
         Self::Host(parameters)
@@ -47,4 +41,44 @@ impl<'a> Store<'a> {
             }
         }
     }
+}
+
+/// What a layer has packed for the CPU, from weights that do not change while this lives.
+pub(crate) type PackedCache = OnceLock<Arc<dyn Any + Send + Sync>>;
+
+/// Weights that have been trained. Each device lays them out once, when it first needs them.
+pub(crate) struct TrainedWeights {
+    pub parameters: Parameters,
+    packed: PackedCache,
+    #[cfg(feature = "wgpu")]
+    uploaded: OnceLock<Vec<Vec<Buffer>>>,
+}
+
+impl TrainedWeights {
+    pub fn new(parameters: Parameters) -> Self {
+        Self {
+            parameters,
+            packed: OnceLock::new(),
+            #[cfg(feature = "wgpu")]
+            uploaded: OnceLock::new(),
+        }
+    }
+
+    pub fn on(&self, device: &Device) -> (Store<'_>, &PackedCache) {
+        #[cfg(feature = "wgpu")]
+        if let Some(adapter) = device.adapter {
+            let buffers = self.uploaded.get_or_init(|| upload(adapter, &self.parameters));
+            return (Store::Gpu(adapter, buffers.clone()), &self.packed);
+        }
+        (Store::new(Cow::Borrowed(&self.parameters), device), &self.packed)
+    }
+}
+
+#[cfg(feature = "wgpu")]
+fn upload(adapter: &Adapter, parameters: &Parameters) -> Vec<Vec<Buffer>> {
+    parameters
+        .0
+        .iter()
+        .map(|matrix| adapter.upload_matrix(matrix, burn::tensor::DType::F32))
+        .collect()
 }

@@ -1,12 +1,10 @@
 //! A trained model, and its predictions.
 
-use std::borrow::Cow;
-
 use pronomix_task::{Pair, Posteriors, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use super::NetworkConfig;
-use crate::device::{Parameters, Shapes, Store};
+use crate::device::{Parameters, Shapes, TrainedWeights};
 use crate::features::{Dataset, Lexicon};
 use crate::networks::inference::Inference;
 use crate::networks::{Inputs, Network, Source};
@@ -27,11 +25,14 @@ pub(super) struct Description {
 }
 
 /// One or more networks that differ only in their seed. Their probabilities are averaged.
+///
+/// It keeps its encoder and its packed weights from one prediction to the next, and threads can
+/// share it.
 pub struct Model {
     pub(super) description: Description,
     pub(super) shapes: Shapes,
-    pub(crate) network: Box<dyn Network>,
-    pub(crate) members: Vec<Parameters>,
+    pub(super) network: Box<dyn Network>,
+    pub(super) members: Vec<TrainedWeights>,
     /// The fingerprint of the dev examples and what a slow network made of them as it was trained.
     pub(super) on_dev: Option<(u64, Posteriors)>,
 }
@@ -47,7 +48,11 @@ impl Model {
 
     pub(super) fn with_members(mut self, members: Vec<Parameters>) -> Self {
         self.network.load_buffers(&members[0]);
-        Self { members, on_dev: None, ..self }
+        Self {
+            members: members.into_iter().map(TrainedWeights::new).collect(),
+            on_dev: None,
+            ..self
+        }
     }
 
     /// Loads the pretrained encoder now, if the model has one, rather than at the first prediction.
@@ -96,28 +101,18 @@ impl Model {
         }
         let inference = &Inference::new(&*self.network, &examples, self.pair().class_count());
         let trial = |device: Device| {
-            let (weights, middle) =
-                (Store::new(Cow::Borrowed(&self.members[0]), &device), inference.batches.len() / 2);
             move |times| {
+                let (weights, packed) = self.members[0].on(&device);
+                let batch = &inference.batches[inference.batches.len() / 2];
                 inference
-                    .run(
-                        &weights,
-                        &vec![inference.batches[middle].clone(); times as usize],
-                        &device,
-                    )
+                    .run((&weights, packed), &vec![batch.clone(); times as usize], &device)
                     .map(drop)
             }
         };
-        let device = device.choose(
-            "prediction",
-            inference.batches.len() * self.members.len(),
-            trial,
-            observe,
-        )?;
-        inference.predict(
-            self.members.iter().map(|member| Store::new(Cow::Borrowed(member), &device)),
-            &device,
-            observe,
-        )
+        let batches = inference.batches.len() * self.members.len();
+        let device = device.choose("prediction", batches, trial, observe)?;
+        let members: Vec<_> = self.members.iter().map(|member| member.on(&device)).collect();
+        let members: Vec<_> = members.iter().map(|(weights, packed)| (weights, *packed)).collect();
+        inference.predict(&members, &device, observe)
     }
 }

@@ -13,7 +13,7 @@ use crate::device::archive::{self, Archive};
 impl Model {
     /// Writes the model, with its settings and lexicons, as one safetensors file.
     pub fn save(&self, path: &Path) -> Result<()> {
-        let members: Vec<_> = self.members.iter().collect();
+        let members: Vec<_> = self.members.iter().map(|member| &member.parameters).collect();
         let written = AtomicFile::create(path).and_then(|(temporary, _)| {
             archive::write(temporary.path(), &self.description, &self.shapes, &members)?;
             temporary.commit()
@@ -112,7 +112,13 @@ mod tests {
         let refusal = |place: &str, change: fn(&mut Value)| {
             let mut description = serde_json::to_value(&model.description).unwrap();
             change(description.pointer_mut(place).unwrap());
-            archive::write(file.path(), &description, &model.shapes, &[&model.members[0]]).unwrap();
+            archive::write(
+                file.path(),
+                &description,
+                &model.shapes,
+                &[&model.members[0].parameters],
+            )
+            .unwrap();
             Model::load(file.path()).err().map(|error| error.to_string())
         };
         assert_eq!(refusal("/format", |_| {}), None);

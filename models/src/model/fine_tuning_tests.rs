@@ -55,7 +55,7 @@ fn differences(recorded: &Recorded, precision: &str, device: &Device) -> (f64, f
     let plan = Plan { training, head: model.network.head(), steps };
     let mut collator = Collator::new(&*model.network, device.clone(), vec![1.0; 8], 1);
     (collator.batch, collator.offsets) = (training.batch, Some(recorded.offsets.clone()));
-    let mut trainer = Trainer::new(model.members[0].clone(), device);
+    let mut trainer = Trainer::new(model.members[0].parameters.clone(), device);
     for (step, batch) in
         examples.chunks(training.batch * training.accumulate).cycle().take(plan.steps).enumerate()
     {
@@ -132,5 +132,8 @@ fn a_prediction_tells_its_progress_and_that_of_dev_is_made_only_once() {
     let (afresh, progress) = predict(&loaded, &dev);
     assert_eq!(progress, Some((200, 200)));
     assert_eq!(predict(&trained, &dev), (afresh, None));
-    assert_eq!(predict(&trained, &test), predict(&loaded, &test));
+    // Another thread predicts with the layers that the first prediction has packed.
+    assert!(loaded.members[0].on(&device).1.get().is_some());
+    let again = std::thread::scope(|scope| scope.spawn(|| predict(&loaded, &test)).join().unwrap());
+    assert_eq!(predict(&trained, &test), again);
 }

@@ -152,7 +152,7 @@ impl<'a> TrainingJob<'a> {
 
     fn first_weights(self, model: &Model, initial: &InitialWeights, member: usize) -> Parameters {
         if let Some(base) = self.init {
-            return base.members[member % base.members.len()].clone();
+            return base.members[member % base.members.len()].parameters.clone();
         }
         let seed = self.config.training.seed.wrapping_add(member as u64);
         let mut weights = model.shapes.initialise(&mut generator(seed, Stream::Weights));
@@ -166,7 +166,9 @@ impl<'a> TrainingJob<'a> {
         let description = serde_json::to_string(&model.description).expect("a description is JSON");
         let mut hasher = Xxh3Default::new();
         (env!("CARGO_PKG_VERSION"), description, examples).hash(&mut hasher);
-        for matrix in self.init.iter().flat_map(|base| &base.members).flat_map(|member| &member.0) {
+        for matrix in
+            self.init.iter().flat_map(|base| &base.members).flat_map(|member| &member.parameters.0)
+        {
             hasher.write(bytemuck::cast_slice(&matrix.values));
         }
         hasher.finish()

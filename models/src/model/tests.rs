@@ -88,7 +88,7 @@ impl Case {
             (Dataset::default(), Store::Host(Cow::Borrowed(&self.parameters)));
         examples.iter().for_each(|example| dataset.push(example.clone()));
         Inference::new(&*self.model.network, &dataset, 8)
-            .predict([weights].into_iter(), &Device::cpu(), &mut |_| {})
+            .predict(&[(&weights, &Default::default())], &Device::cpu(), &mut |_| {})
             .unwrap()
     }
 }

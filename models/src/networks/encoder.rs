@@ -24,7 +24,7 @@ use super::kind::{About, Inputs, Network, NetworkKind, Reader, Source};
 use crate::device::Shapes;
 use crate::features::Dataset;
 use crate::hyperparameters::{Balance, MAX_WIDTH, Optimiser, Training, check};
-use crate::pretrained::Pretrained;
+use crate::pretrained::{MaskedLm, Pretrained};
 use crate::{Error, Observer, Result};
 
 impl Encoder {
@@ -137,7 +137,11 @@ impl Reader for Encoder {
         let Source { pair, files, is_training, device } = source;
         let budget = Some(self.gaps).filter(|&budget| budget > 0 && is_training);
         let (is_fine_tuned, encoder) = (self.is_fine_tuned(inputs), inputs.loaded.wait());
-        Encoding { settings: self, is_fine_tuned, encoder, pair, device }
+        let masked_lms = inputs.masked_lms.get_or_init(|| {
+            let genders = pair.gender_test().words.iter().map(String::as_str).collect();
+            [settings::pronouns(pair), genders].map(|words| MaskedLm::new(encoder, &words))
+        });
+        Encoding { settings: self, is_fine_tuned, encoder, masked_lms, pair, device }
             .read(files, budget, observe)
     }
 }

@@ -6,13 +6,16 @@ use pronomix_task::Posteriors;
 use rayon::prelude::*;
 
 use super::Network;
-use crate::device::{Graph, Store};
+use crate::device::{Graph, PackedCache, Store};
 use crate::features::Dataset;
 use crate::{Device, Event, Focus, Observer, Prediction, Result};
 
 /// A batch holds this many examples, or fewer if they are long.
 const BATCH_EXAMPLES: usize = 64;
 const BATCH_PLACES: usize = 4096;
+
+/// One member's weights on the device.
+type Weights<'a> = (&'a Store<'a>, &'a PackedCache);
 
 /// A network and the examples to predict.
 pub(crate) struct Inference<'a> {
@@ -38,7 +41,7 @@ impl<'a> Inference<'a> {
     /// For each batch, its probabilities and any weights of its places. A GPU is waited for once.
     pub fn run(
         &self,
-        weights: &Store<'_>,
+        (weights, packed): Weights<'_>,
         batches: &[Vec<usize>],
         device: &Device,
     ) -> Result<Vec<Vec<f32>>> {
@@ -46,7 +49,9 @@ impl<'a> Inference<'a> {
             let examples: Vec<_> = indices.iter().map(|&index| self.examples.get(index)).collect();
             let mut batch = device.batch(false);
             let forward = self.network.collate(&examples, &mut batch, None);
-            let output = forward(&mut Graph::new(weights, &batch, false));
+            let mut graph = Graph::new(weights, &batch, false);
+            graph.packed = Some(packed);
+            let output = forward(&mut graph);
             [softmax(output.logits, 1)].into_iter().chain(output.focus).collect()
         };
         device.read(match device.is_cpu() {
@@ -58,7 +63,7 @@ impl<'a> Inference<'a> {
     /// All the batches. A slow network on the CPU tells `observe` how far it is.
     fn run_all(
         &self,
-        weights: &Store<'_>,
+        weights: Weights<'_>,
         device: &Device,
         observe: &mut Observer<'_>,
     ) -> Result<Vec<Vec<f32>>> {
@@ -76,16 +81,13 @@ impl<'a> Inference<'a> {
     }
 
     /// The mean of what each member answers.
-    pub fn predict<'w, S>(
+    pub fn predict(
         &self,
-        members: impl Iterator<Item = S>,
+        members: &[Weights<'_>],
         device: &Device,
         observe: &mut Observer<'_>,
-    ) -> Result<Prediction>
-    where
-        S: std::borrow::Borrow<Store<'w>>,
-    {
-        let answers = members.map(|member| self.run_all(member.borrow(), device, observe));
+    ) -> Result<Prediction> {
+        let answers = members.iter().map(|&member| self.run_all(member, device, observe));
         let answers: Vec<_> = answers.collect::<Result<_>>()?;
         let mut rows = vec![(0, 0); self.examples.keys().len()];
         for (batch, indices) in self.batches.iter().enumerate() {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::device::{Batch, Graph, Id, Parameters, Shapes};
 use crate::features::{Dataset, Example, Extractor, Lexicon, Resources};
 use crate::hyperparameters::Training;
-use crate::pretrained::{Identity, Pretrained};
+use crate::pretrained::{Identity, MaskedLm, Pretrained};
 use crate::simd::Matrix;
 use crate::{Device, Observer, Result};
 
@@ -69,6 +69,9 @@ pub(crate) struct Inputs {
     /// The encoder, once it has been needed.
     #[serde(skip)]
     pub loaded: Arc<OnceLock<Pretrained>>,
+    /// Its masked-word head for the pronouns, and for the words that show a gender.
+    #[serde(skip)]
+    pub masked_lms: Arc<OnceLock<[Option<MaskedLm>; 2]>>,
 }
 
 /// Some files to make examples of.

@@ -57,7 +57,8 @@ impl Pretrained {
         let round = if device.is_cpu() { 64 * rayon::current_num_threads() } else { 1024 };
         let (mut done, mut can_cache) = (0, true);
         let sizes = missing.iter().map(|&index| cache.file_bytes(inputs[index]));
-        let fitting = CacheFolder::locate().make_room(sizes)?;
+        let fitting =
+            CacheFolder::locate().make_room(&sizes.collect::<Vec<_>>(), &self.cache_allowance)?;
         if fitting < total {
             observe(Event::Note(&format!(
                 "the cache can hold only {fitting} of them; PRONOMIX_CACHE_MB raises its limit"

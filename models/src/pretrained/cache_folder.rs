@@ -3,6 +3,7 @@
 use std::env::var_os;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::{Error, Result};
 
@@ -55,17 +56,27 @@ impl CacheFolder {
     }
 
     /// Removes files until as many of some new ones fit as can. Returns how many those are.
-    pub(super) fn make_room(&self, sizes: impl Iterator<Item = u64>) -> Result<usize> {
-        let mut room = self.limit()?;
-        let fitting =
-            sizes.map_while(|bytes| room.checked_sub(bytes).map(|left| room = left)).count();
-        let files = if fitting > 0 { self.files() } else { Vec::new() };
+    ///
+    /// Listing the folder takes longer than encoding a gap. So a hundredth of the limit is cleared
+    /// besides, as an `allowance` for later calls.
+    pub(super) fn make_room(&self, sizes: &[u64], allowance: &AtomicU64) -> Result<usize> {
+        let (limit, needed) = (self.limit()?, sizes.iter().sum());
+        if allowance.try_update(Relaxed, Relaxed, |left| left.checked_sub(needed)).is_ok() {
+            return Ok(sizes.len());
+        }
+        let mut room = limit;
+        let fitting = sizes
+            .iter()
+            .map_while(|&bytes| room.checked_sub(bytes).map(|left| room = left))
+            .count();
+        let (spare, files) = (room.min(limit / 100), self.files());
         let mut used: u64 = files.iter().map(|(_, bytes)| bytes).sum();
-        for (path, bytes) in files {
-            if used > room && fs::remove_file(path).is_ok() {
+        for (path, bytes) in files.into_iter().filter(|_| fitting > 0) {
+            if used > room - spare && fs::remove_file(path).is_ok() {
                 used -= bytes;
             }
         }
+        allowance.store(spare.min(room.saturating_sub(used)), Relaxed);
         Ok(fitting)
     }
 }

@@ -1,6 +1,7 @@
 //! Loading a pretrained encoder.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
 
 use pronomix_task::{Error as FileError, Problem};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -19,6 +20,8 @@ pub struct Pretrained {
     pub(crate) identity: Identity,
     pub(crate) tokeniser: Tokeniser,
     pub(super) weights: Tensors,
+    /// The bytes that it may still add to the cache without measuring that again.
+    pub(super) cache_allowance: AtomicU64,
     /// The weights as each device takes them in each precision, made when first needed.
     pub(super) on_cpu: [Vec<OnceLock<Layer<cpu::Dense, Affine>>>; 4],
     #[cfg(feature = "wgpu")]
@@ -69,6 +72,7 @@ impl Pretrained {
             identity: Identity { checksum, config, revision: files.revision },
             tokeniser,
             weights,
+            cache_allowance: AtomicU64::new(0),
             #[cfg(feature = "wgpu")]
             on_gpu: Default::default(),
         })

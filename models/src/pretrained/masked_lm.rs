@@ -1,8 +1,8 @@
 //! The encoder's own masked-word head, asked about a few words.
 
 use super::Pretrained;
-use crate::layers::transformer::Affine;
 use crate::layers::transformer::cpu::{self, Dense};
+use crate::layers::transformer::{Affine, Config};
 use crate::simd::{self, Matrix, Precision};
 
 /// The names of the head's dense layer, normalisation and output layer: RoBERTa's, and BERT's.
@@ -15,18 +15,18 @@ const NAMES: [[&str; 3]; 2] = [
     ],
 ];
 
-pub(crate) struct MaskedLm<'a> {
-    encoder: &'a Pretrained,
+pub(crate) struct MaskedLm {
+    config: Config,
     transform: Dense,
     norm: Affine,
     /// Each word as it is, and then with a capital.
     words: Dense,
 }
 
-impl<'a> MaskedLm<'a> {
+impl MaskedLm {
     /// A word counts by its first token. `None` without words, and for an encoder that was saved
     /// without such a head.
-    pub fn new(encoder: &'a Pretrained, words: &[&str]) -> Option<Self> {
+    pub fn new(encoder: &Pretrained, words: &[&str]) -> Option<Self> {
         let (weights, width) = (&encoder.weights, encoder.width());
         let mut tokens = Vec::new();
         for &word in words {
@@ -43,7 +43,7 @@ impl<'a> MaskedLm<'a> {
             let bias: Vec<_> = tokens.iter().map(|&token| bias[token]).collect();
             let transform = weights.affine(transform, width, width).ok()?;
             Some(Self {
-                encoder,
+                config: encoder.identity.config.clone(),
                 transform: Dense::new(&transform.weights, &transform.bias.values, Precision::F32),
                 norm: weights.affine(norm, 1, width).ok()?,
                 words: Dense::new(&table.gather(tokens.iter().copied()), &bias, Precision::F32),
@@ -56,7 +56,7 @@ impl<'a> MaskedLm<'a> {
         let mut hidden =
             self.transform.apply(&Matrix { columns: state.len(), values: state.to_vec() });
         // RoBERTa's head has the exact GELU, whatever its layers have.
-        let config = &self.encoder.identity.config;
+        let config = &self.config;
         cpu::gelu(&mut hidden, config.is_bert() && config.has_tanh_gelu());
         cpu::normalise(&mut hidden, &self.norm, config, None);
         let mut scores = self.words.apply(&hidden);

@@ -9,7 +9,6 @@ use crate::device::{Bags, Batch, Graph, Id, PADDING, Store};
 use crate::layers::embedding::embed;
 use crate::layers::transformer::padded::{Masks, Padded};
 use crate::layers::transformer::{Affine, Config, Layer};
-use crate::simd::Matrix;
 use crate::{Device, Result};
 
 /// The most inputs that a GPU takes at once.
@@ -69,11 +68,7 @@ impl Resident {
         }
         let mut upload = |part: Affine| {
             part.map(|matrix| {
-                let size = [matrix.rows(), matrix.columns];
-                matrices.push(
-                    adapter
-                        .upload_shards(size, dtype(size[0]), |rows| Matrix::gather(&matrix, rows)),
-                );
+                matrices.push(adapter.upload_matrix(&matrix, dtype(matrix.rows())));
                 Id(matrices.len() - 1)
             })
         };

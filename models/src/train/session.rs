@@ -241,7 +241,7 @@ impl<'a> Session<'a> {
         let Some(dev) = self.dev else { return Ok(None) };
         let inference = Inference::new(self.network, dev, self.pair.class_count());
         let posteriors =
-            inference.predict([weights].into_iter(), &self.device, observe)?.posteriors;
+            inference.predict(&[(weights, &Default::default())], &self.device, observe)?.posteriors;
         let gold: Vec<_> = dev.keys().filter_map(|(class, _)| class).collect();
         Ok(Some((Scores::new(self.pair, &gold, &posteriors.decide()), posteriors)))
     }

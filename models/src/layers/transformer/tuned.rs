@@ -1,5 +1,7 @@
 //! The top layers of an encoder as a part of a network, whose weights learn.
 
+use std::sync::Arc;
+
 use burn::tensor::Tensor;
 use rayon::prelude::*;
 
@@ -84,7 +86,14 @@ impl Tuned {
         below: impl Fn(usize) -> Group + Sync,
         precision: Precision,
     ) -> Marked {
-        let layers = self.packed(weights, |weights, bias| Dense::new(weights, bias, precision));
+        // Waiting for another thread to pack could deadlock the pool, so each may pack at first.
+        let cached = graph.packed.and_then(|cache| cache.get()?.clone().downcast().ok());
+        let layers: Arc<Vec<_>> = cached.unwrap_or_else(|| {
+            self.packed(weights, |weights, bias| Dense::new(weights, bias, precision)).into()
+        });
+        if let Some(cache) = graph.packed {
+            _ = cache.set(layers.clone());
+        }
         let is_training = graph.is_training;
         let forward = |index| {
             let (Group { mut states, mut spans }, mut tapes) = (below(index), Vec::new());

@@ -17,6 +17,8 @@ pub(super) struct Encoding<'a> {
     pub settings: &'a Encoder,
     pub is_fine_tuned: bool,
     pub encoder: &'a Pretrained,
+    /// For the pronouns, and for the words that show a gender.
+    pub masked_lms: &'a [Option<MaskedLm>; 2],
     pub pair: &'a Pair,
     pub device: &'a Device,
 }
@@ -31,8 +33,7 @@ impl Encoding<'_> {
     ) -> Result<Dataset> {
         let (examples, windows) = self.windows(files, budget, observe)?;
         let genders = self.genders(&windows, observe)?;
-        let head = MaskedLm::new(self.encoder, &pronouns(self.pair));
-        if head.is_none() && !files.is_empty() {
+        if self.masked_lms[0].is_none() && !files.is_empty() {
             observe(Event::Note(
                 "the encoder has no masked-word head, so it gives neither pronoun scores nor genders",
             ));
@@ -43,7 +44,7 @@ impl Encoding<'_> {
         }
         let encoded = match self.is_fine_tuned {
             true => self.for_fine_tuning(&windows, &genders)?,
-            false => self.for_frozen_head(&windows, &genders, head, observe)?,
+            false => self.for_frozen_head(&windows, &genders, observe)?,
         };
         let mut dataset = Dataset::default();
         for (mut example, encoded) in examples.into_iter().zip(encoded) {
@@ -68,16 +69,16 @@ impl Encoding<'_> {
         &self,
         windows: &[Window],
         genders: &NounGenders,
-        head: Option<MaskedLm<'_>>,
         observe: &mut Observer<'_>,
     ) -> Result<Vec<Encoded>> {
         let (layers, tuned) = (self.encoder.layers(), self.settings.tuned_layers);
         let (width, words) = (self.encoder.width(), pronouns(self.pair));
         let encode = |index: usize, states: States| {
             let (window, last) = (&windows[index], states.marked.len() - 2 * width);
-            let probabilities = head.as_ref().map_or(vec![1.0; words.len()], |head| {
-                head.probabilities(&states.marked[last..][..width])
-            });
+            let probabilities =
+                self.masked_lms[0].as_ref().map_or(vec![1.0; words.len()], |head| {
+                    head.probabilities(&states.marked[last..][..width])
+                });
             let votes = if self.settings.antecedents {
                 genders.votes(window, &states.attention)
             } else {
@@ -140,10 +141,7 @@ impl Encoding<'_> {
         let (test, width) = (self.pair.gender_test(), self.encoder.width());
         let mut genders =
             NounGenders { columns: votes::columns(self.pair), of_noun: Default::default() };
-        let words: Vec<_> = test.words.iter().map(String::as_str).collect();
-        if let Some(head) =
-            MaskedLm::new(self.encoder, &words).filter(|_| self.settings.antecedents)
-        {
+        if let Some(head) = self.masked_lms[1].as_ref().filter(|_| self.settings.antecedents) {
             let nouns: BTreeSet<_> =
                 windows.iter().flat_map(|window| &window.nouns).map(|(_, noun)| noun).collect();
             let inputs: Vec<_> =
