@@ -47,7 +47,6 @@ impl MappedModel {
     }
 
     /// Copies a model from the bytes of a file that cannot be mapped, such as a gzipped one.
-    #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
         Self::in_memory(bytes.len(), name, |mut copy| copy.write_all(bytes).map_err(Error::Write))
     }
@@ -114,19 +113,16 @@ impl MappedModel {
     }
 
     /// The model as its file holds it.
-    #[doc(hidden)]
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
 
     /// The words.
-    #[doc(hidden)]
     pub fn vocabulary(&self) -> &Vocabulary {
         &self.vocabulary
     }
 
     /// The number of n-grams of each order, from 1.
-    #[doc(hidden)]
     pub fn counts(&self) -> &[usize] {
         &self.counts
     }

@@ -79,19 +79,16 @@ impl TaskFile {
     }
 
     /// The name of the file of parses in use.
-    #[doc(hidden)]
     pub fn parses_path(&self) -> Option<&Path> {
         self.parses.as_ref().map(|parses| parses.path.as_path())
     }
 
     /// Streams the parses, if there are any.
-    #[doc(hidden)]
     pub fn parses(&self) -> Result<Option<Parses>> {
         self.parses.as_ref().map(|parses| parses.lines().map(Parses::new)).transpose()
     }
 
     /// Reads all parses, and fails where one does not fit its sentence.
-    #[doc(hidden)]
     pub fn check_parses(&self, pair: Option<&Pair>) -> Result<()> {
         let Some(mut parses) = self.parses()? else { return Ok(()) };
         for sentence in self.sentences(pair)? {
@@ -107,7 +104,6 @@ impl TaskFile {
 
     /// The same file, read and parsed once and kept in memory. Its size is taken from `bytes`.
     /// A file that needs more, or that has an error to report, goes on being read from the disk.
-    #[doc(hidden)]
     pub fn cached(&self, pair: &Pair, bytes: &mut usize) -> Self {
         let attempt = || {
             let (mut file, mut left) = (self.clone(), *bytes);
@@ -123,7 +119,6 @@ impl TaskFile {
     }
 
     /// Whether bad lines are passed over.
-    #[doc(hidden)]
     pub fn skips_bad_lines(&self) -> bool {
         self.skips_bad_lines
     }
@@ -134,7 +129,6 @@ impl TaskFile {
     }
 
     /// The name of the id file in use.
-    #[doc(hidden)]
     pub fn ids_path(&self) -> Option<&Path> {
         self.ids.as_ref().map(|ids| ids.path.as_path())
     }

@@ -1,7 +1,6 @@
 //! A pair as TOML holds it, and what makes that valid.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +11,7 @@ use crate::{input, limits};
 
 pub(super) const OTHER: &str = "OTHER";
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Definition {
     pub name: String,
@@ -28,8 +27,7 @@ pub(super) struct Definition {
     pub extraction: ExtractionRules,
     #[serde(default)]
     pub gender_test: GenderTest,
-    // The keys from here on are stored only where a pair has them, so that the first release can
-    // read the models of its own pairs.
+    // The keys from here on are stored only where a pair has them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub languages: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -44,27 +42,6 @@ pub(super) struct Definition {
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-/// The fingerprints in run folders are hashes of this form. It has what training can depend on.
-impl fmt::Debug for Definition {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = formatter.debug_struct("Definition");
-        text.field("name", &self.name)
-            .field("source_pronouns", &self.source_pronouns)
-            .field("classes", &self.classes)
-            .field("fillers", &self.fillers)
-            .field("spellings", &self.spellings)
-            .field("mentions", &self.mentions)
-            .field("extraction", &self.extraction)
-            .field("gender_test", &self.gender_test);
-        if !is_default(&self.measure) || !is_default(&self.unaligned) || self.inflection.is_some() {
-            text.field("measure", &self.measure)
-                .field("unaligned", &self.unaligned)
-                .field("inflection", &self.inflection);
-        }
-        text.finish()
-    }
 }
 
 pub(super) fn fold(label: &str) -> String {
