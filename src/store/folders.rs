@@ -1,11 +1,11 @@
 //! Listing and changing folders. No removal follows a link, and no kill leaves a change half made.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use pronomix_task::Error as FileError;
-use pronomix_task::output::{folder_of, unfinished};
+use pronomix_task::output::{self, folder_of, unfinished};
 
 /// What file managers and network file systems leave in a folder unasked.
 const CLUTTER: [&str; 6] = [".DS_Store", "._", ".directory", ".nfs", "Thumbs.db", "desktop.ini"];
@@ -53,20 +53,14 @@ pub(super) fn remove_if_empty(folder: &Path) {
 /// Has the disk write a folder and all that is in it.
 pub(super) fn sync(folder: &Path) -> io::Result<()> {
     let mut files = tree(folder).into_iter().filter(|path| path.is_file() && !path.is_symlink());
-    files.try_for_each(|file| File::open(file)?.sync_all())?;
-    sync_names(folder);
-    Ok(())
-}
-
-/// Not every file system can sync a folder.
-fn sync_names(folder: &Path) {
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    files.try_for_each(|file| output::sync(&file))?;
+    output::sync(folder)
 }
 
 /// Renames into a folder that may not exist yet, and has the disk write the new name.
 pub(super) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::create_dir_all(folder_of(to))?;
-    fs::rename(from, to).inspect(|()| sync_names(folder_of(to)))
+    fs::rename(from, to).inspect(|()| _ = output::sync(folder_of(to)))
 }
 
 /// Gives a file, or a folder and its files, the permissions of the `old` that it will replace.
@@ -109,7 +103,7 @@ pub(super) fn exchange(first: &Path, second: &Path) -> io::Result<()> {
     {
         use rustix::fs::{CWD, RenameFlags, renameat_with};
         renameat_with(CWD, first, CWD, second, RenameFlags::EXCHANGE)?;
-        sync_names(folder_of(second));
+        let _ = output::sync(folder_of(second));
         Ok(())
     }
     #[cfg(not(any(target_os = "linux", target_os = "macos")))]
