@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import ROOT, shell
+from conftest import ROOT, shell, skip
 
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -71,7 +71,12 @@ def test_a_page_runs(page: Path, files: Path, tmp_path: Path) -> None:
         for long, short in SHORTER.items():
             block = block.replace(long, short)
         script = block if language == "sh" else f"python - <<'EXAMPLE'\n{block}EXAMPLE"
-        shell(f"export PRONOMIX_CACHE=cache\n{script}", tmp_path)
+        try:
+            shell(f"export PRONOMIX_CACHE=cache\n{script}", tmp_path)
+        except AssertionError as failure:
+            if no_hub := re.search("cannot get the encoder FacebookAI/.*", str(failure)):
+                skip(no_hub[0])
+            raise
 
 
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)

@@ -19,7 +19,7 @@ import pytest
 import pronomix
 from conftest import SCRIPTS, Shell
 
-ENDLESS = {"epochs": 1_000_000, "device": "cpu", "threads": 1}
+ENDLESS = {"epochs": 1_000_000, "patience": 0, "device": "cpu", "threads": 1}
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,10 @@
 //! Kills, full disks, closed pipes, rival runs and damaged models: nothing may be lost.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
 
-use crate::harness::Scratch;
+use crate::harness::{Scratch, kill};
 
 const FILES: &str = "--train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data";
 const OLD: &str = "--set order=2 --set epochs=1";
@@ -24,17 +23,12 @@ fn contents(scratch: &Scratch, folder: &str) -> BTreeMap<String, String> {
 #[test]
 fn a_run_that_is_killed_at_random_keeps_the_earlier_results_and_then_finishes() {
     let scratch = Scratch::with_sample();
-    let start = Instant::now();
-    scratch.ok(&run(NEW, "unbroken"));
-    let whole_run = start.elapsed();
+    let paths = scratch.kill_after_new_paths(&run(NEW, "unbroken"), usize::MAX).unwrap();
     scratch.ok(&run(OLD, "exp"));
     let (old, new) = (contents(&scratch, "exp"), contents(&scratch, "unbroken"));
     let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
     for _ in 0..15 {
-        let command = format!("exec pronomix -q {} > /dev/null 2>&1", run(NEW, "exp"));
-        let mut child = scratch.shell(&command).spawn().unwrap();
-        std::thread::sleep(whole_run.mul_f64(rng.random_range(0.0..0.3)));
-        child.kill().and_then(|()| child.wait()).unwrap();
+        scratch.kill_after_new_paths(&run(NEW, "exp"), rng.random_range(1..=paths.div_ceil(4)));
         let found = contents(&scratch, "exp");
         assert!(found == old || found == new);
     }
@@ -83,13 +77,10 @@ fn a_write_that_fails_in_training_names_the_users_folder_and_the_cause_once() {
 #[test]
 fn of_two_runs_into_one_folder_the_second_is_refused() {
     let scratch = Scratch::with_sample();
-    let slow = format!("exec pronomix -q {} > /dev/null", run("--set epochs=100000", "exp"));
-    let (mut first, start) = (scratch.shell(&slow).spawn().unwrap(), Instant::now());
-    while !scratch.path("exp/.pending").exists() && start.elapsed() < Duration::from_secs(60) {
-        std::thread::sleep(Duration::from_millis(5));
-    }
+    let endless = run("--set epochs=1000000 --set patience=0", "exp");
+    let first = scratch.run_until(&endless, || scratch.path("exp/.pending").exists());
     let second = scratch.shell(&format!("pronomix {}", run(OLD, "exp"))).output().unwrap();
-    first.kill().and_then(|()| first.wait()).unwrap();
+    assert!(kill(first));
     assert!(String::from_utf8_lossy(&second.stderr).contains("another run is writing here"));
     scratch.ok(&run(OLD, "exp"));
 }

@@ -1,9 +1,11 @@
 //! Running the binary, and finding the reference data.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use pronomix::task::input;
 use tempfile::TempDir;
@@ -15,6 +17,33 @@ pub fn skip(reason: &str) {
     assert!(std::env::var_os("CI").is_none(), "{reason}");
     let line = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap());
     std::io::stderr().write_all(line.as_bytes()).unwrap();
+}
+
+/// Polls for an event. The deadline only turns a hang into a failure.
+#[track_caller]
+pub fn wait_until(mut has_happened: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(600);
+    while !has_happened() {
+        assert!(Instant::now() < deadline, "what the test waits for never happened");
+        std::thread::sleep(Duration::from_micros(200));
+    }
+}
+
+/// Kills a process, and tells whether it was still running.
+pub fn kill(mut child: Child) -> bool {
+    let status = child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(status.code().is_none_or(|code| code == 0), "{status}");
+    !status.success()
+}
+
+/// Adds all that is below a folder, which may be changing, to `paths`.
+fn list(folder: &Path, paths: &mut HashSet<PathBuf>) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            list(&entry.path(), paths);
+        }
+        paths.insert(entry.path());
+    }
 }
 
 /// A folder in which commands run, so that they can name files by short names.
@@ -68,6 +97,7 @@ impl Scratch {
     }
 
     pub fn put(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         pronomix::task::output::write(&self.path(name), contents).unwrap();
     }
 
@@ -107,8 +137,29 @@ impl Scratch {
             .env("PRONOMIX_CACHE", self.path("cache"))
             .env("HF_HUB_CACHE", self.path("hub"))
             .env("HF_HUB_OFFLINE", "1")
-            .stdin(std::process::Stdio::null());
+            .stdin(Stdio::null());
         command
+    }
+
+    /// Starts `pronomix <arguments>`, and returns once an event has happened or it has ended.
+    pub fn run_until(&self, arguments: &str, mut has_happened: impl FnMut() -> bool) -> Child {
+        let mut command = self.shell(&format!("exec pronomix -q {arguments} > /dev/null"));
+        let mut child = command.spawn().unwrap();
+        wait_until(|| has_happened() || child.try_wait().unwrap().is_some());
+        child
+    }
+
+    /// Runs `pronomix <arguments>`, and kills it once it has been seen to make `most` new paths,
+    /// temporary ones included. Returns `None` if it was killed, and else how many it made.
+    pub fn kill_after_new_paths(&self, arguments: &str, most: usize) -> Option<usize> {
+        let mut seen = HashSet::new();
+        list(self.0.path(), &mut seen);
+        let before = seen.len();
+        let child = self.run_until(arguments, || {
+            list(self.0.path(), &mut seen);
+            seen.len() - before >= most
+        });
+        (!kill(child)).then_some(seen.len() - before)
     }
 
     /// Runs a script that must succeed, and returns its standard output and standard error.

@@ -23,9 +23,8 @@ fn a_small_archive_that_expands_hugely_is_refused_by_every_reader() {
     for (name, piece) in
         [("line", "a"), ("blank", "\n"), ("gaps", "il\t\tit it it it it it it\tREPLACE_0\t\n")]
     {
-        scratch.put("piece", piece.repeat((8 << 20) / piece.len()));
-        scratch.sh("zstd -qf piece");
-        scratch.put(name, scratch.bytes("piece.zst").repeat(1000));
+        let packed = zstd::encode_all(piece.repeat((8 << 20) / piece.len()).as_bytes(), 3).unwrap();
+        scratch.put(name, packed.repeat(1000));
     }
     let (long, large) = ("longer than the limit", "expands to over 200 times");
     for (arguments, expected) in [

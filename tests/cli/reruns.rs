@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::process::Stdio;
-use std::time::Instant;
 
 use rand::{RngExt, SeedableRng};
 
@@ -19,36 +18,21 @@ fn hidden(scratch: &Scratch) -> String {
     scratch.sh("find . -mindepth 1 -name '.*' ! -name .pronomix.lock").0
 }
 
-/// Alternates between two commands that fill `out`, and kills each at a random moment. Half of the
-/// kills wait for the hidden folder that is made in the last moments.
+/// Alternates between two commands that fill `out`, and kills each at a random one of the paths
+/// that it makes.
 fn kill_at_random(commands: [String; 2], kills: usize) {
     let scratch = Scratch::with_sample();
-    let start = Instant::now();
-    let results = commands.each_ref().map(|command| {
-        scratch.ok(command);
+    let mut paths = [0; 2];
+    let results = [0, 1].map(|which| {
+        paths[which] = scratch.kill_after_new_paths(&commands[which], usize::MAX).unwrap();
         contents(&scratch, "out")
     });
     assert_ne!(results[0], results[1]);
-    let (whole, mut rng) = (start.elapsed() / 2, rand_chacha::ChaCha8Rng::seed_from_u64(1));
-    let mut counts = [0; 2];
+    let (mut counts, mut rng) = ([0; 2], rand_chacha::ChaCha8Rng::seed_from_u64(1));
     while counts[0] + counts[1] < kills {
         let next = usize::from(contents(&scratch, "out") == results[0]);
-        let command = format!("exec pronomix -q {} > /dev/null 2>&1", commands[next]);
-        let mut child = scratch.shell(&command).spawn().unwrap();
-        if rng.random() {
-            std::thread::sleep(whole.mul_f64(rng.random()));
-        } else {
-            let is_late = || {
-                [".pronomix-out/new", ".pronomix-out/models"]
-                    .iter()
-                    .any(|name| scratch.path(name).exists())
-            };
-            while !is_late() && child.try_wait().unwrap().is_none() {
-                std::thread::yield_now();
-            }
-            std::thread::sleep(std::time::Duration::from_micros(rng.random_range(0..3000)));
-        }
-        let was_killed = child.kill().and_then(|()| child.wait()).unwrap().code().is_none();
+        let most = rng.random_range(0..=paths[next]);
+        let was_killed = scratch.kill_after_new_paths(&commands[next], most).is_none();
         let found = contents(&scratch, "out");
         assert!(results.contains(&found), "{found}");
         counts[usize::from(found == results[next])] += usize::from(was_killed);

@@ -1,24 +1,42 @@
 //! Files as people save them, and the mistakes that need a message.
 
-use crate::harness::Scratch;
+use std::io::{Read, Write};
+use std::process::Stdio;
 
-/// Shell filters that must change no result. The first halves of the joined archives end in the
-/// middle of a line.
-const WAYS: [&str; 13] = [
-    r"sed 's/$/\r/'",
-    r"{ printf '\357\273\277'; cat; }",
-    "iconv -f utf-8 -t utf-16",
-    "iconv -f utf-8 -t utf-16be",
-    "{ dd bs=1 count=30 2>/dev/null | gzip; gzip; }",
-    "{ dd bs=1 count=30 2>/dev/null | bzip2; bzip2; }",
-    "{ dd bs=1 count=30 2>/dev/null | xz; xz; }",
-    "{ dd bs=1 count=30 2>/dev/null | zstd; zstd; }",
-    "head -c -1",
-    r"{ cat; printf '\n \n\n'; }",
-    "sed 's/ /  /g; s/$/ /'",
-    r"sed 's/é/e\xcc\x81/g; s/ç/c\xcc\xa7/g; s/ê/e\xcc\x82/g'",
-    "iconv -f utf-8 -t latin1",
+use crate::harness::{Scratch, wait_until};
+
+type Save = fn(&str) -> Vec<u8>;
+
+/// Ways to save a text that must change no result.
+const WAYS: [(&str, Save); 12] = [
+    ("CRLF", |text| text.replace('\n', "\r\n").into()),
+    ("BOM", |text| format!("\u{feff}{text}").into()),
+    ("UTF-16", |text| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }),
+    ("UTF-16BE", |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+    ("gzip", |text| joined(text, |part| flate2::read::GzEncoder::new(part, Default::default()))),
+    ("bzip2", |text| joined(text, |part| bzip2::read::BzEncoder::new(part, Default::default()))),
+    ("zstd", |text| joined(text, |part| zstd::stream::read::Encoder::new(part, 3).unwrap())),
+    ("no last newline", |text| text[..text.len() - 1].into()),
+    ("blank lines", |text| format!("{text}\n \n\n").into()),
+    ("spaces", |text| text.replace(' ', "  ").replace('\n', " \n").into()),
+    ("NFD", |text| {
+        text.replace('é', "e\u{301}").replace('ç', "c\u{327}").replace('ê', "e\u{302}").into()
+    }),
+    ("latin1", latin1),
 ];
+
+/// Two archives in a row, of which the first ends in the middle of a line.
+fn joined<'a, Encoder: Read>(text: &'a str, pack: fn(&'a [u8]) -> Encoder) -> Vec<u8> {
+    let ((front, back), mut packed) = (text.as_bytes().split_at(text.len().min(30)), Vec::new());
+    pack(front).chain(pack(back)).read_to_end(&mut packed).unwrap();
+    packed
+}
+
+fn latin1(text: &str) -> Vec<u8> {
+    text.chars().map(|letter| u8::try_from(letter).unwrap()).collect()
+}
 
 fn sample() -> Scratch {
     let scratch = Scratch::with_sample();
@@ -35,35 +53,49 @@ fn every_kind_of_file_gives_the_same_result_however_it_is_saved() {
                 { echo 'REPLACE REPLACE_il REPLACE_ce'; tr ' ' '\\n' < text | sort -u | sed '/REPLACE/d; s/.*/& &/'; } > map");
     scratch.put("pair.toml", include_str!("../../task/pairs/en-fr.toml"));
     let files = "test.en-fr.data test.en-fr.doc-ids predictions.txt test.lm.csv weights.toml pair.toml map text";
-    let results = |way: &str| {
-        let encoding = if way.contains("latin1") { "--encoding latin1" } else { "" };
+    let results = |way: &str, save: Save| {
+        let encoding = if way == "latin1" { "--encoding latin1" } else { "" };
+        for file in files.split(' ') {
+            scratch.put(&format!("saved/{file}"), save(&scratch.text(file)));
+        }
         scratch.sh(&format!(
-            "set -e; rm -rf saved; mkdir saved; for file in {files}; do {way} < $file > saved/$file; done; cd saved
+            "set -e; cd saved
              pronomix {encoding} predict --model ../exp test.en-fr.data --posteriors -
              pronomix {encoding} compare --pair pair.toml --gold test.en-fr.data predictions.txt test.lm.csv --resamples 100
              pronomix {encoding} combine --weights weights.toml --input test.en-fr.data test.lm.csv ../test.baseline.csv
              pronomix {encoding} disambig -lm ../exp/models/lm -order 3 -map map -text text -posteriors"
         )).0
     };
-    let clean = results("cat");
-    for way in WAYS {
-        assert!(results(way) == clean, "{way}");
+    let clean = results("plain", |text| text.into());
+    for (way, save) in WAYS {
+        assert!(results(way, save) == clean, "{way}");
     }
 }
 
 #[test]
-fn text_is_not_taken_for_an_archive_however_it_starts_or_arrives() {
+fn text_is_not_taken_for_an_archive_however_it_starts() {
     let scratch = Scratch::new();
     for text in ["a", "BZÖ gewinnt", "BZh9 x", "x^ y"] {
         scratch.put("text", text);
         let word = text.split(' ').next().unwrap();
         assert!(scratch.ok("lm estimate -o 1 text").contains(&format!("\t{word}\n")));
     }
-    let trickle = "xz < text | { dd bs=1 count=3 2> /dev/null; sleep 0.2; cat; }";
-    assert_eq!(
-        scratch.sh(&format!("{trickle} | pronomix lm estimate")).0,
-        scratch.ok("lm estimate text")
-    );
+}
+
+#[test]
+fn joined_xz_archives_are_read_though_their_first_bytes_arrive_alone() {
+    let scratch = Scratch::new();
+    scratch.put("text", "a b c\nb c a\n");
+    let (start, rest) = include_bytes!("../fixtures/joined.xz").split_at(3);
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let mut command = scratch.shell("pronomix -q lm estimate");
+    let child = command.stdin(reader.try_clone().unwrap()).stdout(Stdio::piped()).spawn().unwrap();
+    writer.write_all(start).unwrap();
+    wait_until(|| rustix::io::ioctl_fionread(&reader).unwrap() == 0);
+    writer.write_all(rest).unwrap();
+    drop(writer);
+    let arpa = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(arpa, scratch.ok("lm estimate text"));
 }
 
 #[test]
@@ -122,7 +154,8 @@ fn headers_quoting_and_trimmed_columns_change_nothing() {
 #[test]
 fn what_is_ambiguous_names_its_cause() {
     let scratch = sample();
-    scratch.sh(r"iconv -f utf-8 -t latin1 < dev.en-fr.data > latin; sed 's/^\t*//' dev.en-fr.data > trimmed");
+    scratch.put("latin", latin1(&scratch.text("dev.en-fr.data")));
+    scratch.sh(r"sed 's/^\t*//' dev.en-fr.data > trimmed");
     scratch.put("french", "it\t\til pleut\tREPLACE_0 rain|VERB\t\n");
     scratch.put("german", "\t\tit is a dog\tREPLACE_0 Hund|NOUN\t\n".repeat(30));
     scratch.put("blind", "\t\ter bellt\tREPLACE_0 bark|VERB\t\n");

@@ -1,8 +1,6 @@
 //! `train`: settings, outside models, and interruptions.
 
-use std::time::{Duration, Instant};
-
-use crate::harness::{Scratch, assert_alike};
+use crate::harness::{Scratch, assert_alike, kill, wait_until};
 
 const DATA: &str = "--train train.en-fr.data --dev dev.en-fr.data";
 
@@ -78,17 +76,16 @@ fn a_killed_training_resumes_to_the_same_model() {
     );
     scratch.ok(&format!("{train} --out unbroken"));
     let resumable = format!("{train} --checkpoint-every 0 --out broken");
-    for delay in [0, 7, 19] {
-        let mut child = scratch.shell(&format!("exec pronomix -q {resumable}")).spawn().unwrap();
-        let saved = || std::fs::read(scratch.path("broken.checkpoint")).ok();
-        let (before, start) = (saved(), Instant::now());
-        while saved() == before && start.elapsed() < Duration::from_secs(60) {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        std::thread::sleep(Duration::from_millis(delay));
-        child.kill().unwrap();
-        child.wait().unwrap();
-    }
+    let saved = || std::fs::read(scratch.path("broken.checkpoint")).ok();
+    let mut kills = 0;
+    wait_until(|| {
+        let before = saved();
+        kill(scratch.run_until(&resumable, || saved() != before));
+        // A training that reached its end before the kill starts again.
+        let has_ended = std::fs::remove_dir_all(scratch.path("broken")).is_ok();
+        kills = if has_ended { 0 } else { kills + 1 };
+        kills == 3
+    });
     assert!(scratch.notes(&resumable).contains("resuming from"));
     for file in ["network.safetensors", "curve.csv"] {
         assert!(
