@@ -1,10 +1,12 @@
-"""Fails if the modules of a crate import each other in a cycle, or import what is in `legacy`.
+"""Fails if modules import each other in a cycle or against their order, or clap is misplaced.
 
-An import is an edge to the file that defines the item, however it is re-exported. A folder counts
-as one module among its siblings, so two folders cannot import each other through different files.
-Tests, `mod` lines and re-exports are no edges.
+In Rust, an import is an edge to the file that defines the item, however it is re-exported. A folder
+counts as one module among its siblings, so two folders cannot import each other through different
+files. Tests, `mod` lines and re-exports are no edges. In Python, every import counts, also one for
+annotations only, and so does one that the compiled module makes.
 """
 
+import ast
 import re
 import sys
 from collections import defaultdict
@@ -14,14 +16,24 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-CRATES = ("task/src", "lm/src", "models/src", "src")
+CRATES = ("task/src", "lm/src", "models/src", "src", "python/src")
+#: The top-level modules, lowest first. A module imports only from earlier ones.
+ORDERS = {
+    "src": """error progress memory context ngram store mix systems evaluate combine translations
+        report jobs cli""",
+    "python/pronomix": """_errors _arguments _text _native lm _files _mixing _comparing _systems
+        __init__ __main__""",
+}
 
 Name = tuple[str, ...]
+#: Each module, and those that it imports.
+Imports = dict[Name, set[Name]]
 
 COMMENT_OR_TEXT = re.compile(r"""r#".*?"#|'\\?"'|"(?:\\.|[^"\\])*"|//[^\n]*""", re.DOTALL)
 TESTS = re.compile(r"#\[cfg\((?:all\()?test\b[^\n]*\nmod \w+ \{.*", re.DOTALL)
 USE = re.compile(r"(pub(?:\([^)]*\))? )?\buse ([^;]+);")
 PATH = re.compile(r"(?<![\w:])\w+(?:::\w+)+")
+PYTHON_IMPORT = re.compile(r"""\bimport(?:_exception!)?\(\s*(?:py,\s*)?"?([\w.]+)""")
 
 
 @dataclass
@@ -76,17 +88,51 @@ def define(modules: dict[Name, Module], here: Name, path: Name) -> Name | None:
     return here
 
 
-def problems(source: Path) -> Iterator[str]:
+def rust_imports(source: Path) -> Imports:
     files = (file for file in source.rglob("*.rs") if file.stem not in ("tests", "main"))
     names = {file: file.relative_to(source).with_suffix("").parts for file in files}
     modules = {() if name == ("lib",) else name: parse(file) for file, name in names.items()}
-    graph: dict[str, set[str]] = defaultdict(set)
+    imports: Imports = {}
     for name, module in modules.items():
-        for other in {define(modules, name, path) for path in module.imports}:
-            if other is None or other == name:
-                continue
-            if "legacy" in other[:1] and "legacy" not in name[:1]:
-                yield f"{'/'.join(name)} imports {'/'.join(other)}"
+        others = (define(modules, name, path) for path in module.imports)
+        imports[name] = {other for other in others if other is not None}
+    return imports
+
+
+def python_imports(package: Path) -> Imports:
+    files = {file.stem: file for file in package.iterdir() if file.suffix in (".py", ".pyi")}
+    imports: Imports = {(name,): set() for name in files}
+    for name, file in files.items():
+        paths = []
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.Import):
+                paths += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                base = ".".join(filter(None, [package.name if node.level else "", node.module]))
+                paths += [f"{base}.{alias.name}" for alias in node.names]
+        if name == "_native":
+            for rust in (package.parent / "src").rglob("*.rs"):
+                paths += PYTHON_IMPORT.findall(rust.read_text())
+        for first, second, *_ in (f"{path}.".split(".") for path in paths):
+            if first == package.name:
+                imports[name,].add((second if second in files else "__init__",))
+    return imports
+
+
+def against_order(imports: Imports, order: list[str]) -> Iterator[str]:
+    for top in sorted({name[0] for name in imports if name} - {*order}):
+        yield f"{top} has no place in the order of {Path(__file__).name}"
+    for name, others in sorted(imports.items()):
+        if name and name[0] in order:
+            above = order[order.index(name[0]) + 1 :]
+            for other in sorted(other for other in others if other and other[0] in above):
+                yield f"{'/'.join(name)} imports {'/'.join(other)}, which is above it"
+
+
+def cycles(imports: Imports) -> Iterator[str]:
+    graph: dict[str, set[str]] = defaultdict(set)
+    for name, others in imports.items():
+        for other in others - {name}:
             # Compare the two where their paths part. A folder's own file is one of its members.
             ends = [(*name, "(its own file)"), (*other, "(its own file)")]
             depth = 1 + next(at for at, (a, b) in enumerate(zip(*ends, strict=False)) if a != b)
@@ -100,10 +146,17 @@ def problems(source: Path) -> Iterator[str]:
             graph[cycle[0]].remove(cycle[1])
 
 
-def main() -> None:
-    found = [f"{crate}: {problem}" for crate in CRATES for problem in problems(ROOT / crate)]
-    sys.exit("\n".join(found) or None)
+def problems() -> Iterator[str]:
+    sources = {crate: rust_imports(ROOT / crate) for crate in CRATES}
+    sources["python/pronomix"] = python_imports(ROOT / "python/pronomix")
+    for source, imports in sources.items():
+        upward = against_order(imports, ORDERS[source].split()) if source in ORDERS else ()
+        yield from (f"{source}: {problem}" for problem in [*upward, *cycles(imports)])
+    for file in (file for crate in CRATES for file in (ROOT / crate).rglob("*.rs")):
+        is_cli = file.with_suffix("").is_relative_to(ROOT / "src/cli")
+        if not is_cli and re.search(r"\bclap(_\w+)?\b", COMMENT_OR_TEXT.sub("", file.read_text())):
+            yield f"{file.relative_to(ROOT)} names clap, which only src/cli may"
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit("\n".join(problems()) or None)
