@@ -16,13 +16,11 @@ jobs:
   check:
     runs-on: ubuntu-latest
     container: rust:1.95-bookworm
-    timeout-minutes: 90
+    timeout-minutes: 60
     outputs:
       has-reference-data: ${{ steps.secret.outputs.exists }}
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
       - uses: actions/cache@v4
         with:
           path: /tmp/target
@@ -41,13 +39,11 @@ jobs:
     if: needs.check.outputs.has-reference-data == 'true'
     runs-on: ubuntu-latest
     container: rust:1.95-bookworm
-    timeout-minutes: 90
+    timeout-minutes: 60
     env:
       PRONOMIX_SHARED: /tmp/shared
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
       - uses: actions/cache/restore@v4
         with:
           path: /tmp/target

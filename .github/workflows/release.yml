@@ -9,6 +9,19 @@ permissions:
   contents: read
 
 jobs:
+  builds:
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          git config --global --add safe.directory "$PWD"
+          rustup component add clippy
+          apt-get update -qq
+          apt-get install -y -qq g++-aarch64-linux-gnu libclang-dev qemu-user
+      - run: scripts/check-builds
+
   wheel:
     strategy:
       fail-fast: false
@@ -53,7 +66,7 @@ jobs:
 
   draft:
     if: github.ref_type == 'tag'
-    needs: [wheel, source]
+    needs: [builds, wheel, source]
     runs-on: ubuntu-latest
     permissions:
       contents: write
