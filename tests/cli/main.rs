@@ -19,6 +19,8 @@ mod harness;
 mod hub;
 mod kenlm;
 mod limits;
+#[cfg(feature = "download")]
+mod mock_hub;
 mod ngram_tools;
 mod outputs;
 mod own_systems;

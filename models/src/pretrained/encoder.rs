@@ -11,7 +11,7 @@ use super::tensors::Tensors;
 use super::{Identity, Tokeniser};
 use crate::device::Id;
 use crate::layers::transformer::tuned::Tuned;
-use crate::layers::transformer::{Affine, Config, Layer, cpu};
+use crate::layers::transformer::{Affine, Layer, cpu};
 use crate::simd::{Matrix, Precision};
 use crate::{Observer, Result};
 
@@ -35,16 +35,14 @@ impl Pretrained {
         Self::load_revision(name_or_folder, None, observe)
     }
 
-    /// The config comes first, so that nothing large is fetched for a model that cannot be run.
     pub(crate) fn load_revision(
         name: &str,
         revision: Option<&str>,
         observe: &mut Observer<'_>,
     ) -> Result<Self> {
-        let files = Repository::open(name, revision, observe)?;
-        let config = Config::read(&files.file("config.json", observe)?)?;
-        let tokenizer_path = files.file("tokenizer.json", observe)?;
-        let weights = Tensors::open(&files.weights(observe)?)?;
+        let Repository { config, tokenizer: tokenizer_path, weights, revision } =
+            Repository::open(name, revision, observe)?;
+        let weights = Tensors::open(&weights)?;
         let tokenizer =
             std::fs::read(&tokenizer_path).map_err(FileError::reading(&tokenizer_path))?;
         let checksum = || {
@@ -69,7 +67,7 @@ impl Pretrained {
         Ok(Self {
             on_cpu: Precision::ALL
                 .map(|_| (0..config.num_hidden_layers).map(|_| OnceLock::new()).collect()),
-            identity: Identity { checksum, config, revision: files.revision },
+            identity: Identity { checksum, config, revision },
             tokeniser,
             weights,
             cache_allowance: AtomicU64::new(0),
