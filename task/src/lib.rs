@@ -42,6 +42,7 @@ mod score;
 mod sentence;
 mod settings;
 mod table;
+mod table_header;
 mod tally;
 
 pub use check::FileReport;

@@ -1,6 +1,5 @@
 //! CSV files with the columns `line` and `gap`, as spreadsheets, pandas, NumPy and R write them.
 
-mod header;
 mod records;
 
 use std::path::Path;
@@ -8,8 +7,8 @@ use std::path::Path;
 use csv::StringRecord;
 
 use crate::input::Lines;
+use crate::table_header::{self, is_header};
 use crate::{Error, GapId, Gaps, Problem};
-pub(crate) use header::{TITLE_LINES, is_header};
 use records::Record;
 
 /// How pandas, R and spreadsheets write a missing value.
@@ -51,7 +50,7 @@ impl<'a> Table<'a> {
             let fix = "start the table with a header such as line,gap,…";
             Problem::new("no header has the columns `line` and `gap`", fix).in_file(path)
         };
-        let (above, text, delimiter) = header::find(text).ok_or_else(no_header)?;
+        let (above, text, delimiter) = table_header::find(text).ok_or_else(no_header)?;
         let first = records::split(text, above + 1, delimiter, false).next();
         let first = first.ok_or_else(no_header)?;
         let header: Vec<_> = first.cells.iter().map(|name| name.trim().to_owned()).collect();

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::input::{Lines, compose};
-use crate::{Pair, Problem, table};
+use crate::{Pair, Problem, table_header};
 
 /// What stands between the quotes of a cell, if it is quoted as spreadsheets do.
 fn inside_quotes(cell: &str) -> Option<&str> {
@@ -98,7 +98,7 @@ pub(super) fn other_kind(line: &str) -> Option<Problem> {
             ("CoNLL-U", "make a task file of it with `pronomix extract`")
         }
         "\\data\\" => ("an ARPA file", SWAPPED),
-        text if table::is_header(text) => ("a posterior table", SWAPPED),
+        text if table_header::is_header(text) => ("a posterior table", SWAPPED),
         text if columns == 1 && text.split(' ').take(9).all(is_class) => {
             ("a prediction file", SWAPPED)
         }

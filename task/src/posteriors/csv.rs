@@ -6,7 +6,8 @@ use csv::{QuoteStyle, WriterBuilder};
 
 use super::check_sum;
 use crate::input::Lines;
-use crate::table::{self, SAME_FILE, Table};
+use crate::table::{SAME_FILE, Table};
+use crate::table_header::{TITLE_LINES, is_header};
 use crate::{Class, Gaps, Pair, Posteriors, Problem, Result, limits};
 
 /// More than any program spends on one number.
@@ -39,7 +40,7 @@ impl Posteriors {
 
     /// Whether a file has the header of a table, which no prediction file has.
     pub fn is_table(lines: &mut Lines) -> bool {
-        (0..table::TITLE_LINES).any(|above| lines.peek(above).is_some_and(table::is_header))
+        (0..TITLE_LINES).any(|above| lines.peek(above).is_some_and(is_header))
     }
 
     /// Like [`Posteriors::read`], for a file that is open.

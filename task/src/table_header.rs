@@ -22,7 +22,7 @@ pub(crate) fn is_header(line: &str) -> bool {
 }
 
 /// The number of lines above the header, the text from its first cell on, and its delimiter.
-pub(super) fn find(text: &str) -> Option<(usize, &str, u8)> {
+pub(crate) fn find(text: &str) -> Option<(usize, &str, u8)> {
     let (mut candidates, mut start) = (Vec::new(), 0);
     for (above, line) in text.split_inclusive('\n').take(TITLE_LINES).enumerate() {
         if let Some(delimiter) = delimiter(line) {
