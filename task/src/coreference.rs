@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::parses::Parse;
 use crate::table::{Row, Table, second_row};
@@ -106,7 +107,10 @@ impl Text {
         let table = Table::read(path, &self.gaps)?;
         let (kind, mut heads) = (table.column("type"), vec![None; self.pronouns.len()]);
         self.for_each_head(&table, FIX, |gap, position, row| {
-            let is_anaphoric = kind.is_none_or(|at| row.text(at).eq_ignore_ascii_case("anaphoric"));
+            let is_anaphoric = kind.is_none_or(|at| {
+                let kind: String = row.text(at).nfkc().collect();
+                kind.trim_end_matches('.').eq_ignore_ascii_case("anaphoric")
+            });
             if is_anaphoric && heads[gap].replace(position).is_some() {
                 return Err(second_row(self.gaps.ids()[gap]));
             }

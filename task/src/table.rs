@@ -72,11 +72,12 @@ impl<'a> Table<'a> {
         let delimiter =
             [delimiter, b';', b'\t', b',', b' '].into_iter().find(is_used).unwrap_or(delimiter);
 
-        // A text in the first column may start with `#`. Such a row is no comment if it is the
-        // only one for its gap.
+        // A text or a spreadsheet's error in the first column may start with `#`. Such a row is no
+        // comment if it can be the only one for a gap.
         let starts_with_text = !self.id_columns.contains(&0) && !self.is_index(0);
+        let skips_comments = !starts_with_text && !body.lines().any(starts_with_error);
         let (marked, mut records): (Vec<_>, Vec<_>) =
-            records::split(body, line, delimiter, !starts_with_text)
+            records::split(body, line, delimiter, skips_comments)
                 .filter(|record| !record.cells.iter().map(str::trim).eq(&self.header))
                 .partition(|record| body[record.bytes.clone()].starts_with('#'));
         self.offset = usize::from(self.has_row_names(&records));
@@ -87,8 +88,11 @@ impl<'a> Table<'a> {
             let gap = |record: &Record| self.gap_of(&record.cells, self.offset);
             let mut has_row = vec![false; self.gaps.ids().len()];
             records.iter().filter_map(gap).for_each(|gap| has_row[gap] = true);
-            records
-                .extend(marked.into_iter().filter(|row| gap(row).is_some_and(|gap| !has_row[gap])));
+            let lacks_rows = has_row.contains(&false);
+            records.extend(marked.into_iter().filter(|row| match gap(row) {
+                Some(gap) => !has_row[gap],
+                None => lacks_rows && starts_with_error(&row.cells[0]),
+            }));
             records.sort_by_key(|record| record.line);
         }
         self.records = records;
@@ -254,6 +258,12 @@ fn find(header: &[String], name: &str) -> Option<usize> {
 /// The number of cells, less the empty ones at the end.
 fn width(cells: &StringRecord) -> usize {
     cells.len() - cells.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
+}
+
+fn starts_with_error(line: &str) -> bool {
+    ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"]
+        .iter()
+        .any(|error| line.starts_with(error))
 }
 
 fn is_missing_number(text: &str) -> bool {

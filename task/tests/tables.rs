@@ -103,3 +103,19 @@ fn a_decimal_comma_does_not_cut_a_weight_short() {
     let [.., candidates, _] = read(&TABLE.replace(",2,0,1\n", ",2,0,0,5\n"));
     assert!(candidates.unwrap_err().to_string().contains("x.csv:3: 12 cells under a header of 11"));
 }
+
+#[test]
+fn a_row_that_starts_with_a_spreadsheets_error_is_no_comment() {
+    for found in read(&TABLE.replace("\n1,1", "\n#REF!,1")) {
+        assert!(found.unwrap_err().to_string().contains("x.csv:2: `#REF!` is not a position"));
+    }
+    assert_read(&format!("{TABLE}#N/A,#N/A\n"), "one two three");
+}
+
+#[test]
+fn an_anaphoric_gap_counts_however_its_type_is_typed() {
+    let typed = TABLE.replace("note", "type,note").replace("one", "Anaphoric.,one");
+    let [.., gold] =
+        read(&typed.replace("two", "ａnaphoric,two").replace("three", "non-anaphoric,three"));
+    assert_eq!(gold.unwrap(), "2 of 2");
+}
