@@ -343,3 +343,17 @@ fn a_target_without_lemmas_is_refused_unless_the_pair_keeps_its_forms() {
         "has no lemmas",
     );
 }
+
+#[test]
+fn a_failed_extraction_keeps_nothing() {
+    let scratch = Scratch::new();
+    scratch.put("s.conllu", conllu("it/it/PRON/nsubj"));
+    scratch.put("t.conllu", conllu("Il/il/PRON/nsubj"));
+    scratch.put("a.align", "0-9\n");
+    let before = scratch.names(".");
+    scratch.refuses(&format!("{EXTRACT} --out x.en-fr.data --keep new/kept"), "lies outside");
+    scratch
+        .refuses(&format!("{EXTRACT} --pair en-fr --out kept/links --keep kept"), "are the same");
+    scratch.refuses(&format!("{EXTRACT} --out x.en-fr.data --encoder other"), "nothing to do");
+    assert_eq!(scratch.names("."), before);
+}

@@ -18,11 +18,13 @@ mod harness;
 #[cfg(feature = "download")]
 mod hub;
 mod kenlm;
+mod kept;
 mod limits;
 #[cfg(feature = "download")]
 mod mock_hub;
 mod ngram_tools;
 mod outputs;
+mod overlap;
 mod own_systems;
 mod paper;
 mod reference;

@@ -32,7 +32,7 @@ const COMMANDS: &str =
     r#"fit = "sh mine.sh fit {train} {model}", predict = "sh mine.sh predict '{model}' {input}""#;
 
 #[test]
-fn a_command_learns_once_predicts_blind_and_learns_again_when_its_script_changes() {
+fn a_command_predicts_blind_and_learns_again_in_each_run() {
     let scratch = with_recipe("command", COMMANDS);
     scratch.ok(RUN);
     let (scores, best) =
@@ -43,10 +43,59 @@ fn a_command_learns_once_predicts_blind_and_learns_again_when_its_script_changes
     assert_eq!(scratch.text("seen"), "");
 
     scratch.ok(RUN);
-    assert_eq!(scratch.text("log"), "fitted\n");
-    scratch.put("mine.sh", format!("{MAJORITY}\n# changed"));
-    scratch.ok(RUN);
     assert_eq!(scratch.text("log"), "fitted\nfitted\n");
+    assert_eq!(scratch.names("it's a run/models"), ["lm", "mine"]);
+    scratch.put("mine.sh", MAJORITY.replace("sort -rn", "sort -n"));
+    scratch.ok(RUN);
+    assert_ne!(scratch.text("it's a run/models/mine/model.bin"), best);
+    assert_eq!(scratch.text("it's a run/models/mine.1/model.bin"), best);
+}
+
+#[test]
+fn a_command_may_write_files_that_start_with_the_name_of_its_model() {
+    let commands = r#"fit = "touch {model}; sh mine.sh fit {train} {model}.vocab", predict = "sh mine.sh predict {model}.vocab {input}""#;
+    let scratch = with_recipe("command", commands);
+    scratch.ok(RUN);
+    scratch.ok(RUN);
+    let predicted = scratch.ok("predict --model \"it's a run\" test.en-fr.data --allow-commands");
+    assert_eq!(predicted, scratch.text("it's a run/predictions.txt"));
+    put_recipe(
+        &scratch,
+        "command",
+        &commands
+            .replace("touch {model}", "touch {model} {model}/../vocab")
+            .replace("{model}/..", "\\\"$(dirname {model})\\\""),
+    );
+    scratch.refuses(RUN, "training wrote the file vocab beside the model");
+}
+
+#[test]
+fn a_kill_leaves_no_copy_of_the_files_that_a_command_was_given() {
+    let scratch = Scratch::with_sample();
+    scratch.sh("mkdir tmp");
+    // Whatever outlives pronomix holds the descriptor 3, so `cat` ends only after it.
+    let train =
+        "pronomix train command --train train.en-fr.data --predict 'cat {input}' --out mine";
+    scratch.sh(&format!("TMPDIR=tmp {train} --fit 'cp {{train}} seen; kill -9 $PPID' 3>&1 | cat"));
+    assert!(scratch.path("seen").exists() && scratch.names("tmp").is_empty());
+}
+
+#[test]
+fn finished_tables_start_from_the_recipes_folder_and_predict_no_other_text() {
+    let scratch = with_recipe("tables", r#"dev_table = "dev.csv", test_table = "test.csv""#);
+    scratch.sh("mkdir own; mv recipe.toml own; echo wrong | tee dev.csv > test.csv");
+    scratch.ok("train lm --train train.en-fr.data --out lm");
+    for set in ["dev", "test"] {
+        scratch.ok(&format!("predict --model lm {set}.en-fr.data --posteriors own/{set}.csv"));
+    }
+    scratch.ok(&RUN.replace("recipe.toml", "own/recipe.toml"));
+    scratch.ok("train tables --train train.en-fr.data --dev dev.en-fr.data --dev-table own/dev.csv --test-table own/test.csv --test-file test.en-fr.data --out alone");
+    scratch.put("other.en-fr.data", scratch.text("test.en-fr.data").replace("le|", "un|"));
+    for model in ["\"it's a run\"", "alone"] {
+        scratch.ok(&format!("predict --model {model} test.en-fr.data"));
+        scratch
+            .refuses(&format!("predict --model {model} other.en-fr.data"), "the text of neither");
+    }
 }
 
 #[test]

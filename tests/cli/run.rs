@@ -199,7 +199,9 @@ fn null_subjects_and_a_users_own_pair_and_recipe_run_end_to_end() {
         "[[system]]\nkind = 'recurrent'\nsettings = { gru = 8 }\n[[system]]\nkind = 'baseline'\n",
     );
     for more in ["--pair es-en", "--pair it-en.toml --recipe recipe.toml"] {
-        scratch.ok(&format!("run --train d --dev d --test d --device cpu --out exp {more}"));
+        scratch.ok(&format!(
+            "run --train d --dev d --test d --allow-overlap --device cpu --out exp {more}"
+        ));
         assert_eq!(scratch.text("exp/predictions.txt"), "she\nthey\n".repeat(30));
     }
 }

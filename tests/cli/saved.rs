@@ -195,33 +195,3 @@ fn bad_training_lines_are_skipped_on_request_and_counted() {
     assert!(scratch.bytes("first/ngrams.bin") == scratch.bytes("second/ngrams.bin"));
     scratch.refuses("run --pair en-fr --train dirty --dev dirty --test clean --skip-bad-lines --recipe ngrams --out exp", "dirty:11:");
 }
-
-#[test]
-fn held_out_sentences_among_the_training_data_get_a_warning() {
-    let scratch = Scratch::with_sample();
-    let run = |train: &str| {
-        scratch.notes(&format!("run --train {train} --dev dev.en-fr.data --test test.en-fr.data --recipe ngrams --out exp"))
-    };
-    scratch.put(
-        "long",
-        "il\t\tit is a sentence that is too long to recur by chance\tREPLACE_0 x|NOM\t\n",
-    );
-    scratch.sh("cat long >> dev.en-fr.data; echo last >> dev.en-fr.doc-ids");
-    assert!(!run("train.en-fr.data").contains("overlap"));
-    let notes = run("long test.en-fr.data");
-    let by_name = "test.en-fr.data is named as a test file, but is given as training data";
-    assert!(
-        notes.contains(by_name)
-            && scratch.notes("train lm --train test.en-fr.data --out lm").contains(by_name)
-    );
-    assert!(
-        notes.contains(
-            "dev.en-fr.data shares sentences with gaps (1 in all) with the training file long"
-        ),
-        "{notes}"
-    );
-    assert!(
-        notes.contains("test.en-fr.data is the same as the training file test.en-fr.data"),
-        "{notes}"
-    );
-}

@@ -79,6 +79,9 @@ fn settings_for_a_pair_replace_the_others_and_are_always_checked() {
     write("order = 3");
     assert_eq!(["en-fr", "en-fr-2015"].map(load).map(settings), [(3, true); 2]);
     assert_eq!([load("fr-en"), Recipe::load(&recipe)].map(settings), [(2, false); 2]);
+    let both = "settings_for.en-fr-2015 = { order = 4 }\nsettings_for.en-fr = { order = 3 }";
+    std::fs::write(&recipe, format!("[[system]]\nkind = 'lm'\n{both}")).unwrap();
+    assert_eq!(["en-fr", "en-fr-2015"].map(load).map(settings), [(3, true), (4, true)]);
     write("colour = 3");
     assert!(load("en-de").unwrap_err().to_string().contains("no setting `colour`"));
 }
