@@ -29,10 +29,12 @@ fn a_run_that_is_killed_at_random_keeps_the_earlier_results_and_then_finishes() 
     let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
     for _ in 0..15 {
         scratch.kill_after_new_paths(&run(NEW, "exp"), rng.random_range(1..=paths.div_ceil(4)));
-        let found = contents(&scratch, "exp");
-        assert!(found == old || found == new);
+        let mut found = contents(&scratch, "exp");
+        let has_old_systems = found.extract_if(.., |name, _| name.contains(".1/")).count() > 0;
+        assert!(found == *(if has_old_systems { &new } else { &old }));
     }
     scratch.ok(&run(NEW, "exp"));
+    scratch.ok("prune exp");
     assert_eq!(contents(&scratch, "exp"), new);
     assert_eq!(scratch.sh("find exp -name '.*'").0, "exp/.pronomix.lock\n");
 }
@@ -131,7 +133,8 @@ fn no_command_writes_over_what_it_reads() {
         .refuses("train linear --train dev.en-fr.data --out new", "not a checkpoint of pronomix");
     assert_eq!(contents(&scratch, "."), before);
     scratch.put("exp/models/lm/notes.txt", "mine");
-    scratch.refuses(&run(NEW, "exp"), "something other than a trained system");
+    scratch.ok(&run(NEW, "exp"));
+    assert_eq!(scratch.text("exp/models/lm.1/notes.txt"), "mine");
 }
 
 #[test]

@@ -9,9 +9,15 @@ use crate::harness::Scratch;
 
 const RUN: &str = "run --train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data";
 
-/// The checksum and name of each file in a folder, but for the hidden ones.
+/// The checksum and name of each file in a folder, but for the hidden ones and for the systems that
+/// its run has no table of.
 fn contents(scratch: &Scratch, folder: &str) -> String {
-    scratch.sh(&format!("cd {folder} && find * -type f ! -name '.*' | sort | xargs sha256sum")).0
+    let list = format!("cd {folder} && find * -type f ! -name '.*' | sort | xargs sha256sum");
+    let is_used = |line: &&str| {
+        let system = line.split_once(" models/").and_then(|(_, path)| path.split_once('/'));
+        system.is_none_or(|(name, _)| scratch.path(&format!("{folder}/dev.{name}.csv")).exists())
+    };
+    scratch.sh(&list).0.split_inclusive('\n').filter(is_used).collect()
 }
 
 fn hidden(scratch: &Scratch) -> String {
@@ -28,6 +34,7 @@ fn kill_at_random(commands: [String; 2], kills: usize) {
         contents(&scratch, "out")
     });
     assert_ne!(results[0], results[1]);
+    scratch.ok("prune out");
     let (mut counts, mut rng) = ([0; 2], rand_chacha::ChaCha8Rng::seed_from_u64(1));
     while counts[0] + counts[1] < kills {
         let next = usize::from(contents(&scratch, "out") == results[0]);
@@ -41,6 +48,7 @@ fn kill_at_random(commands: [String; 2], kills: usize) {
             (contents(&scratch, "out"), hidden(&scratch)),
             (results[next].clone(), String::new())
         );
+        scratch.ok("prune out");
     }
     println!("{} kills left the old result, and {} the new one", counts[0], counts[1]);
 }
@@ -83,6 +91,7 @@ fn a_rerun_leaves_nothing_stale_and_keeps_what_is_not_its_own() {
     scratch.ok("train lm --train train.en-fr.data --out exp/models/mine");
     scratch.sh("echo mine > exp/notes; touch exp/models/lm/.DS_Store");
     scratch.ok(&format!("{RUN} --recipe other.toml --out exp"));
+    scratch.ok("prune exp");
     assert_eq!(scratch.names("exp/models"), ["bigrams", "mine"]);
     scratch.sh("rm -r exp/models/mine exp/notes");
     scratch.ok(&format!("{RUN} --recipe other.toml --out fresh"));
@@ -93,7 +102,7 @@ fn a_rerun_leaves_nothing_stale_and_keeps_what_is_not_its_own() {
         "cd exp && pronomix {} --recipe ngrams --out . > /dev/null && ls models",
         RUN.replace(" tr", " ../tr").replace(" dev", " ../dev").replace(" te", " ../te")
     );
-    assert_eq!(scratch.sh(&inside).0, "baseline\nlm\n");
+    assert_eq!(scratch.sh(&inside).0, "baseline\nbigrams\nlm\n");
 }
 
 #[test]
@@ -116,6 +125,8 @@ fn a_damaged_system_is_trained_again_and_clutter_is_passed_over() {
         scratch.sh(&format!("cd exp/models/lm; {damage}"));
         assert_eq!(scratch.notes(&run).contains("training lm"), is_retrained, "{damage}");
         assert_eq!(contents(&scratch, "exp"), whole);
+        scratch.ok("prune exp");
+        assert_eq!(scratch.names("exp/models"), ["baseline", "lm"]);
     }
     scratch.sh("cp -r exp/models/lm lm; : > lm/model.toml; touch lm/Thumbs.db; mkdir foreign; echo a=1 > foreign/model.toml");
     scratch.ok("train lm --train train.en-fr.data --out lm");
