@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::annotation::Annotation;
 use crate::labelling::Labelling;
-use crate::overlap::SourceText;
 use crate::pair_check::PairCheck;
+use crate::source_text::SourceText;
 use crate::{Class, GapId, Pair, Problem, Result, TaskFile};
 
 /// All the gaps of one task file: what predictions and posterior tables must line up with.

@@ -41,6 +41,7 @@ pub mod predictions;
 mod score;
 mod sentence;
 mod settings;
+mod source_text;
 mod table;
 mod table_header;
 mod tally;

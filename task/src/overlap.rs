@@ -6,29 +6,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Gaps, Sentence};
+use crate::Gaps;
 
 /// A sentence with this many source words hardly recurs by chance.
 const LONG_SENTENCE: usize = 10;
 /// A shorter one counts only together with those before it, up to this many words.
 const PASSAGE: usize = 30;
-
-/// The source side of a sentence, whatever its case, punctuation and tokenisation.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct SourceText {
-    hash: u64,
-    words: usize,
-}
-
-impl SourceText {
-    pub fn new(sentence: &Sentence) -> Self {
-        let bytes = sentence.source().flat_map(str::bytes);
-        let letters = bytes.filter(|byte| !byte.is_ascii_punctuation());
-        let mut hasher = DefaultHasher::new();
-        hasher.write(&letters.map(|byte| byte.to_ascii_lowercase()).collect::<Vec<_>>());
-        Self { hash: hasher.finish(), words: sentence.source().len() }
-    }
-}
 
 /// What each sentence with gaps is recognised by; `None` if that is too little text.
 fn keys(gaps: &Gaps) -> impl Iterator<Item = Option<u64>> {
