@@ -100,7 +100,7 @@ pub fn train(py: Python<'_>, job: Training, resources: Resources) -> PyResult<Sy
             settings: parse_settings(&job.settings)?,
             ..jobs::Train { kind, pair, skip_bad_lines, text, lm, init, out, ..Default::default() }
         };
-        Ok(System(job.run(context)?.into()))
+        Ok(System(job.execute(context)?.into()))
     })
 }
 

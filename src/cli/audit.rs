@@ -56,7 +56,7 @@ impl Audit {
         let Self { model, source, translation, alignment, threshold, format, html, text } = self;
         let (context, text) = (text.device.context(progress), text.into());
         let job = jobs::Audit { model, source, translation, alignment, threshold, html, text };
-        let (audit, mut outputs) = job.run(parser, &context)?;
+        let (audit, mut outputs) = job.execute(parser, &context)?;
         outputs.print(match format {
             Format::Text => audit.to_text(),
             Format::Tsv => audit.to_tsv(),

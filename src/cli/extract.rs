@@ -51,6 +51,6 @@ impl Extract {
             self;
         let (context, text) = (text.device.context(progress), text.into());
         let job = jobs::Extract { pair, source, target, alignment, out, doc_ids, keep, text };
-        Ok(job.run(parser, &context)?)
+        Ok(job.execute(parser, &context)?)
     }
 }

@@ -94,7 +94,7 @@ impl Train {
             }
             FamilyFlags::Other => {}
         }
-        progress.note(format!("the system is in {}", job.run(&context)?.folder.display()));
+        progress.note(format!("the system is in {}", job.execute(&context)?.folder.display()));
         Ok(())
     }
 }

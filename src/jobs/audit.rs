@@ -27,7 +27,7 @@ impl Audit {
     pub const THRESHOLD: f64 = 0.5;
 
     /// The findings, and the page that is still to be written. Plain text needs a `parser`.
-    pub fn run(
+    pub fn execute(
         self,
         parser: Option<&dyn Parser>,
         context: &Context,

@@ -40,7 +40,7 @@ pub struct Extract {
 
 impl Extract {
     /// Writes all the files, or none. Plain text needs a `parser`.
-    pub fn run(self, parser: Option<&dyn Parser>, context: &Context) -> Result<()> {
+    pub fn execute(self, parser: Option<&dyn Parser>, context: &Context) -> Result<()> {
         let named = [&self.out].into_iter().chain(&self.alignment);
         let pair = text_pair(self.pair.as_deref(), named, [&self.source, &self.target])?;
         let beside = || ids_beside(&self.out).filter(|_| !output::is_stream(&self.out));

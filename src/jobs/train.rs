@@ -42,7 +42,7 @@ pub struct Train {
 
 impl Train {
     /// Trains the system into its folder.
-    pub fn run(self, context: &Context) -> Result<Model> {
+    pub fn execute(self, context: &Context) -> Result<Model> {
         let config = self.config()?;
         let pair = require_pair(self.pair.as_deref(), self.train.iter().chain(&self.dev))?;
         let [mut train, dev] = self.side_files.open(&pair, [&self.train, self.dev.as_slice()])?;

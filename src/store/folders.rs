@@ -79,6 +79,12 @@ pub(super) fn copy_modes(old: &Path, new: &Path) -> io::Result<()> {
     fs::set_permissions(new, found.permissions())
 }
 
+/// The error for a folder that another process has locked.
+pub(super) fn busy(path: &Path) -> crate::Error {
+    let fix = "wait for it, or choose another --out";
+    crate::Error::in_file(path, "another run is writing here", fix)
+}
+
 /// The folders that a job has made for its outputs. Those that are still empty go when it ends.
 pub(crate) struct NewFolder(Vec<PathBuf>);
 

@@ -63,7 +63,7 @@ impl OwnedFolder {
             .map_err(FileError::writing(path))?;
         // Some network file systems have no locks, which is no reason to refuse them.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(busy(path));
+            return Err(folders::busy(path));
         }
         discard_unfinished(path);
         Ok(Self { path: path.to_owned(), marker, _lock: lock })
@@ -74,10 +74,6 @@ impl OwnedFolder {
         folders::discard(&self.marker);
         folders::remove_if_empty(&self.path);
     }
-}
-
-pub(super) fn busy(path: &Path) -> Error {
-    Error::in_file(path, "another run is writing here", "wait for it, or choose another --out")
 }
 
 fn is_unfinished(path: &Path) -> bool {

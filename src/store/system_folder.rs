@@ -10,7 +10,6 @@ use pronomix_task::output::{Lock, folder_of, unfinished};
 use super::card::{Card, ngrams_sha256, sha256};
 use super::folders;
 use super::names::{CARD_FILE, MODEL_FILE, NETWORK_FILE, NGRAMS_FILE, is_system_file};
-use super::owned_folder::busy;
 use crate::{Error, Result, ngram};
 
 /// In the temporary folder: the new system, and the earlier one while it makes way.
@@ -33,7 +32,7 @@ impl SystemFolder {
         let temporary = unfinished(&path);
         let lock = Lock::acquire(&temporary.with_added_extension("lock"));
         if let Ok(None) = lock {
-            return Err(busy(&path));
+            return Err(folders::busy(&path));
         }
         if !path.exists() && !temporary.is_symlink() {
             let _ = fs::rename(temporary.join(OLD_FOLDER), &path);

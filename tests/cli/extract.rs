@@ -127,7 +127,7 @@ fn a_users_own_pair_goes_from_conllu_to_a_score() {
             .ok("check --pair en-sv.toml own.data")
             .contains("60 sentences, 1 document, 60 gaps, 0 problems")
     );
-    scratch.ok("run --pair en-sv.toml --train own.data --dev own.data --test own.data --recipe ngrams --out exp");
+    scratch.ok("run --pair en-sv.toml --train own.data --dev own.data --test own.data --allow-overlap --recipe ngrams --out exp");
     assert!(
         scratch
             .ok("score --pair en-sv.toml own.data exp/predictions.txt")
