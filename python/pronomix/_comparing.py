@@ -82,9 +82,14 @@ class Comparison:
         return self._shown("html") + f_scores
 
 
-def score(gold: TaskFile | Path, system: Table) -> dict[str, Any]:
-    """The official scorer's figures as fractions, such as `macro_recall` and `accuracy`."""
-    return dict(json.loads(_native.score(native_table(as_task(gold), system))))
+def score(
+    gold: TaskFile | Path, system: Table, *, classes: Iterable[str] | None = None
+) -> dict[str, Any]:
+    """The official scorer's figures as fractions, such as `macro_recall` and `accuracy`.
+
+    `classes` names the columns of an array, as in `Posteriors`.
+    """
+    return dict(json.loads(_native.score(native_table(as_task(gold), system, classes))))
 
 
 def compare(

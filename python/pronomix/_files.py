@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import pathlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from pronomix import _native
 from pronomix._arguments import Path
@@ -17,8 +18,16 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+
+class DataFrame(Protocol):
+    """A data frame of pandas, polars or Arrow."""
+
+    @property
+    def columns(self) -> object: ...
+
+
 #: Whatever `Posteriors` takes.
-Table: TypeAlias = "Posteriors | ArrayLike | pd.DataFrame | Path"
+Table: TypeAlias = "Posteriors | ArrayLike | DataFrame | Mapping[Any, Any] | Path"
 
 
 @dataclass(frozen=True)
@@ -125,17 +134,24 @@ class Posteriors:
 
     `table` is one of these:
 
-    - an array of the shape `(len(task), len(task.classes))`, whose rows sum to 1;
-    - a data frame with a column for each class. Its rows are matched by `line` and `gap` if it has
-      those as columns or as its index, and otherwise by position;
-    - one class for each gap;
+    - an array with a row for each gap, whose rows sum to 1. Its columns are `task.classes`, or else
+      `classes`, such as scikit-learn's `model.classes_`; a class that is left out gets 0;
+    - a data frame with a column for each class: pandas', polars' or Arrow's, a dict of columns, a
+      list of dicts or a structured array;
+    - one class for each gap, as a list, a Series or a data frame's only other column;
     - the path of a posterior table or of a prediction file.
 
-    Anything else, such as NaN or another shape, raises `InputError`.
+    Rows are matched by `line` and `gap`, in any letter case, if the columns or the index have them.
+    Otherwise they are in the order of the gaps.
+
+    Anything else, such as NaN or another shape, raises `InputError`. So does an index that shows a
+    shuffle, and an array without `classes` that predicts well only with its columns sorted.
     """
 
-    def __init__(self, task: TaskFile | Path, table: Table) -> None:
-        self._native = native_table(as_task(task), table)
+    def __init__(
+        self, task: TaskFile | Path, table: Table, *, classes: Iterable[str] | None = None
+    ) -> None:
+        self._native = native_table(as_task(task), table, classes)
 
     @classmethod
     def _of(cls, native: _native.Posteriors) -> Posteriors:
@@ -190,36 +206,15 @@ def as_task(task: TaskFile | Path) -> TaskFile:
     return task if isinstance(task, TaskFile) else read(task)
 
 
-def native_table(task: TaskFile, table: Table) -> _native.Posteriors:
-    import numpy as np
+def native_table(
+    task: TaskFile, table: Table, classes: Iterable[str] | None = None
+) -> _native.Posteriors:
+    if not isinstance(table, Posteriors | str | os.PathLike):
+        from pronomix._tables import from_memory
 
+        return from_memory(task._native, table, classes)
+    if classes is not None:
+        raise InputError("this table names its own columns; leave `classes` out")
     if isinstance(table, Posteriors):
         return table._native.on(task._native)
-    if isinstance(table, str | os.PathLike):
-        return _native.Posteriors.from_path(task._native, table)
-    if hasattr(table, "columns"):
-        return _native.Posteriors.from_csv(task._native, frame_csv(task, table))
-    try:
-        array = np.asarray(table)
-        if array.ndim == 1 and all(isinstance(label, str) for label in array):
-            return _native.Posteriors.from_labels(task._native, array.tolist())
-        values = array.astype(np.float64, casting="same_kind").tobytes()
-    except InputError:
-        raise
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"not an array of probabilities ({error}); give a row for each gap"
-        ) from None
-    return _native.Posteriors.from_bytes(task._native, values, array.shape)
-
-
-def frame_csv(task: TaskFile, table: object) -> str:
-    import pandas as pd
-
-    frame = pd.DataFrame(table)  # type: ignore[call-overload]
-    if "line" not in [*frame.columns, *frame.index.names]:
-        if len(frame) != len(task):
-            cause = f"{len(frame)} rows for the {len(task)} gaps of {task.path}"
-            raise InputError(f"the data frame has {cause}; give one for each")
-        frame = frame.set_axis(task._index())
-    return str(frame.to_csv(index="line" not in frame.columns, na_rep="NaN"))
+    return _native.Posteriors.from_path(task._native, table)

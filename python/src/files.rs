@@ -142,6 +142,11 @@ impl TaskFile {
         Some(self.gaps.gold().ok()?.iter().map(|&class| self.pair.class_name(class)).collect())
     }
 
+    /// Where each name, which may be any spelling of a class, stands among the classes.
+    fn class_positions(&self, names: Vec<String>) -> PyResult<Vec<usize>> {
+        names.iter().map(|name| Ok(self.pair.require_class(name).map_err(exception)?.0)).collect()
+    }
+
     fn sentences(&self, py: Python<'_>) -> PyResult<Vec<SentenceFields>> {
         let Corpus { pair, file, .. } = self.corpus.clone();
         Resources::default().run(py, move |context| {
@@ -191,25 +196,6 @@ impl Posteriors {
         let lines = Lines::new(Path::new("the data frame"), Box::new(Cursor::new(text)));
         let table = task::Posteriors::parse(lines, &task.pair, &task.gaps);
         Ok(Self { table: table.map_err(exception)?, task })
-    }
-
-    /// From one class for each gap.
-    #[staticmethod]
-    fn from_labels(task: TaskFile, labels: Vec<String>) -> PyResult<Self> {
-        let mut values = Vec::new();
-        for label in &labels {
-            let chosen = task.pair.require_class(label).map_err(exception)?;
-            values.extend(task.pair.classes().map(|class| f64::from(class == chosen)));
-        }
-        let gaps = task.gaps.ids().len();
-        if labels.len() != gaps {
-            let (count, file) = (labels.len(), task.file.path().display());
-            let message =
-                format!("{count} classes for the {gaps} gaps of {file}; give one for each");
-            return Err(InputError::new_err(message));
-        }
-        let shape = vec![gaps, task.pair.class_count()];
-        Self::from_bytes(task, bytemuck::cast_slice(&values), shape)
     }
 
     /// From a table, a prediction file or a trained system's folder.

@@ -58,7 +58,9 @@ def test_they_pickle_by_value(table: pronomix.Posteriors, sh: Shell) -> None:
     before = everything(table)
     Path("pickled").write_bytes(pickle.dumps(table))
     sh("rm t.en-fr.* pair.toml")
-    sh("""python -c 'import pickle; pickle.dump(pickle.load(open("pickled", "rb")), open("again", "wb"))'""")
+    sh(
+        """python -c 'import pickle; pickle.dump(pickle.load(open("pickled", "rb")), open("again", "wb"))'"""
+    )
     assert everything(pickle.loads(Path("again").read_bytes())) == before
     assert everything(copy.deepcopy(table)) == before
     assert pickle.loads(pickle.dumps(table.task)).sentences() == table.task.sentences()

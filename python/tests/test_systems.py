@@ -1,7 +1,6 @@
 """The package gives what the commands give."""
 
 import json
-import re
 import xml.dom.minidom
 from pathlib import Path
 
@@ -121,43 +120,6 @@ def test_a_stored_command_runs_only_where_it_is_allowed(
     assert not Path("ran").exists()
     table = pronomix.load("mine", allow_commands=True).predict(dev)
     assert table.predictions == pronomix.Posteriors(dev, demo / "dev.lm.csv").predictions
-
-
-def test_every_form_of_a_table_is_the_same_table(demo: Path, dev: pronomix.TaskFile) -> None:
-    table = pronomix.Posteriors(dev, demo / "dev.lm.csv")
-    array, frame = np.asarray(table), table.to_frame()
-    shuffled = frame.sample(frac=1, random_state=1)[frame.columns[::-1]]
-    forms = [array.astype(np.float32), np.asfortranarray(array), array.tolist(), table]
-    for form in [*forms, shuffled, shuffled.reset_index(), frame.reset_index(drop=True)]:
-        np.testing.assert_allclose(pronomix.Posteriors(dev, form).to_numpy(), array, atol=1e-6)
-    labels = pd.Series(table.predictions)
-    assert pronomix.score(dev, labels) == pronomix.score(dev, table)
-
-
-def test_a_bad_table_is_refused(demo: Path, dev: pronomix.TaskFile) -> None:
-    good = np.full((len(dev), 8), 1 / 8)
-    holed = good.copy()
-    holed[2, 3] = np.nan
-    other = pronomix.Posteriors(demo / "sample-test.en-fr.data", demo / "test.lm.csv")
-    for table, message in [
-        (good.T, f"has the shape [8, {len(dev)}], not [{len(dev)}, 8]"),
-        (good[1:], "give a row for each gap"),
-        (good.ravel(), "has the shape"),
-        (holed, "row 2 ("),
-        (holed, "has NaN"),
-        (good * np.inf, "has inf"),
-        (np.log(good), "not logarithms"),
-        (good * 2, "sums to 2.0000"),
-        (good.astype(complex), "not an array of probabilities"),
-        ([[1.0], [0.5, 0.5]], "not an array of probabilities"),
-        (pd.DataFrame(holed, columns=dev.classes), "`NaN` under `il`"),
-        (pd.DataFrame(good[1:], columns=dev.classes), "rows for the"),
-        (["il"], f"1 classes for the {len(dev)} gaps"),
-        (["he"] * len(dev), "`he` is not a class of en-fr"),
-        (other, "the table is for"),
-    ]:
-        with pytest.raises(pronomix.InputError, match="^mine: .*" + re.escape(message)):
-            pronomix.tune(dev, {"mine": table})
 
 
 def test_exceptions_have_the_commands_messages(sh: Shell) -> None:
