@@ -16,6 +16,7 @@ use pronomix_lm::arpa::ReadOptions;
 use pronomix_lm::estimate::Corpus;
 use pronomix_lm::{LanguageModel, MappedModel, Trie, arpa};
 use pronomix_task::output::{self, Output};
+pub use source::LoadMethod;
 use source::Source;
 pub(crate) use source::is_kenlm;
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
@@ -56,25 +57,36 @@ impl Format {
     }
 }
 
-/// Loads a model of any format, plain or compressed.
+/// Loads a model of any format, plain or compressed. A binary is mapped.
 pub fn load(path: &Path, progress: &Progress) -> Result<Box<dyn LanguageModel>> {
-    Ok(match Source::open(path, ReadOptions::default(), progress)? {
-        Source::Mapped(model) => Box::new(model),
-        Source::Arpa(trie) => Box::new(MappedModel::from_trie(&trie)?),
+    load_by(LoadMethod::default(), path, progress).map(|(model, _)| model)
+}
+
+/// Loads a model by some method, and tells whether it was an ARPA file.
+pub(crate) fn load_by(
+    method: LoadMethod,
+    path: &Path,
+    progress: &Progress,
+) -> Result<(Box<dyn LanguageModel>, bool)> {
+    Ok(match Source::open(path, method, ReadOptions::default(), progress)? {
+        Source::Mapped(model) => (Box::new(model), false),
+        Source::Arpa(trie) => (Box::new(MappedModel::from_trie(&trie)?), true),
         #[cfg(feature = "kenlm")]
-        Source::KenLm(file) => Box::new(KenLm::open((*file).as_ref(), path, None)?),
+        Source::KenLm(file, method) => {
+            (Box::new(KenLm::open((*file).as_ref(), path, method, None)?), false)
+        }
     })
 }
 
 /// Reads all the n-grams of a model of any format, for [`save`].
 pub fn read(path: &Path, options: ReadOptions, progress: &Progress) -> Result<Trie> {
-    Ok(match Source::open(path, options, progress)? {
+    Ok(match Source::open(path, LoadMethod::default(), options, progress)? {
         Source::Mapped(model) => model.to_trie()?,
         Source::Arpa(trie) => trie,
         #[cfg(feature = "kenlm")]
-        Source::KenLm(file) => {
+        Source::KenLm(file, method) => {
             let mut vocabulary = pronomix_lm::Vocabulary::default();
-            let model = KenLm::open((*file).as_ref(), path, Some(&mut vocabulary))?;
+            let model = KenLm::open((*file).as_ref(), path, method, Some(&mut vocabulary))?;
             let name = path.display().to_string();
             match model.list(&vocabulary, path)? {
                 Some(orders) => Trie::from_ngrams(vocabulary, orders, &name)?,
@@ -92,12 +104,12 @@ pub fn read(path: &Path, options: ReadOptions, progress: &Progress) -> Result<Tr
 
 /// Copies a model to `to` in a form that loads quickly: a KenLM binary as it is, others as ours.
 pub(crate) fn import(from: &Path, to: &Path, progress: &Progress) -> Result<()> {
-    match Source::open(from, ReadOptions::default(), progress)? {
+    match Source::open(from, LoadMethod::default(), ReadOptions::default(), progress)? {
         Source::Mapped(model) => Ok(output::write(to, model.as_bytes())?),
         Source::Arpa(trie) => save(&trie, to, Format::Pronomix),
         #[cfg(feature = "kenlm")]
-        Source::KenLm(file) => {
-            KenLm::open((*file).as_ref(), from, None)?;
+        Source::KenLm(file, method) => {
+            KenLm::open((*file).as_ref(), from, method, None)?;
             std::fs::copy(&*file, to).map_err(pronomix_task::Error::writing(to))?;
             Ok(())
         }

@@ -7,7 +7,7 @@ mod query;
 mod write;
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Seek, Write};
 use std::ops::Range;
 
 use memmap2::{Mmap, MmapMut};
@@ -49,6 +49,14 @@ impl MappedModel {
     /// Copies a model from the bytes of a file that cannot be mapped, such as a gzipped one.
     pub fn from_bytes(bytes: &[u8], name: &str) -> Result<Self> {
         Self::in_memory(bytes.len(), name, |mut copy| copy.write_all(bytes).map_err(Error::Write))
+    }
+
+    /// Copies a model's file into memory, so that the file may then be overwritten.
+    pub fn read(mut file: &File, name: &str) -> Result<Self> {
+        let size =
+            file.rewind().and_then(|()| file.metadata()).map_err(Error::reading(name))?.len();
+        let fill = |bytes: &mut [u8]| file.read_exact(bytes).map_err(Error::reading(name));
+        Self::in_memory(size as usize, name, fill)
     }
 
     fn in_memory(

@@ -11,3 +11,7 @@ class InputError(Error, ValueError):
 
 class FileError(Error, OSError):
     """A file cannot be read or written."""
+
+
+class ModelError(FileError, InputError):
+    """An n-gram model cannot be loaded. It is an `OSError` whatever the cause, as in `kenlm`."""

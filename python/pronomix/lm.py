@@ -1,21 +1,40 @@
 """N-gram language models. `import pronomix.lm as kenlm` replaces the package `kenlm`."""
 
 import enum
+import operator
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pronomix import _native
 from pronomix._arguments import Path
+from pronomix._errors import ModelError
 from pronomix._native import FullScoreReturn, Model, State
 
-__all__ = ["Config", "FullScoreReturn", "LanguageModel", "LoadMethod", "Model", "State", "estimate"]
+__all__ = [
+    "ARPALoadComplain",
+    "Config",
+    "FullScoreReturn",
+    "LanguageModel",
+    "LoadMethod",
+    "Model",
+    "ModelError",
+    "State",
+    "estimate",
+]
 
-LanguageModel = Model
+
+class LanguageModel(Model):
+    """`kenlm`'s older name for `Model`."""
 
 
 class LoadMethod(enum.IntEnum):
-    """KenLM's ways to load a model. They change no score, and here they change nothing."""
+    """How a binary model gets into memory. It changes no score.
+
+    `LAZY` maps the file, so that processes share it, and it must not be overwritten meanwhile. All
+    the others copy it.
+    """
 
     LAZY = 0
     POPULATE_OR_LAZY = 1
@@ -24,12 +43,32 @@ class LoadMethod(enum.IntEnum):
     PARALLEL_READ = 4
 
 
+class ARPALoadComplain(enum.IntEnum):
+    """Whether loading an ARPA file suggests a binary. As in `kenlm`, only `ALL` does."""
+
+    ALL = 0
+    EXPENSIVE = 1
+    NONE = 2
+
+
 @dataclass
 class Config:
-    """What `kenlm.Model` takes beside the path. `Model` ignores it."""
+    """How `Model` loads its file. `show_progress` reports the reading of an ARPA file."""
 
-    load_method: LoadMethod = LoadMethod.POPULATE_OR_READ
+    load_method: int = LoadMethod.POPULATE_OR_READ
     show_progress: bool = True
+    arpa_complain: int = ARPALoadComplain.ALL
+
+    def __setattr__(self, name: str, value: Any) -> None:  # noqa: ANN401
+        if name == "load_method":
+            value = LoadMethod(operator.index(value))
+        elif name == "arpa_complain":
+            value = ARPALoadComplain(operator.index(value))
+        elif name == "show_progress":
+            value = bool(value)
+        elif type(self) is Config:
+            raise AttributeError(f"Config has no setting `{name}`")
+        super().__setattr__(name, value)
 
 
 def estimate(
@@ -61,8 +100,10 @@ def estimate(
     bytes; what does not fit in it is written to `temp_dir`.
     """
     texts, sentences = ([text], ()) if isinstance(text, str | os.PathLike) else ([], text)
+    name = getattr(sentences, "name", None)
     options = {
         "texts": texts,
+        "open_text": name if isinstance(name, str | os.PathLike) else None,
         "out": out,
         "order": order,
         "prune": list(prune),

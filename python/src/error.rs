@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 
 pyo3::import_exception!(pronomix._errors, FileError);
 pyo3::import_exception!(pronomix._errors, InputError);
+pyo3::import_exception!(pronomix._errors, ModelError);
 
 pub fn exception(error: impl Into<anyhow::Error>) -> PyErr {
     let error = error.into();

@@ -21,6 +21,7 @@ pub fn estimate(
     let out: Option<PathBuf> = options.get_item("out")?.extract()?;
     let job = Estimate {
         texts: options.get_item("texts")?.extract()?,
+        open_text: options.get_item("open_text")?.extract()?,
         out: out.clone().zip(out.as_deref().map(Format::from_name)),
         arpa: None,
         order: options.get_item("order")?.extract()?,
@@ -41,6 +42,6 @@ pub fn estimate(
     }
     resources.run(py, move |context| {
         let model = MappedModel::from_trie(&job.finish(corpus, context.progress)?)?;
-        Ok(Model::of(Box::new(model), out.map(std::path::absolute).transpose()?))
+        Ok(Model::estimated(Box::new(model), out.map(std::path::absolute).transpose()?))
     })
 }

@@ -1,15 +1,16 @@
 //! `pronomix.lm.Model`, with the methods of `kenlm.Model`.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use pronomix::jobs;
-use pronomix::lm::{self, Batch, LanguageModel, Score, WordId};
-use pyo3::exceptions::PyTypeError;
+use pronomix::lm::{LanguageModel, Score, WordId};
+use pyo3::exceptions::{PyRuntimeError, PyTypeError};
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyIterator, PyList, PyString, PyType};
+use pyo3::types::{PyBytes, PyDict, PyIterator, PyList, PyString, PyTuple, PyType};
 
-use crate::job::Resources;
-use crate::state::State;
+use crate::loaded::{Config, Loaded, split, total};
+use crate::state::{FullScoreReturn, State};
 
 /// The number of sentences that are scored between two checks for Ctrl-C.
 const CHUNK_SENTENCES: usize = 8192;
@@ -25,67 +26,48 @@ pub fn bytes_of<'a>(text: &'a Bound<'_, PyAny>) -> PyResult<&'a [u8]> {
     }
 }
 
-/// A word's score, as `BaseFullScore` gives it.
-#[pyclass(frozen, get_all, module = "pronomix.lm")]
-pub struct FullScoreReturn {
-    /// log10 of its probability.
-    log_prob: f32,
-    /// The order of the longest n-gram that matched.
-    ngram_length: u32,
-    /// Whether the model lacks the word.
-    oov: bool,
-}
-
-#[pymethods]
-impl FullScoreReturn {
-    fn __repr__(&self) -> String {
-        let oov = if self.oov { "True" } else { "False" };
-        format!("FullScoreReturn({}, {}, {oov})", f64::from(self.log_prob), self.ngram_length)
-    }
-}
+/// The model of one call of `__init__`, and those of any later calls. Other threads may still be
+/// scoring with an earlier one, which therefore stays; in return, a query takes no lock.
+#[derive(Default)]
+struct Slot(OnceLock<(Loaded, Box<Slot>)>);
 
 /// An n-gram model from a file: ARPA, a KenLM binary or pronomix's own. It stands in for
-/// `kenlm.Model`, whose `config` it takes and ignores. Scores are log10.
+/// `kenlm.Model`. Scores are log10.
 #[pyclass(frozen, subclass, module = "pronomix.lm")]
+#[derive(Default)]
 pub struct Model {
-    model: Box<dyn LanguageModel>,
-    path: Option<PathBuf>,
-    after_begin: lm::State,
-    begin: WordId,
-    end: WordId,
+    first: Slot,
+    path: Mutex<Option<Vec<u8>>>,
 }
 
 impl Model {
-    pub fn of(model: Box<dyn LanguageModel>, path: Option<PathBuf>) -> Self {
-        let (begin, end) = (model.begin(), model.end());
-        Self { after_begin: model.score(&lm::State::default(), begin).1, begin, end, model, path }
+    /// A new model, which has been written to `path` if there is one.
+    pub fn estimated(model: Box<dyn LanguageModel>, path: Option<PathBuf>) -> Self {
+        let first = Slot((Loaded::new(model, Config::DEFAULT), Box::default()).into());
+        Self { first, path: path.map(|path| path.into_os_string().into_encoded_bytes()).into() }
     }
 
-    /// Splits as `bytes.split` does.
-    fn words(&self, sentence: &[u8], eos: bool) -> impl Iterator<Item = WordId> {
-        let words = sentence.split(|byte| matches!(byte, b' ' | b'\t'..=b'\r'));
-        let known = words.filter(|word| !word.is_empty()).map(|word| self.model.word(word));
-        known.chain(eos.then_some(self.end))
-    }
-
-    fn scores(&self, text: &[u8], bos: bool, eos: bool) -> impl Iterator<Item = (WordId, Score)> {
-        let start = if bos { self.after_begin } else { lm::State::default() };
-        self.words(text, eos).scan(start, |state, word| {
-            let score;
-            (score, *state) = self.model.score(state, word);
-            Some((word, score))
-        })
-    }
-
-    fn totals(&self, sentences: &[&[u8]], bos: bool, eos: bool) -> Vec<f32> {
-        let (mut batch, mut spans) = (Batch::default(), Vec::with_capacity(sentences.len()));
-        for sentence in sentences {
-            let start = batch.words().len() + usize::from(bos);
-            batch.push(bos.then_some(self.begin).into_iter().chain(self.words(sentence, eos)));
-            spans.push(start..batch.words().len());
+    fn load(&self, path: &Bound<'_, PyAny>, config: Config) -> PyResult<()> {
+        let os = path.py().import("os")?;
+        let path = os.getattr("path")?.call_method1("abspath", (path,))?;
+        let loaded =
+            Loaded::open(os.py(), os.call_method1("fsdecode", (&path,))?.extract()?, config)?;
+        *self.own_path() = Some(os.call_method1("fsencode", (path,))?.extract()?);
+        let (mut slot, mut entry) = (&self.first, (loaded, Box::default()));
+        while let Err(refused) = slot.0.set(entry) {
+            (slot, entry) = (&slot.0.wait().1, refused);
         }
-        let scores = self.model.score_batch(&batch);
-        spans.into_iter().map(|span| total(scores[span].iter().copied())).collect()
+        Ok(())
+    }
+
+    fn loaded(&self) -> PyResult<&Loaded> {
+        let all = std::iter::successors(self.first.0.get(), |(_, next)| next.0.get());
+        let unloaded = || PyRuntimeError::new_err("no model is loaded; call Model.__init__ first");
+        all.last().map(|(loaded, _)| loaded).ok_or_else(unloaded)
+    }
+
+    fn own_path(&self) -> MutexGuard<'_, Option<Vec<u8>>> {
+        self.path.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn step(
@@ -94,61 +76,75 @@ impl Model {
         word: &Bound<'_, PyAny>,
         after: &Bound<'_, State>,
     ) -> PyResult<(WordId, Score)> {
-        let word = self.model.word(bytes_of(word)?);
-        let (score, next) = self.model.score(&before.try_borrow()?.0, word);
+        let model = &self.loaded()?.model;
+        let word = model.word(bytes_of(word)?);
+        let (score, next) = model.score(&before.try_borrow()?.0, word);
         after.try_borrow_mut()?.0 = next;
         Ok((word, score))
     }
 }
 
-/// Summed in `f32`, for the same last digits as KenLM.
-fn total(scores: impl Iterator<Item = Score>) -> f32 {
-    scores.fold(0.0, |sum, score| sum + score.log10)
-}
-
 #[pymethods]
 impl Model {
+    /// Leaves the arguments to `__init__`, to which a subclass may give others.
     #[new]
+    #[pyo3(signature = (*_args, **_kwargs), text_signature = "(path, config=None)")]
+    fn new(_args: &Bound<'_, PyTuple>, _kwargs: Option<&Bound<'_, PyDict>>) -> Self {
+        Self::default()
+    }
+
     #[pyo3(signature = (path, config = None))]
-    fn new(path: &Bound<'_, PyAny>, config: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
-        _ = config;
-        let py = path.py();
-        let path: PathBuf = py.import("os")?.call_method1("fsdecode", (path,))?.extract()?;
-        Resources::default().run(py, move |context| {
-            Ok(Self::of(jobs::lm::load(&path, context.progress)?, Some(std::path::absolute(path)?)))
-        })
+    fn __init__(&self, path: &Bound<'_, PyAny>, config: Option<&Bound<'_, PyAny>>) -> PyResult<()> {
+        let config = config.map_or(Ok(Config::DEFAULT), Config::of);
+        self.load(path, config.map_err(|_| PyTypeError::new_err("`config` takes a Config"))?)
     }
 
     /// The length of the longest n-grams.
     #[getter]
-    fn order(&self) -> usize {
-        self.model.order()
+    fn order(&self) -> PyResult<usize> {
+        Ok(self.loaded()?.model.order())
     }
 
     /// The model's file, in bytes as in `kenlm`; `None` if it is only in memory.
     #[getter]
-    fn path(&self) -> Option<&[u8]> {
-        self.path.as_ref().map(|path| path.as_os_str().as_encoded_bytes())
+    fn path(&self) -> Option<Vec<u8>> {
+        self.own_path().clone()
+    }
+
+    #[setter]
+    fn set_path(&self, path: Option<&[u8]>) {
+        *self.own_path() = path.map(Vec::from);
     }
 
     /// The score of some words between spaces: after `<s>` if `bos`, and with `</s>` if `eos`.
     #[pyo3(signature = (sentence, bos = true, eos = true))]
-    fn score(&self, sentence: &Bound<'_, PyAny>, bos: bool, eos: bool) -> PyResult<f32> {
-        Ok(total(self.scores(bytes_of(sentence)?, bos, eos).map(|(_, score)| score)))
+    fn score(
+        &self,
+        sentence: &Bound<'_, PyAny>,
+        #[pyo3(from_py_with = Bound::is_truthy)] bos: bool,
+        #[pyo3(from_py_with = Bound::is_truthy)] eos: bool,
+    ) -> PyResult<f32> {
+        Ok(total(self.loaded()?.scores(bytes_of(sentence)?, bos, eos).map(|(_, score)| score)))
     }
 
     /// The `score` of each sentence. It is faster than a loop, and other threads run meanwhile.
     #[pyo3(signature = (sentences, bos = true, eos = true))]
-    fn score_many(&self, sentences: &Bound<'_, PyAny>, bos: bool, eos: bool) -> PyResult<Vec<f32>> {
+    fn score_many(
+        &self,
+        sentences: &Bound<'_, PyAny>,
+        #[pyo3(from_py_with = Bound::is_truthy)] bos: bool,
+        #[pyo3(from_py_with = Bound::is_truthy)] eos: bool,
+    ) -> PyResult<Vec<f32>> {
         if bytes_of(sentences).is_ok() {
             return Err(PyTypeError::new_err("expected several sentences; `score` takes one"));
         }
-        let (py, mut all, mut totals) = (sentences.py(), sentences.try_iter()?, Vec::new());
+        let (py, loaded) = (sentences.py(), self.loaded()?);
+        let (mut all, mut totals) = (sentences.try_iter()?, Vec::new());
         loop {
             let chunk = all.by_ref().take(CHUNK_SENTENCES).collect::<PyResult<Vec<_>>>()?;
             let texts = chunk.iter().map(bytes_of).collect::<PyResult<Vec<_>>>()?;
             let batches = texts.chunks(BATCH_SENTENCES);
-            py.detach(|| totals.extend(batches.flat_map(|batch| self.totals(batch, bos, eos))));
+            py.detach(|| totals.extend(batches.flat_map(|batch| loaded.totals(batch, bos, eos))));
             py.check_signals()?;
             if chunk.len() < CHUNK_SENTENCES {
                 return Ok(totals);
@@ -161,25 +157,26 @@ impl Model {
     fn full_scores<'py>(
         &self,
         sentence: &Bound<'py, PyAny>,
-        bos: bool,
-        eos: bool,
+        #[pyo3(from_py_with = Bound::is_truthy)] bos: bool,
+        #[pyo3(from_py_with = Bound::is_truthy)] eos: bool,
     ) -> PyResult<Bound<'py, PyIterator>> {
-        let scores = self.scores(bytes_of(sentence)?, bos, eos);
+        let scores = self.loaded()?.scores(bytes_of(sentence)?, bos, eos);
         let rows = scores.map(|(word, score)| (score.log10, score.order, word == WordId::UNKNOWN));
         PyList::new(sentence.py(), rows.collect::<Vec<_>>())?.try_iter()
     }
 
-    /// The perplexity of a whole sentence, with `</s>` counted as a word.
-    fn perplexity(&self, sentence: &Bound<'_, PyAny>) -> PyResult<f64> {
-        let (scores, mut words) = (self.scores(bytes_of(sentence)?, true, true), 0);
-        let log10 = total(scores.inspect(|_| words += 1).map(|(_, score)| score));
-        Ok(10f64.powf(-f64::from(log10) / f64::from(words)))
+    /// The perplexity of a whole sentence, with `</s>` counted as a word. It calls `score`, which
+    /// a subclass may override.
+    fn perplexity(this: &Bound<'_, Self>, sentence: &Bound<'_, PyAny>) -> PyResult<f64> {
+        let words = split(bytes_of(sentence)?).count() + 1;
+        let log10: f64 = this.call_method1(intern!(this.py(), "score"), (sentence,))?.extract()?;
+        Ok(10f64.powf(-log10 / words as f64))
     }
 
     /// Sets `state` to the start of a sentence.
     #[pyo3(name = "BeginSentenceWrite")]
-    fn begin_sentence_write(&self, mut state: PyRefMut<'_, State>) {
-        state.0 = self.after_begin;
+    fn begin_sentence_write(&self, mut state: PyRefMut<'_, State>) -> PyResult<()> {
+        self.loaded().map(|loaded| state.0 = loaded.after_begin)
     }
 
     /// Sets `state` to no history at all.
@@ -208,24 +205,44 @@ impl Model {
         out_state: &Bound<'_, State>,
     ) -> PyResult<FullScoreReturn> {
         let (word, Score { log10, order }) = self.step(in_state, word, out_state)?;
-        Ok(FullScoreReturn { log_prob: log10, ngram_length: order, oov: word == WordId::UNKNOWN })
+        Ok(FullScoreReturn {
+            log_prob: log10,
+            ngram_length: order.cast_signed(),
+            oov: word == WordId::UNKNOWN,
+        })
     }
 
     fn __contains__(&self, word: &Bound<'_, PyAny>) -> PyResult<bool> {
-        Ok(self.model.word(bytes_of(word)?) != WordId::UNKNOWN)
+        Ok(self.loaded()?.model.word(bytes_of(word)?) != WordId::UNKNOWN)
     }
 
-    fn __repr__(&self) -> String {
-        match self.path.as_ref().and_then(|path| path.file_name()) {
-            Some(name) => format!("<Model from {}>", name.display()),
-            None => "<Model in memory>".to_owned(),
-        }
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        let Some(path) = self.path() else { return Ok("<Model in memory>".to_owned()) };
+        let name = py.import("os.path")?.call_method1("basename", (path,))?;
+        Ok(format!("<Model from {}>", name.repr()?))
     }
 
-    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyType>, (PathBuf,))> {
-        let path = this.get().path.clone().ok_or_else(|| {
+    /// A copy loads the file again. It keeps the class and the attributes of a subclass.
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {
+        let path = this.get().path().ok_or_else(|| {
             PyTypeError::new_err("a model is pickled by its file; give `estimate` an `out`")
         })?;
-        Ok((this.get_type(), (path,)))
+        let attributes = match this.getattr_opt("__getstate__")? {
+            Some(get_state) => Some(get_state.call0()?),
+            None => this.getattr_opt("__dict__")?,
+        };
+        let arguments = (path, this.get().loaded()?.config);
+        (this.get_type().getattr("_unpickle")?, arguments, attributes).into_pyobject(this.py())
+    }
+
+    #[classmethod]
+    fn _unpickle<'py>(
+        class: &Bound<'py, PyType>,
+        path: &Bound<'py, PyAny>,
+        config: Config,
+    ) -> PyResult<Bound<'py, Self>> {
+        let base = class.py().get_type::<Self>();
+        let model = base.call_method1("__new__", (class,))?.cast_into::<Self>()?;
+        model.get().load(path, config).map(|()| model)
     }
 }

@@ -8,6 +8,7 @@ mod estimate;
 mod files;
 mod job;
 mod language_model;
+mod loaded;
 mod mixing;
 mod state;
 mod systems;
@@ -20,9 +21,9 @@ mod _native {
         comparing::{Results, compare, score},
         estimate::estimate,
         files::{Posteriors, TaskFile},
-        language_model::{FullScoreReturn, Model},
+        language_model::Model,
         mixing::{Weights, tune},
-        state::State,
+        state::{FullScoreReturn, State},
         systems::{System, prune, run, train},
     };
 

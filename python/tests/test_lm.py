@@ -138,7 +138,9 @@ def test_the_command_and_python_give_the_same_model(
     for flag, has_marks in [("", True), ("-n", False)]:
         printed = sh(f"pronomix lm query command.bin queries -v sentence {flag}").stdout
         totals = [float(line.split()[1]) for line in printed.splitlines()]
-        assert model.score_many(QUERIES[:50], has_marks, has_marks) == pytest.approx(totals, abs=1e-4)
+        assert model.score_many(QUERIES[:50], has_marks, has_marks) == pytest.approx(
+            totals, abs=1e-4
+        )
 
 
 @pytest.mark.parametrize(
@@ -162,6 +164,12 @@ def test_the_command_and_python_refuse_the_same_settings(
     assert sh(f"pronomix lm estimate text {flags}", status=2).stderr == f"error: {raised.value}\n"
 
 
+def test_an_open_text_is_not_overwritten(sh: Shell) -> None:
+    Path("text").write_text("a b\n")
+    with open("text") as lines, pytest.raises(pronomix.InputError, match="overwrite an input"):
+        lm.estimate(lines, out="text")
+
+
 def test_bad_input_is_refused(sh: Shell) -> None:
     with pytest.raises(pronomix.InputError, match="the sentences:2: `<s>` is a symbol"):
         lm.estimate(["a", "<s> a"])
@@ -171,7 +179,7 @@ def test_bad_input_is_refused(sh: Shell) -> None:
         lm.estimate(["a"], 11)
     with pytest.raises(ZeroDivisionError):
         lm.estimate(str(1 / number) for number in [1, 0])
-    with pytest.raises(OSError, match="cannot read absent.arpa"):
+    with pytest.raises(OSError, match="cannot read .*absent.arpa"):
         lm.Model("absent.arpa")
     with pytest.raises(TypeError, match="`score` takes one"):
         lm.estimate(["a"], quiet=True).score_many("a b")

@@ -121,6 +121,7 @@ impl Estimate {
         }
         let job = jobs::lm::Estimate {
             texts,
+            open_text: None,
             arpa: self.arpa.or(self.out.is_none().then(|| "-".into())),
             out: self.out.zip(Some(Format::Pronomix)),
             order: self.order,

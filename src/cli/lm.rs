@@ -8,7 +8,7 @@ use pronomix_lm::query::{Detail, Options};
 
 use super::build_binary::BuildBinary;
 use super::estimate::Estimate;
-use crate::ngram::Format;
+use crate::ngram::{Format, LoadMethod};
 use crate::{Progress, jobs};
 
 #[derive(Subcommand)]
@@ -88,9 +88,9 @@ pub struct Query {
     /// Answer each line at once; pronomix always does
     #[arg(short = 'b')]
     _unbuffered: bool,
-    /// How KenLM would load the model; changes nothing
+    /// How to load a binary: lazy and populate map the file, the others copy it [default: populate]
     #[arg(short = 'l', value_name = "METHOD", value_parser = ["lazy", "populate", "read", "parallel"])]
-    _load: Option<String>,
+    load: Option<String>,
 }
 
 impl Query {
@@ -103,7 +103,12 @@ impl Query {
             (false, false) => Detail::Summary,
         };
         let options = Options { detail, sentence_marks: !self.no_sentence_marks };
-        let summary = jobs::lm::query(&self.model, &self.text, options, progress)?;
+        let method = match self.load.as_deref() {
+            Some("lazy") => LoadMethod::Lazy,
+            Some("read" | "parallel") => LoadMethod::Read,
+            _ => LoadMethod::default(),
+        };
+        let summary = jobs::lm::query(&self.model, method, &self.text, options, progress)?;
         if summary.tokens > 0 && shows(Level::Summary) {
             super::common::print(summary)?;
         }

@@ -16,20 +16,30 @@ use pronomix_lm::query::{Options, Summary, score_text};
 use pronomix_task::input;
 use pronomix_task::output::Output;
 
-use crate::ngram::{self, Format};
+use crate::ngram::{self, Format, LoadMethod};
 use crate::store::{Files, ngram_file};
 use crate::{Error, Progress, Result};
 
-/// Loads a model for queries.
-pub fn load(model: &Path, progress: Progress) -> Result<Box<dyn LanguageModel>> {
-    ngram::load(&ngram_file(model)?, &progress)
+/// Loads a model for queries, and tells whether it was an ARPA file.
+pub fn load(
+    model: &Path,
+    method: LoadMethod,
+    progress: Progress,
+) -> Result<(Box<dyn LanguageModel>, bool)> {
+    ngram::load_by(method, &ngram_file(model)?, &progress)
 }
 
 /// Scores a text, and writes each sentence's scores to standard output.
-pub fn query(model: &Path, text: &Path, options: Options, progress: Progress) -> Result<Summary> {
+pub fn query(
+    model: &Path,
+    method: LoadMethod,
+    text: &Path,
+    options: Options,
+    progress: Progress,
+) -> Result<Summary> {
     let (out, name) = (Path::new("-"), text.display().to_string());
     Files::default().read_models([model]).read([text]).write("the scores", [out]).check()?;
-    let (model, mut file) = (load(model, progress)?, Output::create(out)?);
+    let ((model, _), mut file) = (load(model, method, progress)?, Output::create(out)?);
     let summary = score_text(&*model, input::open(text)?, &name, options, &mut file)
         .map_err(Error::writing(out))?;
     file.finish()?;

@@ -8,16 +8,28 @@ use pronomix_lm::arpa::ReadOptions;
 use pronomix_lm::{MappedModel, Trie, arpa};
 use pronomix_task::{Error, input};
 
-use crate::{Progress, Result};
+use crate::{Progress, Result, memory};
 
 const KENLM_MAGIC: &[u8] = b"mmap lm http://k";
+
+/// How a binary gets into memory. The numbers are those of KenLM's `util::LoadMethod`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LoadMethod {
+    /// Mapped, and a KenLM binary's pages are read only as they are needed.
+    Lazy = 0,
+    /// Mapped, and read at once. Processes share the pages.
+    #[default]
+    Populate = 2,
+    /// Copied, so that the file may be overwritten while the model is in use.
+    Read = 3,
+}
 
 pub(super) enum Source {
     Mapped(MappedModel),
     Arpa(Trie),
     /// KenLM reads only plain files, so any other is unpacked to a temporary one.
     #[cfg(feature = "kenlm")]
-    KenLm(Box<dyn AsRef<Path>>),
+    KenLm(Box<dyn AsRef<Path>>, LoadMethod),
 }
 
 fn first_bytes(reader: &mut impl Read) -> io::Result<Vec<u8>> {
@@ -42,15 +54,30 @@ pub(super) fn without_kenlm(path: &Path) -> crate::Error {
 }
 
 impl Source {
-    pub fn open(path: &Path, mut options: ReadOptions, progress: &Progress) -> Result<Self> {
+    pub fn open(
+        path: &Path,
+        mut method: LoadMethod,
+        mut options: ReadOptions,
+        progress: &Progress,
+    ) -> Result<Self> {
         let name = path.display().to_string();
-        // A binary that lies on disk as it is gets mapped. Any other is unpacked first.
+        // A binary that lies on disk as it is can be mapped. Any other is unpacked first.
         if path.is_file() && !input::is_standard_stream(path) {
             let mut file = File::open(path).map_err(Error::reading(path))?;
-            match &first_bytes(&mut file).map_err(Error::reading(path))?[..] {
+            let magic = first_bytes(&mut file).map_err(Error::reading(path))?;
+            let size = file.metadata().map_err(Error::reading(path))?.len();
+            let is_binary = [MappedModel::MAGIC, KENLM_MAGIC].contains(&&magic[..]);
+            if is_binary && method == LoadMethod::Read && size > memory::available() as u64 {
+                progress.warn(format!("{name} does not fit in memory, so it is mapped; do not overwrite it while it is in use"));
+                method = LoadMethod::Lazy;
+            }
+            match &magic[..] {
+                MappedModel::MAGIC if method == LoadMethod::Read => {
+                    return Ok(Self::Mapped(MappedModel::read(&file, &name)?));
+                }
                 MappedModel::MAGIC => return Ok(Self::Mapped(MappedModel::map(&file, &name)?)),
                 #[cfg(feature = "kenlm")]
-                KENLM_MAGIC => return Ok(Self::KenLm(Box::new(path.to_owned()))),
+                KENLM_MAGIC => return Ok(Self::KenLm(Box::new(path.to_owned()), method)),
                 _ => {}
             }
         }
@@ -69,13 +96,16 @@ impl Source {
                     tempfile::NamedTempFile::with_prefix(pronomix_task::output::UNFINISHED_PREFIX);
                 let copied =
                     file.and_then(|mut file| io::copy(&mut reader, &mut file).map(|_| file));
-                Ok(Self::KenLm(Box::new(copied.map_err(Error::reading(path))?)))
+                Ok(Self::KenLm(
+                    Box::new(copied.map_err(Error::reading(path))?),
+                    LoadMethod::Populate,
+                ))
             }
             #[cfg(not(feature = "kenlm"))]
             KENLM_MAGIC => Err(without_kenlm(path)),
             _ => {
                 let spinner = progress.spinner(&format!("reading {name}"));
-                options.memory = crate::memory::available();
+                options.memory = memory::available();
                 let (trie, warnings) = arpa::read(reader, &name, options)?;
                 drop(spinner);
                 warnings.iter().for_each(|warning| progress.warn(warning));

@@ -18,6 +18,8 @@ use crate::{Progress, Result, memory};
 pub struct Estimate {
     /// Files with one sentence a line.
     pub texts: Vec<PathBuf>,
+    /// The file of the sentences that the caller adds, which must not be overwritten either.
+    pub open_text: Option<PathBuf>,
     /// The model's file, and its format.
     pub out: Option<(PathBuf, Format)>,
     pub arpa: Option<PathBuf>,
@@ -61,6 +63,7 @@ impl Estimate {
         let (mut files, out) = (Files::default(), self.out.as_ref().map(|(path, _)| path));
         files
             .read(&self.texts)
+            .read(&self.open_text)
             .read(words)
             .write("--out", out)
             .write("--arpa", &self.arpa)

@@ -9,6 +9,7 @@ use pronomix_lm::{
 };
 
 use super::ffi::{self, c_path, collect, reason};
+use crate::ngram::source::LoadMethod;
 use crate::{Error, Result};
 
 /// A KenLM binary of any type: probing or trie, quantised or not.
@@ -65,8 +66,13 @@ impl KenLm {
         }
     }
 
-    /// Maps the binary at `path`, which errors call `name`, and adds its words to `vocabulary`.
-    pub fn open(path: &Path, name: &Path, vocabulary: Option<&mut Vocabulary>) -> Result<Self> {
+    /// Loads the binary at `path`, which errors call `name`, and adds its words to `vocabulary`.
+    pub fn open(
+        path: &Path,
+        name: &Path,
+        method: LoadMethod,
+        vocabulary: Option<&mut Vocabulary>,
+    ) -> Result<Self> {
         let (path, mut words, mut errors): (_, Vec<Vec<u8>>, Vec<Vec<u8>>) =
             (c_path(path)?, vec![], vec![]);
         let on_word: ffi::kenlm_receiver = vocabulary.is_some().then_some(collect);
@@ -74,6 +80,7 @@ impl KenLm {
         let model = unsafe {
             ffi::kenlm_open(
                 path.as_ptr(),
+                method as u8,
                 on_word,
                 (&raw mut words).cast(),
                 Some(collect),
