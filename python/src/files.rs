@@ -12,7 +12,7 @@ use pronomix::store::Files;
 use pronomix::task::input::Lines;
 use pronomix::task::{self, Pair, Rereadable, Sentence, Token, output, predictions};
 use pyo3::prelude::*;
-use pyo3::types::PyType;
+use pyo3::types::{PyTuple, PyType};
 
 use crate::error::{InputError, exception};
 use crate::job::Resources;
@@ -223,11 +223,9 @@ impl Posteriors {
         )))
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyAny>, (TaskFile, Vec<u8>))> {
-        Ok((py.get_type::<Self>().getattr("_unpickle")?, (self.task.clone(), self.to_bytes())))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let contents = (self.task.clone(), self.to_bytes());
+        (py.get_type::<Self>().getattr("_unpickle")?, contents).into_pyobject(py)
     }
 
     #[classmethod]
