@@ -19,11 +19,12 @@ const BATCH_SENTENCES: usize = 64;
 
 /// The bytes of a `str` or a `bytes`.
 pub fn bytes_of<'a>(text: &'a Bound<'_, PyAny>) -> PyResult<&'a [u8]> {
-    match (text.cast::<PyString>(), text.cast::<PyBytes>()) {
-        (Ok(text), _) => text.to_str().map(str::as_bytes),
-        (_, Ok(bytes)) => Ok(bytes.as_bytes()),
-        _ => Err(PyTypeError::new_err(format!("expected str or bytes, found {}", text.get_type()))),
+    if let Ok(text) = text.cast::<PyString>() {
+        return text.to_str().map(str::as_bytes);
     }
+    let refuse =
+        |_| PyTypeError::new_err(format!("expected str or bytes, found {}", text.get_type()));
+    Ok(text.cast::<PyBytes>().map_err(refuse)?.as_bytes())
 }
 
 /// The model of one call of `__init__`, and those of any later calls. Other threads may still be
@@ -60,10 +61,15 @@ impl Model {
         Ok(())
     }
 
+    #[inline]
     fn loaded(&self) -> PyResult<&Loaded> {
-        let all = std::iter::successors(self.first.0.get(), |(_, next)| next.0.get());
-        let unloaded = || PyRuntimeError::new_err("no model is loaded; call Model.__init__ first");
-        all.last().map(|(loaded, _)| loaded).ok_or_else(unloaded)
+        let Some(mut latest) = self.first.0.get() else {
+            return Err(PyRuntimeError::new_err("no model is loaded; call Model.__init__ first"));
+        };
+        while let Some(later) = latest.1.0.get() {
+            latest = later;
+        }
+        Ok(&latest.0)
     }
 
     fn own_path(&self) -> MutexGuard<'_, Option<Vec<u8>>> {
