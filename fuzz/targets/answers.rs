@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use pronomix::task::{Labels, Gaps, Posteriors, TaskFile, predictions};
+use pronomix::task::{Gaps, Labels, Posteriors, TaskFile, predictions};
 use pronomix_fuzz::{PAIR, file};
 
 static GOLD: LazyLock<Gaps> = LazyLock::new(|| {

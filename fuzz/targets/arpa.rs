@@ -13,5 +13,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     let mut written = Vec::new();
     arpa::write(&model.to_trie().unwrap(), &mut written).unwrap();
-    assert_eq!(arpa::read(&written[..], "written", Default::default()).unwrap().0.counts(), trie.counts());
+    assert_eq!(
+        arpa::read(&written[..], "written", Default::default()).unwrap().0.counts(),
+        trie.counts()
+    );
 });

@@ -6,10 +6,10 @@ use pronomix_fuzz::{ARPA, GAPS, file, parts};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let [card, curve] = parts(bytes);
-    let files = [("model.toml", card), ("curve.csv", curve), ("ngrams.bin", ARPA)];
+    let files = [("model.toml", card), ("ngrams.bin", ARPA)];
     let [card, ..] = files.map(|(name, bytes)| file(name, bytes));
     let (folder, context) = (card.parent().unwrap(), Context::default());
-    systems::learning_curve(folder);
+    pronomix::models::curve::from_csv(&String::from_utf8_lossy(curve));
     if let Ok(prediction) =
         systems::load(folder, &context).and_then(|system| system.predict(&GAPS, &context))
     {

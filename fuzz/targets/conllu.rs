@@ -13,9 +13,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let [source, target, alignment] = parts(bytes).map(lines);
     let paths = [file("out", b""), file("ids", b"")];
     let [mut task, mut ids] = paths.each_ref().map(|path| Output::create(path).unwrap());
-    let Ok(extracted) =
-        Corpus { source, target, alignment }.extract(&PAIR, TargetWords::ForSystems, (&paths[0], &mut task), Some((&paths[1], &mut ids)))
-    else {
+    let Ok(extracted) = Corpus { source, target, alignment }.extract(
+        &PAIR,
+        TargetWords::ForSystems,
+        (&paths[0], &mut task),
+        Some((&paths[1], &mut ids)),
+    ) else {
         return;
     };
     task.finish().and(ids.finish()).unwrap();

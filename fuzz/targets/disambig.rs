@@ -9,8 +9,9 @@ use pronomix::lm::estimate::{Corpus, Settings};
 use pronomix::lm::{MappedModel, arpa};
 use pronomix_fuzz::{ARPA, parts};
 
-static MODEL: LazyLock<MappedModel> =
-    LazyLock::new(|| MappedModel::from_trie(&arpa::read(ARPA, "arpa", Default::default()).unwrap().0).unwrap());
+static MODEL: LazyLock<MappedModel> = LazyLock::new(|| {
+    MappedModel::from_trie(&arpa::read(ARPA, "arpa", Default::default()).unwrap().0).unwrap()
+});
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&flags, bytes)) = bytes.split_first() else { return };

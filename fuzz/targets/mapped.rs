@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use pronomix::lm::{MappedModel, arpa};
 use pronomix_fuzz::ARPA;
 
-static WHOLE: LazyLock<MappedModel> =
-    LazyLock::new(|| MappedModel::from_trie(&arpa::read(ARPA, "arpa", Default::default()).unwrap().0).unwrap());
+static WHOLE: LazyLock<MappedModel> = LazyLock::new(|| {
+    MappedModel::from_trie(&arpa::read(ARPA, "arpa", Default::default()).unwrap().0).unwrap()
+});
 
 libfuzzer_sys::fuzz_target!(|changes: &[u8]| {
     let _ = MappedModel::from_bytes(changes, "raw");
