@@ -1,10 +1,12 @@
 """The demo's sample, the installed command, and what only some machines have."""
 
+import importlib
 import os
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import NoReturn
 
 import pytest
@@ -21,6 +23,11 @@ Shell = Callable[..., subprocess.CompletedProcess[str]]
 def skip(reason: str) -> NoReturn:
     """CI never skips."""
     (pytest.fail if "CI" in os.environ else pytest.skip)(reason)
+
+
+def import_or_skip(name: str) -> ModuleType:
+    """Without the module, the file that asks for it is skipped. CI never skips."""
+    return importlib.import_module(name) if "CI" in os.environ else pytest.importorskip(name)
 
 
 def shell(script: str, folder: Path, status: int = 0) -> subprocess.CompletedProcess[str]:

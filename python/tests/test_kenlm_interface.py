@@ -7,13 +7,14 @@ import pickle
 import shutil
 from pathlib import Path
 
-import kenlm
 import numpy as np
 import pytest
 
 import pronomix
-from conftest import Shell
+from conftest import Shell, import_or_skip
 from pronomix import lm
+
+kenlm = import_or_skip("kenlm")
 
 TEXT = ["the tide came in", "the tide went out", "a boat came in"]
 CLASSES = [name for name, value in vars(kenlm).items() if inspect.isclass(value)]

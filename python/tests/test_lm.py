@@ -8,12 +8,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import kenlm
 import pytest
 
 import pronomix
-from conftest import Shell
+from conftest import Shell, import_or_skip
 from pronomix import lm
+
+kenlm = import_or_skip("kenlm")
 
 WORDS = [f"w{number}" for number in range(300)] + ["ça", "a\N{NO-BREAK SPACE}b"]
 

@@ -143,7 +143,7 @@ impl Scratch {
 
     /// Starts `pronomix <arguments>`, and returns once an event has happened or it has ended.
     pub fn run_until(&self, arguments: &str, mut has_happened: impl FnMut() -> bool) -> Child {
-        let mut command = self.shell(&format!("exec pronomix -q {arguments} > /dev/null"));
+        let mut command = self.shell(&format!("exec pronomix -q {arguments} > /dev/null 2>&1"));
         let mut child = command.spawn().unwrap();
         wait_until(|| has_happened() || child.try_wait().unwrap().is_some());
         child
