@@ -5,7 +5,9 @@ mod common;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
-use common::{Corpus, largest_difference, run, small_networks, with};
+use common::{
+    Corpus, change_a_weight, config, largest_difference, run, small_networks, tiny_encoder, with,
+};
 use pronomix_models::train::{Balance, Checkpoints, Schedule, Selection, Training};
 use pronomix_models::{Event, TrainingJob};
 use pronomix_task::Class;
@@ -69,6 +71,60 @@ fn a_run_that_is_cut_short_again_and_again_reaches_the_same_model() {
         assert_eq!(run(TrainingJob { config: &other, ..job }).curve, run(corpus.job(&other)).curve);
         checkpoints.remove();
     }
+}
+
+/// Trains to the end and leaves the checkpoint. Returns the notes.
+fn notes(job: TrainingJob<'_>, checkpoints: &Checkpoints) -> String {
+    let (job, mut notes) = (TrainingJob { checkpoints: Some(checkpoints), ..job }, String::new());
+    let observe = &mut |event: Event<'_>| {
+        if let Event::Note(note) = event {
+            notes += note;
+        }
+    };
+    job.run(observe).unwrap();
+    notes
+}
+
+#[test]
+fn another_jobs_checkpoint_is_set_aside_and_resumed_by_its_own_job() {
+    let (corpus, folder) = (Corpus::new(20, false), tempfile::tempdir().unwrap());
+    let to = Checkpoints { path: folder.path().join("checkpoint"), interval: Duration::ZERO };
+    let [short, long] = ["epochs=2", "epochs=3"].map(|settings| config("linear", settings));
+    let count = || std::fs::read_dir(&folder).unwrap().count();
+    assert_eq!(notes(corpus.job(&short), &to), "");
+    let said = notes(corpus.job(&long), &to);
+    assert!(said.contains("pronomix prune") && !said.contains("resuming"), "{said}");
+    assert!(notes(corpus.job(&short), &to).ends_with("at step 2"));
+    to.remove();
+    assert_eq!(count(), 1);
+    assert!(notes(corpus.job(&long), &to).ends_with("at step 3"));
+    assert_eq!(count(), 1);
+
+    let mut bytes = std::fs::read(&to.path).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    for kept in [2, 3] {
+        std::fs::write(&to.path, &bytes).unwrap();
+        assert!(notes(corpus.job(&long), &to).contains("is damaged"));
+        assert_eq!(count(), kept);
+    }
+}
+
+#[test]
+fn a_checkpoint_is_not_resumed_with_another_encoder_precision_or_dev_file() {
+    let (corpus, encoder) = (Corpus::new(4, false), tiny_encoder());
+    let to =
+        Checkpoints { path: corpus.folder.path().join("checkpoint"), interval: Duration::ZERO };
+    let sizes = "tuned_layers=1 source_before=9 target_before=9 antecedents=false";
+    let settings = format!("encoder='{}' {sizes}", encoder.path().display());
+    let exact = config("encoder", &settings);
+    let job = TrainingJob { dev: None, ..corpus.job(&exact) };
+    let resumes = |job| notes(job, &to).contains("resuming");
+    assert!(!resumes(job) && resumes(job));
+    let int8 = config("encoder", &format!("{settings} precision='int8'"));
+    assert!(!resumes(TrainingJob { config: &int8, ..job }));
+    assert!(!resumes(TrainingJob { dev: Some(&corpus.train[0]), ..job }));
+    change_a_weight(encoder.path());
+    assert!(!resumes(job));
 }
 
 #[test]

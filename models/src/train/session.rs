@@ -63,7 +63,7 @@ struct Progress<'a> {
 impl<'a> Session<'a> {
     pub fn run(&mut self, observe: &mut Observer<'_>) -> Result<Outcome> {
         self.device = self.choose_device(observe)?;
-        let (position, mut resumed, kept) = self.resume(observe);
+        let (position, mut resumed, kept) = self.resume(observe)?;
         let (pace, observe) = (Pace::new(self.shapes), &mut |event: Event<'_>| observe(event));
         let mut checked = vec![None; kept.finished.len()];
         let mut progress = Progress { position, kept, loss: 0.0, on_dev: None, pace, observe };
@@ -119,21 +119,18 @@ impl<'a> Session<'a> {
         self.device.choose("training", self.plan.steps * self.plan.training.seeds, trial, observe)
     }
 
-    fn resume(&self, observe: &mut Observer<'_>) -> (Position, Option<Trainer>, Kept) {
-        let Some((checkpoints, fingerprint)) = self.checkpoints else { return Default::default() };
+    fn resume(&self, observe: &mut Observer<'_>) -> Result<(Position, Option<Trainer>, Kept)> {
+        let Some((checkpoints, fingerprint)) = self.checkpoints else {
+            return Ok(Default::default());
+        };
+        let Some((position, state, kept)) =
+            checkpoints.resume(self.shapes, fingerprint, &self.device, observe)?
+        else {
+            return Ok((Position { fingerprint, ..Position::default() }, None, Kept::default()));
+        };
         let path = checkpoints.path.display();
-        if let Some((position, state, kept)) =
-            checkpoints.load(self.shapes, fingerprint, &self.device)
-        {
-            observe(Event::Note(&format!("resuming from {path} at step {}", state.steps)));
-            return (position, Some(Trainer::resume(state, &self.device)), kept);
-        }
-        if checkpoints.path.exists() {
-            observe(Event::Note(&format!(
-                "{path} is damaged, or from other data or settings: starting afresh"
-            )));
-        }
-        (Position { fingerprint, ..Position::default() }, None, Kept::default())
+        observe(Event::Note(&format!("resuming from {path} at step {}", state.steps)));
+        Ok((position, Some(Trainer::resume(state, &self.device)), kept))
     }
 
     fn train_member(

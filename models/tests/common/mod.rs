@@ -108,3 +108,22 @@ pub fn largest_difference(a: &Posteriors, b: &Posteriors) -> f64 {
     assert_eq!(a.ids(), b.ids());
     a.rows().flatten().zip(b.rows().flatten()).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
 }
+
+/// A copy of the tiny encoder.
+pub fn tiny_encoder() -> TempDir {
+    let (tiny, copy) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/encoder/tiny"), tempfile::tempdir().unwrap());
+    for file in std::fs::read_dir(tiny).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), copy.path().join(file.file_name())).unwrap();
+    }
+    copy
+}
+
+/// Flips one bit in place, and keeps the file's size and time of modification.
+pub fn change_a_weight(encoder: &std::path::Path) {
+    let path = encoder.join("model.safetensors");
+    let (mut bytes, time) = (std::fs::read(&path).unwrap(), path.metadata().unwrap().modified());
+    bytes[20_000] ^= 1;
+    std::fs::write(&path, bytes).unwrap();
+    std::fs::File::options().write(true).open(path).unwrap().set_modified(time.unwrap()).unwrap();
+}
