@@ -3,7 +3,6 @@
 use anyhow::Result;
 use clap::Args;
 use pronomix_models::pretrained::CacheFolder;
-use pronomix_task::Error;
 
 use super::common::{counted, print};
 
@@ -25,8 +24,8 @@ pub struct Cache {
 impl Cache {
     pub fn run(self) -> Result<()> {
         let cache = CacheFolder::locate();
-        if self.clear && cache.path.exists() {
-            std::fs::remove_dir_all(&cache.path).map_err(Error::writing(&cache.path))?;
+        if self.clear {
+            cache.clear()?;
         }
         let (files, limit) = (cache.files(), cache.limit()? >> 20);
         let megabytes = files.iter().map(|(_, bytes)| bytes).sum::<u64>().div_ceil(1 << 20);

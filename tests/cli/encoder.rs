@@ -190,6 +190,26 @@ fn the_cache_keeps_to_its_limit_drops_the_least_used_and_can_be_cleared() {
 }
 
 #[test]
+fn eviction_and_clearing_remove_only_states_and_follow_no_link() {
+    let scratch = with_encoder();
+    let (encoder, states) = ("0".repeat(16), "0".repeat(30));
+    let own = [
+        "cache/states-1/my/own/notes".to_owned(),
+        format!("cache/states-1/{encoder}/00/notes"),
+        format!("away/00/{states}"),
+    ];
+    for file in &own {
+        scratch.sh(&format!("mkdir -p $(dirname {file}); echo mine > {file}"));
+    }
+    scratch.sh(&format!("ln -s $PWD/away cache/states-1/{encoder}-int8; ln -s $PWD/away/00 cache/states-1/{encoder}/01"));
+    let train = format!("pronomix {TRAIN} --encoder tiny --gaps 0 --epochs 1 --out head");
+    assert!(scratch.sh(&format!("PRONOMIX_CACHE_MB=1 {train}")).1.contains("can hold only"));
+    assert!(scratch.ok("cache --clear").contains(" 0 inputs"));
+    assert!(own.iter().all(|file| scratch.text(file) == "mine\n"));
+    assert_eq!(scratch.names("cache/states-1").len(), 3);
+}
+
+#[test]
 fn weights_in_shards_of_16_bits_and_with_an_untied_output_matrix_are_read() {
     use safetensors::{Dtype, SafeTensors, serialize, tensor::TensorView};
 

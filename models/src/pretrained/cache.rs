@@ -10,10 +10,11 @@ use std::path::PathBuf;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use half::vec::HalfFloatVecExt;
-use pronomix_task::output::{AtomicFile, folder_of};
+use pronomix_task::output::{UNFINISHED_PREFIX, folder_of};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
+use super::cache_folder::ENDINGS;
 use super::{CacheFolder, EncodeOptions, Identity, Input, Pretrained, States};
 use crate::simd::Precision;
 use crate::{Device, Event, Observer, Result};
@@ -104,7 +105,7 @@ struct Cache<'a> {
 impl<'a> Cache<'a> {
     fn new(encoder: &'a Identity, options: EncodeOptions) -> Self {
         let folder = CacheFolder::locate().path;
-        let ending = ["-exact", "-bf16", "", "-int8"][options.precision as usize];
+        let ending = ENDINGS[options.precision as usize];
         Self { folder: folder.join(format!("{}{ending}", encoder.checksum)), encoder, options }
     }
 
@@ -178,9 +179,17 @@ impl<'a> Cache<'a> {
         let halves = self.is_f16().then(|| Vec::<f16>::from_f32_slice(&values));
         let bytes = halves.as_deref().map_or(bytemuck::cast_slice(&values), bytemuck::cast_slice);
         let path = self.path(input);
+        // What lies behind a link could never be evicted.
+        if let Some(link) = path.ancestors().skip(1).take(3).find(|folder| folder.is_symlink()) {
+            let cause = format!("{} is a link; move the cache with PRONOMIX_CACHE", link.display());
+            return Err(io::Error::other(cause));
+        }
         fs::create_dir_all(folder_of(&path))?;
-        let (temporary, mut file) = AtomicFile::create(&path)?;
+        // The checksum shows what a crash has damaged, so nothing is synced.
+        let mut file = tempfile::Builder::new()
+            .prefix(UNFINISHED_PREFIX)
+            .make_in(folder_of(&path), |new| fs::File::create_new(new))?;
         file.write_all(&[bytes, &xxh3_64(bytes).to_le_bytes()].concat())?;
-        temporary.commit()
+        file.persist(path).map(drop).map_err(|error| error.error)
     }
 }

@@ -1,15 +1,31 @@
 //! Where the states of all encoders are cached, and how much room they may take.
 
 use std::env::var_os;
-use std::fs;
-use std::path::PathBuf;
+use std::fs::{self, DirEntry};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use pronomix_task::Error as FileError;
+use pronomix_task::output::UNFINISHED_PREFIX;
 
 use crate::{Error, Result};
 
 const DEFAULT_LIMIT_MB: u64 = 20_000;
+/// How the name of an encoder's folder ends, for each precision.
+pub(super) const ENDINGS: [&str; 4] = ["-exact", "-bf16", "", "-int8"];
 
-/// The folder of cached states.
+fn is_hex(name: &str, digits: usize) -> bool {
+    name.len() == digits && name.bytes().all(|digit| b"0123456789abcdef".contains(&digit))
+}
+
+/// The entries with a name that `is_ours`. A link is no folder, and has none.
+fn entries(folder: &Path, is_ours: impl Fn(&str) -> bool) -> Vec<DirEntry> {
+    let entries =
+        fs::read_dir(folder).into_iter().filter(|_| !folder.is_symlink()).flatten().flatten();
+    entries.filter(|entry| entry.file_name().to_str().is_some_and(&is_ours)).collect()
+}
+
+/// The folder of cached states. It may hold other files too, which are left alone.
 pub struct CacheFolder {
     /// Under `PRONOMIX_CACHE`, or else among the user's caches.
     pub path: PathBuf,
@@ -38,21 +54,40 @@ impl CacheFolder {
         Ok(megabytes?.saturating_mul(1 << 20))
     }
 
+    /// Each encoder's folder, after the folders within it.
+    fn folders(&self) -> Vec<PathBuf> {
+        let is_encoder = |name: &str| {
+            ENDINGS
+                .iter()
+                .any(|ending| name.strip_suffix(ending).is_some_and(|key| is_hex(key, 16)))
+        };
+        let with_parts = |encoder: DirEntry| {
+            let parts = entries(&encoder.path(), |name| is_hex(name, 2));
+            parts.iter().chain([&encoder]).map(DirEntry::path).collect::<Vec<_>>()
+        };
+        entries(&self.path, is_encoder).into_iter().flat_map(with_parts).collect()
+    }
+
     /// Each input's file and its bytes, those that were used longest ago first.
     pub fn files(&self) -> Vec<(PathBuf, u64)> {
-        let inside = |folder: PathBuf| {
-            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+        let is_states = |name: &str| is_hex(name, 30) || name.starts_with(UNFINISHED_PREFIX);
+        let describe = |entry: DirEntry| {
+            let found = entry.metadata().ok().filter(fs::Metadata::is_file)?;
+            Some((found.modified().ok(), entry.path(), found.len()))
         };
-        let describe = |path: PathBuf| {
-            path.metadata().ok().map(|found| (found.modified().ok(), path, found.len()))
-        };
-        let mut files: Vec<_> = inside(self.path.clone())
-            .flat_map(inside)
-            .flat_map(inside)
-            .filter_map(describe)
-            .collect();
+        let entries = self.folders().into_iter().flat_map(|folder| entries(&folder, is_states));
+        let mut files: Vec<_> = entries.filter_map(describe).collect();
         files.sort_unstable();
         files.into_iter().map(|(_, path, bytes)| (path, bytes)).collect()
+    }
+
+    /// Removes all states, and the folders that this leaves empty.
+    pub fn clear(&self) -> Result<()> {
+        for (path, _) in self.files() {
+            fs::remove_file(&path).map_err(FileError::writing(&path))?;
+        }
+        self.folders().iter().chain([&self.path]).for_each(|folder| _ = fs::remove_dir(folder));
+        Ok(())
     }
 
     /// Removes files until as many of some new ones fit as can. Returns how many those are.
