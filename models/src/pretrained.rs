@@ -17,6 +17,8 @@ mod words;
 
 pub use cache_folder::CacheFolder;
 pub use encoder::Pretrained;
+pub use hub::files;
+pub(crate) use hub::local_files;
 pub(crate) use masked_lm::MaskedLm;
 #[cfg(feature = "wgpu")]
 pub(crate) use resident::TokenIds;

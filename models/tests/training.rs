@@ -217,3 +217,29 @@ fn a_cut_or_changed_model_is_an_error() {
         );
     }
 }
+
+#[test]
+fn a_model_notices_when_its_encoder_changes() {
+    let (corpus, [encoder, copy]) = (Corpus::new(4, false), [tiny_encoder(), tiny_encoder()]);
+    let sizes = "tuned_layers=1 source_before=9 target_before=9 antecedents=false";
+    let [own, other] = [&encoder, &copy]
+        .map(|at| config("encoder", &format!("encoder='{}' {sizes}", at.path().display())));
+    let model = run(TrainingJob { dev: None, ..corpus.job(&own) }).model;
+    assert_eq!((model.encoder_files().len(), other.encoder_files().len()), (3, 3));
+    assert!(config("linear", "").encoder_files().is_empty());
+
+    assert!(model.load_encoder(copy.path().to_str(), &mut |_| {}).is_ok());
+    let path = copy.path().join("config.json");
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap() + " ").unwrap();
+    assert!(model.load_encoder(copy.path().to_str(), &mut |_| {}).is_err());
+
+    // The model has its encoder loaded. The same bytes may be written again, but no others.
+    let predicts = || model.predict(&corpus.train[0], &corpus.cpu, &mut |_| {}).is_ok();
+    let weights = encoder.path().join("model.safetensors");
+    std::fs::copy(copy.path().join("model.safetensors"), &weights).unwrap();
+    assert!(predicts());
+    change_a_weight(encoder.path());
+    assert!(!predicts());
+    std::fs::write(&weights, "").unwrap();
+    assert!(!predicts());
+}

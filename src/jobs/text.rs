@@ -30,7 +30,8 @@ impl TextOptions {
     /// Declares the files of the parsers and of the encoder.
     pub fn declare(&self, files: &mut Files) {
         files.read_folders(self.source_parser.iter().chain(&self.target_parser));
-        files.read_folders([self.encoder()]);
+        #[cfg(feature = "networks")]
+        files.read(pronomix_models::pretrained::files(self.encoder()));
     }
 
     pub(crate) fn preparation<'a>(

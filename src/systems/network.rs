@@ -2,7 +2,7 @@
 
 pub(crate) mod display;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pronomix_models::curve::{self, Check};
 use pronomix_models::train::{Checkpoints, Selection};
@@ -24,9 +24,14 @@ impl System for Model {
         self.config().uses_documents()
     }
 
-    fn check_needs(&self, context: &Context) -> Result<()> {
+    fn inputs(&self) -> Vec<PathBuf> {
+        self.encoder_files()
+    }
+
+    fn check_needs(&self, settings: &toml::Table, context: &Context) -> Result<()> {
         let mut display = Display::new(&context.progress);
-        Ok(self.load_encoder(&mut |event| display.show(event))?)
+        let name = settings.get("encoder").and_then(toml::Value::as_str);
+        Ok(self.load_encoder(name, &mut |event| display.show(event))?)
     }
 
     fn predict(&self, file: &TaskFile, context: &Context) -> Result<Prediction> {
@@ -77,6 +82,10 @@ impl Trainer for NetworkConfig {
 
     fn file_settings(&self) -> &'static [&'static str] {
         &["encoder"]
+    }
+
+    fn inputs(&self) -> Vec<PathBuf> {
+        self.encoder_files()
     }
 
     fn uses_dev(&self) -> bool {

@@ -27,8 +27,9 @@ pub trait System: Send + Sync {
         Vec::new()
     }
 
-    /// Fails if something that it needs from outside its folder has gone or changed.
-    fn check_needs(&self, _: &Context) -> Result<()> {
+    /// Fails if something that it needs from outside its folder has gone or changed, or is not
+    /// what a run's `settings` now name.
+    fn check_needs(&self, _settings: &toml::Table, _: &Context) -> Result<()> {
         Ok(())
     }
 

@@ -63,6 +63,10 @@ fn a_model_knows_its_encoder_when_that_moves_or_changes() {
     scratch.ok(&format!("{TRAIN} --encoder tiny --gaps 50 --out head"));
     let expected =
         scratch.sh("mkdir away; cd away; pronomix predict --model ../head ../dev.en-fr.data").0;
+    scratch.refuses(
+        "predict --model head dev.en-fr.data --out tiny/config.json",
+        "overwrite an input",
+    );
     scratch.sh("mv tiny moved");
     scratch.refuses("predict --model head dev.en-fr.data", "PRONOMIX_ENCODER");
     let predict = "PRONOMIX_ENCODER=moved pronomix predict --model head dev.en-fr.data";
@@ -74,6 +78,17 @@ fn a_model_knows_its_encoder_when_that_moves_or_changes() {
     scratch
         .put("moved/config.json", scratch.text("moved/config.json").replace("xlm-roberta", "t5"));
     scratch.sh_refuses(predict, "cannot run this `t5`");
+}
+
+#[test]
+fn states_are_not_reused_for_an_encoder_with_another_config() {
+    let scratch = with_encoder();
+    let train = format!("{TRAIN} --encoder tiny --gaps 50 --epochs 1 --out head");
+    scratch.ok(&train);
+    scratch.sh("sed -i 's/\"pad_token_id\": 1/\"pad_token_id\": 0/' tiny/config.json");
+    scratch
+        .refuses("predict --model head dev.en-fr.data", "not those that this model was trained on");
+    assert!(scratch.notes(&train).contains("encoding 50 gaps"));
 }
 
 #[test]
@@ -116,6 +131,13 @@ fn the_frozen_recipe_runs_from_a_folder_and_is_a_model() {
 
     scratch.sh("echo >> tiny/tokenizer.json");
     let notes = scratch.notes(&format!("{run} --set encoder=tiny"));
+    assert!(notes.contains("training encoder") && notes.contains("lm is up to date"), "{notes}");
+
+    // The folder that it was trained with is as it was, but the name now leads to another.
+    scratch.sh("mkdir here; cp -r tiny here; echo >> here/tiny/config.json; cp *.en-fr.* here");
+    let notes = scratch
+        .sh(&format!("cd here; pronomix {} --set encoder=tiny", run.replace("exp", "../exp")))
+        .1;
     assert!(notes.contains("training encoder") && notes.contains("lm is up to date"), "{notes}");
 
     let compared = scratch.ok("compare --gold dev.en-fr.data exp/held-out.csv --without on --json");

@@ -1,6 +1,7 @@
 //! A network by name, with all its settings.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use pronomix_task::{Editable, Setting};
 use serde::de::Error as _;
@@ -49,6 +50,11 @@ impl NetworkConfig {
     /// Whether it reads earlier sentences, and so needs to know where documents start.
     pub fn uses_documents(&self) -> bool {
         self.kind.uses_documents()
+    }
+
+    /// The files on this machine that training loads the encoder from, if there is one.
+    pub fn encoder_files(&self) -> Vec<PathBuf> {
+        self.kind.encoder().map(crate::pretrained::files).unwrap_or_default()
     }
 
     fn offers(&self, name: &str) -> bool {

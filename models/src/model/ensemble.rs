@@ -1,5 +1,7 @@
 //! A trained model, and its predictions.
 
+use std::path::PathBuf;
+
 use pronomix_task::{Pair, Posteriors, TaskFile};
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +10,7 @@ use crate::device::{Parameters, Shapes, TrainedWeights};
 use crate::features::{Dataset, Lexicon};
 use crate::networks::inference::Inference;
 use crate::networks::{Inputs, Network, Source};
+use crate::pretrained::local_files;
 use crate::{Device, Observer, Prediction, Result};
 
 /// The format in which models are saved.
@@ -56,8 +59,22 @@ impl Model {
     }
 
     /// Loads the pretrained encoder now, if the model has one, rather than at the first prediction.
-    pub fn load_encoder(&self, observe: &mut Observer<'_>) -> Result<()> {
-        self.read(&[], false, &Device::cpu(), observe).map(drop)
+    ///
+    /// It fails if the contents are not those that the model was trained with. A `name` that is on
+    /// this machine is checked in place of the stored one: through a relative path, a link or the
+    /// Hub's cache, the same setting may now lead to other files.
+    pub fn load_encoder(&self, name: Option<&str>, observe: &mut Observer<'_>) -> Result<()> {
+        match name.filter(|name| !local_files(name, None).is_empty()) {
+            Some(name) => self.description.inputs.load_encoder(name, None, observe),
+            None => self.read(&[], false, &Device::cpu(), observe).map(drop),
+        }
+    }
+
+    /// The files on this machine that it loads its encoder from.
+    pub fn encoder_files(&self) -> Vec<PathBuf> {
+        let place =
+            self.config().kind.encoder().map(|name| self.description.inputs.encoder_place(name));
+        place.map(|(name, revision)| local_files(&name, revision)).unwrap_or_default()
     }
 
     /// The language pair that it was trained for.

@@ -64,6 +64,10 @@ impl NetworkKind for Encoder {
         true
     }
 
+    fn encoder(&self) -> Option<&str> {
+        Some(&self.encoder)
+    }
+
     fn check(&self) -> Result<()> {
         let Self { source_before, target_before, after, window, layers, .. } = *self;
         let reaches = [
@@ -111,28 +115,22 @@ impl Reader for Encoder {
         config.is_some_and(|config| config.is_supported() && self.check_fits(config).is_ok())
     }
 
-    /// The encoder is loaded from where it was in training, or from `PRONOMIX_ENCODER`.
     fn read(
         &self,
         inputs: &Inputs,
         source: Source<'_>,
         observe: &mut Observer<'_>,
     ) -> Result<Dataset> {
-        if inputs.loaded.get().is_none() {
-            let given = std::env::var("PRONOMIX_ENCODER").ok().filter(|name| !name.is_empty());
-            let name = given.as_ref().unwrap_or(&self.encoder);
-            let own = inputs.encoder.as_ref().expect("the inputs were accepted");
-            let revision = own.revision.as_deref().filter(|_| *name == self.encoder);
-            let encoder = Pretrained::load_revision(name, revision, observe)?;
-            if (&encoder.identity.checksum, &encoder.identity.config)
-                != (&own.checksum, &own.config)
-            {
+        let (name, revision) = inputs.encoder_place(&self.encoder);
+        match inputs.loaded.get() {
+            None => inputs.load_encoder(&name, revision, observe)?,
+            Some(encoder) if encoder.is_unchanged() => {}
+            Some(_) => {
                 return Err(Error::no_encoder(
-                    name,
-                    "its files are not those that this model was trained on",
+                    &name,
+                    "its weights were overwritten while it was loaded",
                 ));
             }
-            _ = inputs.loaded.set(encoder);
         }
         let Source { pair, files, is_training, device } = source;
         let budget = Some(self.gaps).filter(|&budget| budget > 0 && is_training);

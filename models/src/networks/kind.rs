@@ -14,7 +14,7 @@ use crate::features::{Dataset, Example, Extractor, Lexicon, Resources};
 use crate::hyperparameters::Training;
 use crate::pretrained::{Identity, MaskedLm, Pretrained};
 use crate::simd::Matrix;
-use crate::{Device, Observer, Result};
+use crate::{Device, Error, Observer, Result};
 
 /// How a network is presented to users.
 #[derive(Clone, Copy)]
@@ -49,6 +49,11 @@ pub(crate) trait NetworkKind: Reader + Editable + DynClone + Debug + Send + Sync
         false
     }
 
+    /// The name or the folder of its pretrained encoder, if it has one.
+    fn encoder(&self) -> Option<&str> {
+        None
+    }
+
     /// Adds its matrices to `shapes`.
     fn build(&self, pair: &Pair, inputs: &Inputs, shapes: &mut Shapes) -> Box<dyn Network>;
 }
@@ -72,6 +77,38 @@ pub(crate) struct Inputs {
     /// Its masked-word head for the pronouns, and for the words that show a gender.
     #[serde(skip)]
     pub masked_lms: Arc<OnceLock<[Option<MaskedLm>; 2]>>,
+}
+
+impl Inputs {
+    /// Where a trained model's encoder is loaded from: `PRONOMIX_ENCODER`, or else the `name` and
+    /// the revision that it had in training.
+    pub fn encoder_place(&self, name: &str) -> (String, Option<&str>) {
+        let moved = std::env::var("PRONOMIX_ENCODER").ok();
+        match moved.filter(|moved| !moved.is_empty() && moved != name) {
+            Some(moved) => (moved, None),
+            None => {
+                (name.to_owned(), self.encoder.as_ref().and_then(|own| own.revision.as_deref()))
+            }
+        }
+    }
+
+    /// Loads the encoder from a place, and refuses one that has other contents than in training.
+    pub fn load_encoder(
+        &self,
+        name: &str,
+        revision: Option<&str>,
+        observe: &mut Observer<'_>,
+    ) -> Result<()> {
+        let encoder = Pretrained::load_revision(name, revision, observe)?;
+        if !self.encoder.as_ref().is_some_and(|own| own.matches(&encoder.identity)) {
+            return Err(Error::no_encoder(
+                name,
+                "its files are not those that this model was trained on",
+            ));
+        }
+        _ = self.loaded.set(encoder);
+        Ok(())
+    }
 }
 
 /// Some files to make examples of.

@@ -106,7 +106,9 @@ impl<'a> Cache<'a> {
     fn new(encoder: &'a Identity, options: EncodeOptions) -> Self {
         let folder = CacheFolder::locate().path;
         let ending = ENDINGS[options.precision as usize];
-        Self { folder: folder.join(format!("{}{ending}", encoder.checksum)), encoder, options }
+        let checksums = [&encoder.checksum, encoder.config_checksum.as_deref().unwrap_or_default()];
+        let key = xxh3_64(checksums.concat().as_bytes());
+        Self { folder: folder.join(format!("{key:016x}{ending}")), encoder, options }
     }
 
     fn is_f16(&self) -> bool {

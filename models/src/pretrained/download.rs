@@ -51,15 +51,19 @@ impl<'a> Hub<'a> {
         revision: Option<&str>,
         observe: &mut Observer<'_>,
     ) -> Result<Self, String> {
-        let folder = settings::cache()?.join(format!("models--{}", name.replace('/', "--")));
-        let last = fs::read_to_string(folder.join("refs/main")).unwrap_or_default();
-        let known = revision.or(Some(last.trim()).filter(is_commit));
-        let (is_remembered, revision) = (revision.is_none(), known.unwrap_or_default().to_owned());
-        let mut hub = Self { name, revision, is_remembered, folder };
-        if known.is_none() {
+        let mut hub = Self::cached(name, revision)?;
+        if hub.revision.is_empty() {
             hub.refresh(observe)?;
         }
         Ok(hub)
+    }
+
+    /// What the cache knows. The revision is empty if it has none.
+    pub fn cached(name: &'a str, revision: Option<&str>) -> Result<Self, String> {
+        let folder = settings::cache()?.join(format!("models--{}", name.replace('/', "--")));
+        let last = fs::read_to_string(folder.join("refs/main")).unwrap_or_default();
+        let known = revision.or(Some(last.trim()).filter(is_commit)).unwrap_or_default();
+        Ok(Self { name, revision: known.to_owned(), is_remembered: revision.is_none(), folder })
     }
 
     /// Moves from a remembered revision to the newest, and tells whether that is another.

@@ -1,10 +1,10 @@
 //! Loading a pretrained encoder.
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use pronomix_task::{Error as FileError, Problem};
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::hub::Repository;
 use super::tensors::Tensors;
@@ -20,12 +20,20 @@ pub struct Pretrained {
     pub(crate) identity: Identity,
     pub(crate) tokeniser: Tokeniser,
     pub(super) weights: Tensors,
+    /// The checksum's state before the weights, and their change times when they last matched it.
+    hasher: Xxh3Default,
+    verified: AtomicU64,
     /// The bytes that it may still add to the cache without measuring that again.
     pub(super) cache_allowance: AtomicU64,
     /// The weights as each device takes them in each precision, made when first needed.
     pub(super) on_cpu: [Vec<OnceLock<Layer<cpu::Dense, Affine>>>; 4],
     #[cfg(feature = "wgpu")]
     pub(super) on_gpu: [OnceLock<super::resident::Resident>; 2],
+}
+
+fn checksum(mut hasher: Xxh3Default, weights: &Tensors) -> String {
+    weights.bytes().for_each(|bytes| hasher.update(bytes));
+    format!("{:016x}", hasher.digest())
 }
 
 impl Pretrained {
@@ -45,18 +53,23 @@ impl Pretrained {
         let weights = Tensors::open(&weights)?;
         let tokenizer =
             std::fs::read(&tokenizer_path).map_err(FileError::reading(&tokenizer_path))?;
-        let checksum = || {
-            let mut hasher = Xxh3Default::new();
-            let sizes = format!(
-                "{} {} {}",
-                config.num_hidden_layers, config.num_attention_heads, config.layer_norm_eps
-            );
-            let activation = if config.has_tanh_gelu() { "tanh" } else { "" };
-            let parts = [sizes.as_bytes(), activation.as_bytes(), &tokenizer];
-            parts.into_iter().chain(weights.bytes()).for_each(|bytes| hasher.update(bytes));
-            format!("{:016x}", hasher.digest())
-        };
-        let (checksum, tokeniser) = rayon::join(checksum, || Tokeniser::new(&tokenizer, &config));
+        let config_path = &tokenizer_path.with_file_name("config.json");
+        let config_bytes = std::fs::read(config_path).map_err(FileError::reading(config_path))?;
+        let config_checksum = Some(format!("{:016x}", xxh3_64(&config_bytes)));
+        let sizes = format!(
+            "{} {} {}",
+            config.num_hidden_layers, config.num_attention_heads, config.layer_norm_eps
+        );
+        let activation = if config.has_tanh_gelu() { "tanh" } else { "" };
+        let mut hasher = Xxh3Default::new();
+        [sizes.as_bytes(), activation.as_bytes(), &tokenizer]
+            .iter()
+            .for_each(|part| hasher.update(part));
+        let verified = AtomicU64::new(weights.change_times().unwrap_or_default());
+        let (checksum, tokeniser) = rayon::join(
+            || checksum(hasher.clone(), &weights),
+            || Tokeniser::new(&tokenizer, &config),
+        );
         let tokeniser = tokeniser.map_err(|cause| {
             Problem::new(
                 format!("the tokenizer cannot be used ({cause})"),
@@ -67,13 +80,27 @@ impl Pretrained {
         Ok(Self {
             on_cpu: Precision::ALL
                 .map(|_| (0..config.num_hidden_layers).map(|_| OnceLock::new()).collect()),
-            identity: Identity { checksum, config, revision },
+            identity: Identity { checksum, config_checksum, config, revision },
             tokeniser,
             weights,
+            hasher,
+            verified,
             cache_allowance: AtomicU64::new(0),
             #[cfg(feature = "wgpu")]
             on_gpu: Default::default(),
         })
+    }
+
+    /// Whether the mapped weights are still those that were loaded. They are hashed again only if
+    /// their files have been touched.
+    pub(crate) fn is_unchanged(&self) -> bool {
+        let Some(times) = self.weights.change_times() else { return false };
+        let is_same = times == self.verified.load(Relaxed)
+            || checksum(self.hasher.clone(), &self.weights) == self.identity.checksum;
+        if is_same {
+            self.verified.store(times, Relaxed);
+        }
+        is_same
     }
 
     /// The width of a state.

@@ -98,6 +98,24 @@ impl Repository {
     }
 }
 
+/// The files that the encoder in a folder, or that of a name on the Hub, has on this machine.
+pub fn files(name: &str) -> Vec<PathBuf> {
+    local_files(name, None)
+}
+
+#[cfg_attr(not(feature = "download"), allow(unused_variables))]
+pub(crate) fn local_files(name: &str, revision: Option<&str>) -> Vec<PathBuf> {
+    let folder = Path::new(name).is_dir().then(|| PathBuf::from(name));
+    #[cfg(feature = "download")]
+    let folder =
+        folder.or_else(|| Some(super::download::Hub::cached(name, revision).ok()?.snapshot()));
+    let Some(folder) = folder else { return Vec::new() };
+    let shards = shards(&folder.join(INDEX)).unwrap_or_default();
+    let names = ["config.json", "tokenizer.json", WEIGHTS, INDEX].into_iter();
+    let paths = names.chain(shards.iter().map(String::as_str)).map(|file| folder.join(file));
+    paths.filter(|path| path.is_file()).collect()
+}
+
 fn shards(index: &Path) -> Result<BTreeSet<String>> {
     #[derive(Deserialize)]
     struct Index {

@@ -53,10 +53,21 @@ pub struct States {
 /// What a trained head records of its encoder.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Identity {
-    /// Of all its files.
+    /// Of its weights, its tokenizer and some of its sizes.
     pub checksum: String,
+    /// Of the whole `config.json`. Formats 1 and 2 lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub config_checksum: Option<String>,
     pub config: Config,
     /// The commit, if it came from the Hub.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<String>,
+}
+
+impl Identity {
+    /// Whether the encoder that was `found` has all the contents that this records.
+    pub fn matches(&self, found: &Self) -> bool {
+        (&self.checksum, &self.config) == (&found.checksum, &found.config)
+            && (self.config_checksum.is_none() || self.config_checksum == found.config_checksum)
+    }
 }

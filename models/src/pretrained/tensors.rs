@@ -1,6 +1,7 @@
 //! A pretrained encoder's safetensors files, as `transformers` saves them.
 
 use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use half::{bf16, f16};
@@ -28,6 +29,7 @@ pub(super) struct Tensors(Vec<Shard>);
 
 struct Shard {
     path: PathBuf,
+    file: File,
     bytes: Mmap,
     /// Where the tensors start in `bytes`.
     start: usize,
@@ -74,14 +76,14 @@ impl Table<'_> {
 impl Shard {
     #[allow(unsafe_code)]
     fn open(path: &Path) -> Result<Self> {
-        // SAFETY: the map is only read. The Hub's cache never rewrites a file in place, and a
-        // user's folder must not change while it is in use.
-        let map = |file| unsafe { Mmap::map(&file) };
-        let bytes = File::open(path).and_then(map).map_err(FileError::reading(path))?;
+        let file = File::open(path).map_err(FileError::reading(path))?;
+        // SAFETY: the map is only read. The Hub's cache never rewrites a file in place. A user's
+        // file must not change during a job, and each job first checks that it has not.
+        let bytes = unsafe { Mmap::map(&file) }.map_err(FileError::reading(path))?;
         let (header, metadata) = SafeTensors::read_metadata(&bytes).map_err(|_| {
             Problem::new("the file is cut short or damaged", "download it again").in_file(path)
         })?;
-        Ok(Self { path: path.to_owned(), bytes, start: 8 + header, metadata })
+        Ok(Self { path: path.to_owned(), file, bytes, start: 8 + header, metadata })
     }
 }
 
@@ -92,6 +94,22 @@ impl Tensors {
 
     pub fn bytes(&self) -> impl Iterator<Item = &[u8]> {
         self.0.iter().map(|shard| &shard.bytes[..])
+    }
+
+    /// A hash of when the open files last changed. `None` if one has changed its size, after which
+    /// its map must not be read.
+    pub fn change_times(&self) -> Option<u64> {
+        let mut hasher = DefaultHasher::new();
+        for Shard { file, bytes, .. } in &self.0 {
+            let found = file.metadata().ok().filter(|found| found.len() == bytes.len() as u64)?;
+            found.modified().ok().hash(&mut hasher);
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::MetadataExt;
+                (found.ctime(), found.ctime_nsec()).hash(&mut hasher);
+            }
+        }
+        Some(hasher.finish())
     }
 
     /// A model with a head has a prefix before each name, one that PyTorch has compiled has another,

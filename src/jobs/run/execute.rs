@@ -127,7 +127,7 @@ impl Training<'_> {
             self.folder.versions(name).into_iter().filter(is_current).chain(borrowed.flatten());
         for place in found.take(if config.is_reusable() { usize::MAX } else { 0 }) {
             if let Ok(system) = systems::load(&place, context)
-                && system.check_needs(context).is_ok()
+                && system.check_needs(&record.settings, context).is_ok()
             {
                 context.progress.note(format!("{} is up to date", place.display()));
                 return Ok((system, place));
