@@ -101,7 +101,9 @@ class Experiments:
         model, table = self.work / f"bf16-{run.name}", self.work / f"bf16-{run.name}.csv"
         if not table.exists():
             # A model keeps its precision, so it is continued by one step too small to matter.
-            step = ["--gaps=2", "--epochs=1", "--learning-rate=1e-15", "--head-learning-rate=1e-15"]
+            step = ["--gaps=2", "--epochs=1", "--learning-rate=1e-15"]
+            if pair != "de-en":  # There the encoder is frozen.
+                step.append("--head-learning-rate=1e-15")
             flags = [f"--init={run}/models/encoder", f"--train={DATA}/news.{pair}.data.gz", *step]
             self.pronomix("train", "encoder", *flags, "--precision=bf16", "--out", model)
             self.pronomix(

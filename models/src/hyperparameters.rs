@@ -106,7 +106,8 @@ pronomix_task::settings! {
         warm_up: f64 = 0.0,
         /// Whether the learning rate then falls linearly to 0
         linear_decay: bool = false,
-        /// The factor of the classes' log prior in the logits while training; 1 balances the classes
+        /// The factor of the classes' log prior in the logits while training; 1 balances the
+        /// classes, and the default of balance becomes none
         logit_adjustment: f64 = 0.0,
         /// The largest norm of the gradient; 0 never clips
         clip: f64 = 0.0,
@@ -133,6 +134,20 @@ impl Training {
             check_every: 0,
             patience: 0,
             ..Self::default()
+        }
+    }
+
+    /// If the setting `name` has no effect with the others, the condition under which it has none.
+    pub(crate) fn ignores(&self, name: &str, has_dev: bool) -> Option<&'static str> {
+        let selects = self.select != Selection::Last;
+        match name {
+            "select" if selects && !has_dev => Some("without a dev file"),
+            "patience" if self.patience > 0 && !has_dev => Some("without a dev file"),
+            "patience" if self.patience > 0 && !selects => Some("with select = last"),
+            "logit_adjustment" if self.logit_adjustment > 0.0 && self.balance != Balance::None => {
+                Some("unless balance = none, as the prior is uniform")
+            }
+            _ => None,
         }
     }
 

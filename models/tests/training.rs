@@ -243,3 +243,38 @@ fn a_model_notices_when_its_encoder_changes() {
     std::fs::write(&weights, "").unwrap();
     assert!(!predicts());
 }
+
+#[test]
+fn a_chosen_setting_without_effect_is_refused() {
+    for (kind, ignored, others) in [
+        ("anaphora", "patience=3", ""),
+        ("attention", "patience=3", "select='last'"),
+        ("anaphora", "candidates=3", "antecedents=false"),
+        ("linear", "bucket=true", ""),
+        ("linear", "order=2", "window=0"),
+        ("linear", "logit_adjustment=1", "balance='loss'"),
+        ("encoder", "head_learning_rate=0.1", ""),
+        ("encoder", "layers=2", "tuned_layers=1"),
+    ] {
+        assert!(config(kind, others).check().is_ok());
+        let mut config = config(kind, &format!("{ignored} {others}"));
+        let (said, name) =
+            (config.check().unwrap_err().to_string(), ignored.split_once('=').unwrap().0);
+        assert!(said.contains(&format!("`{name}` of `{kind}` has no effect")), "{said}");
+        config.treat_as_defaults();
+        assert!(config.check().is_ok());
+    }
+    assert!(config("attention", "select='last' patience=20").check().is_ok());
+    assert!(config("attention", "select='last' patience=0").check().is_ok());
+
+    let (corpus, selecting) = (Corpus::new(4, false), config("linear", "select='accuracy'"));
+    let refusal = TrainingJob { dev: None, ..corpus.job(&selecting) }.run(&mut |_| {}).err();
+    assert!(refusal.unwrap().to_string().contains("without a dev file"));
+}
+
+#[test]
+fn logit_adjustment_takes_the_place_of_the_default_class_weights() {
+    let balances =
+        ["", "logit_adjustment=1"].map(|settings| config("linear", settings).training.balance);
+    assert_eq!(balances, [Balance::Loss, Balance::None]);
+}

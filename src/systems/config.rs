@@ -77,6 +77,11 @@ impl Config {
         self.with(&changes)
     }
 
+    /// See [`Trainer::treat_as_defaults`].
+    pub(crate) fn treat_as_defaults(&mut self) {
+        self.0.treat_as_defaults();
+    }
+
     /// Declares the files that the settings name.
     pub(crate) fn declare_settings(&self, files: &mut Files) -> Result<()> {
         let table = self.to_table();

@@ -105,6 +105,10 @@ impl Trainer for NetworkConfig {
         Ok(Self::check(self)?)
     }
 
+    fn treat_as_defaults(&mut self) {
+        Self::treat_as_defaults(self);
+    }
+
     fn train(
         &self,
         data: TrainingData<'_>,

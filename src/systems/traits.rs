@@ -80,6 +80,9 @@ pub trait Trainer: Editable + DynClone + Debug + Send + Sync + 'static {
         Ok(())
     }
 
+    /// Lets later choices leave the present settings without effect, which is otherwise refused.
+    fn treat_as_defaults(&mut self) {}
+
     /// Whether training reads the dev file.
     fn uses_dev(&self) -> bool {
         false

@@ -54,7 +54,7 @@ fn fine_tuning_fits_better_and_can_be_continued() {
     scratch.ok(&format!("{TRAIN} --init tuned {unmoved} --out same"));
     assert_alike(&scratch.dev_table("same"), &scratch.dev_table("tuned"), 1e-6);
     scratch.refuses(&format!("{train} --tuned-layers 4 --out deep"), "from 0 to 3");
-    scratch.refuses(&format!("{train} --source-before 99 --out long"), "this encoder takes 80");
+    scratch.refuses(&format!("{train} --tuned-layers 1 --source-before 99 --out long"), "this encoder takes 80");
 }
 
 #[test]
@@ -128,6 +128,15 @@ fn the_frozen_recipe_runs_from_a_folder_and_is_a_model() {
         scratch.ok("predict --model exp test.en-fr.data --device cpu"),
         scratch.text("exp/predictions.txt")
     );
+
+    for (precision, ending) in [("f32", "-exact"), ("int8", "-int8")] {
+        let is_cached =
+            || scratch.names("cache/states-1").iter().any(|name| name.ends_with(ending));
+        assert!(!is_cached());
+        scratch.ok(&format!("{run} --set encoder=tiny --set gaps=50 --set precision={precision}")
+            .replace("exp", precision));
+        assert!(is_cached());
+    }
 
     scratch.sh("echo >> tiny/tokenizer.json");
     let notes = scratch.notes(&format!("{run} --set encoder=tiny"));
@@ -280,4 +289,18 @@ fn weights_in_shards_of_16_bits_and_with_an_untied_output_matrix_are_read() {
         &format!("{TRAIN} --encoder shards --out head"),
         "the folder has no model-1.safetensors",
     );
+}
+
+#[test]
+fn a_built_in_recipes_setting_may_lose_its_effect_and_the_users_may_not() {
+    let scratch = Scratch::with_sample();
+    let files = "--train dev.en-fr.data --dev test.en-fr.data --test train.en-fr.data";
+    let run = format!(
+        "run --recipe salience {files} --set antecedents=false --set epochs=1 --device cpu --out exp"
+    );
+    scratch.refuses(
+        &format!("{run} --set link_hidden=4"),
+        "`link_hidden` of `anaphora` has no effect",
+    );
+    scratch.ok(&run);
 }

@@ -1,15 +1,15 @@
 //! A network by name, with all its settings.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use pronomix_task::{Editable, Setting};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::Result;
-use crate::hyperparameters::Training;
+use crate::hyperparameters::{Balance, Training};
 use crate::networks::{self, About, NetworkKind};
+use crate::{Error, Result};
 
 /// A kind of network with its sizes, and how to train it.
 #[derive(Clone, Debug)]
@@ -18,7 +18,8 @@ pub struct NetworkConfig {
     /// The settings of the training loop.
     pub training: Training,
     /// The settings that were chosen, and so stay when their default changes with another setting.
-    chosen: BTreeSet<String>,
+    /// Each is `true` if it must have an effect.
+    chosen: BTreeMap<String, bool>,
 }
 
 impl NetworkConfig {
@@ -27,7 +28,7 @@ impl NetworkConfig {
         let defaults = |kind: Box<dyn NetworkKind>| Self {
             training: kind.default_training(),
             kind,
-            chosen: BTreeSet::new(),
+            chosen: BTreeMap::new(),
         };
         networks::all().into_iter().map(defaults)
     }
@@ -42,9 +43,36 @@ impl NetworkConfig {
         self.kind.about()
     }
 
-    /// Refuses impossible values.
+    /// Refuses impossible values, and chosen ones that would have no effect.
     pub fn check(&self) -> Result<()> {
-        self.kind.check().and(self.training.check())
+        self.kind.check().and(self.training.check())?;
+        self.refuse_ignored(|name| self.kind.ignores(name).or(self.training.ignores(name, true)))
+    }
+
+    /// Lets later choices leave the present ones without effect, as they may a built-in recipe's.
+    pub fn treat_as_defaults(&mut self) {
+        self.chosen.values_mut().for_each(|must_act| *must_act = false);
+    }
+
+    /// Refuses a chosen value that is not the default, if `ignores` says when it has no effect.
+    pub(super) fn refuse_ignored(
+        &self,
+        ignores: impl Fn(&str) -> Option<&'static str>,
+    ) -> Result<()> {
+        let mut defaults = Self::named(self.about().name).expect("every network has a name");
+        defaults.training = self.kind.default_training();
+        for (Setting { name, value, .. }, default) in
+            self.settings().into_iter().zip(defaults.settings())
+        {
+            let is_chosen = self.chosen.get(name) == Some(&true) && value != default.value;
+            if let Some(condition) = ignores(name).filter(|_| is_chosen) {
+                let kind = self.about().name;
+                return Err(Error::Settings(format!(
+                    "the setting `{name}` of `{kind}` has no effect {condition}; leave it out"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Whether it reads earlier sentences, and so needs to know where documents start.
@@ -81,11 +109,17 @@ impl Editable for NetworkConfig {
     fn set(&mut self, name: &str, value: &toml::Value) -> std::result::Result<(), toml::de::Error> {
         let before = self.kind.default_training().settings();
         self.set_one(name, value)?;
-        self.chosen.insert(name.to_owned());
+        self.chosen.insert(name.to_owned(), true);
         for (old, new) in before.into_iter().zip(self.kind.default_training().settings()) {
-            if old.value != new.value && !self.chosen.contains(new.name) {
+            if old.value != new.value && !self.chosen.contains_key(new.name) {
                 self.training.set(new.name, &new.value)?;
             }
+        }
+        // Balanced classes have a uniform prior, which would leave nothing to adjust.
+        let [adjusts, balances] =
+            ["logit_adjustment", "balance"].map(|name| self.chosen.contains_key(name));
+        if adjusts && !balances && self.training.logit_adjustment > 0.0 {
+            self.training.balance = Balance::None;
         }
         Ok(())
     }

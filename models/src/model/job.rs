@@ -74,6 +74,11 @@ impl<'a> TrainingJob<'a> {
 
     /// Trains the model, and tells `observe` how it goes.
     pub fn run(self, observe: &mut Observer<'_>) -> Result<Trained> {
+        let tunes_copy = self.init.is_some_and(|base| base.description.inputs.tunes_copy);
+        self.config.refuse_ignored(|name| match name {
+            "head_learning_rate" if tunes_copy => Some("on a model of format 1"),
+            _ => self.config.training.ignores(name, self.dev.is_some()),
+        })?;
         self.checkpoints.map(Checkpoints::check).transpose()?;
         let (mut model, examples, initial) = self.start(observe)?;
         require_classes(&examples, self.train)?;

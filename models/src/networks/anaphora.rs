@@ -39,6 +39,14 @@ impl NetworkKind for Anaphora {
         check(&[("context_dropout", self.context_dropout)], 0.0..=1.0)
     }
 
+    fn ignores(&self, name: &str) -> Option<&'static str> {
+        let of_candidates =
+            ["window", "candidates", "number", "no_antecedent", "endings", "bucket"];
+        let of_links = ["link_hidden", "link_activation", "salience"];
+        let needs_antecedents = of_candidates.contains(&name) || of_links.contains(&name);
+        (needs_antecedents && !self.antecedents).then_some("with antecedents = false")
+    }
+
     fn default_training(&self) -> Training {
         Training { l2: 1e-6, ..Training::fixed_epochs(60, 16, 0.01) }
     }

@@ -64,6 +64,22 @@ impl NetworkKind for Encoder {
         true
     }
 
+    fn ignores(&self, name: &str) -> Option<&'static str> {
+        let reads_earlier = self.source_before > 0 || self.target_before > 0;
+        match name {
+            "head_learning_rate" if self.tuned_layers == 0 => {
+                Some("without tuned_layers, where the head has learning_rate")
+            }
+            "layers" if self.tuned_layers > 0 => {
+                Some("with tuned_layers, where the head reads the last layer")
+            }
+            "window" if self.window > 0 && !reads_earlier => {
+                Some("without source_before and target_before")
+            }
+            _ => None,
+        }
+    }
+
     fn encoder(&self) -> Option<&str> {
         Some(&self.encoder)
     }
@@ -97,6 +113,9 @@ impl Reader for Encoder {
     fn fit(&mut self, source: Source<'_>, observe: &mut Observer<'_>) -> Result<(Inputs, Dataset)> {
         let encoder = Pretrained::load(&self.encoder, observe)?;
         self.check_fits(&encoder.identity.config)?;
+        if self.layers != Self::default().layers {
+            check(&[("layers", self.layers)], 1..=encoder.layers())?;
+        }
         encoder.check_weights()?;
         // With a folder's whole path, the model finds it from anywhere.
         if let Ok(Ok(path)) =

@@ -49,6 +49,12 @@ pub(crate) trait NetworkKind: Reader + Editable + DynClone + Debug + Send + Sync
         false
     }
 
+    /// If the setting `name` has no effect with its other settings, the condition under which it
+    /// has none.
+    fn ignores(&self, _name: &str) -> Option<&'static str> {
+        None
+    }
+
     /// The name or the folder of its pretrained encoder, if it has one.
     fn encoder(&self) -> Option<&str> {
         None

@@ -139,6 +139,15 @@ impl NetworkKind for Linear {
         check(&[("feature_dropout", self.feature_dropout)], 0.0..=0.99)
     }
 
+    fn ignores(&self, name: &str) -> Option<&'static str> {
+        match name {
+            "bucket" => Some("on a model that reads no sequences"),
+            "order" if self.window == 0 && self.order > 0 => Some("with window = 0"),
+            "window" if self.order == 0 && self.window > 0 => Some("with order = 0"),
+            _ => None,
+        }
+    }
+
     fn default_training(&self) -> Training {
         Training { balance: Balance::Loss, ..Training::fixed_epochs(4, 64, 0.005) }
     }

@@ -120,7 +120,12 @@ impl Recipe {
             let name: String = name.unwrap_or_else(|| kind.name().to_owned());
             let with = |settings| {
                 let config = kind.clone().with(settings).and_then(|one| one.starting_from(folder));
-                config.map_err(|error| Error::Request(format!("{}: {error}", path.display())))
+                let mut config = config
+                    .map_err(|error| Error::Request(format!("{}: {error}", path.display())))?;
+                if BUILTIN.iter().any(|(name, _)| path == Path::new(name)) {
+                    config.treat_as_defaults();
+                }
+                Ok::<_, Error>(config)
             };
             let for_pairs = settings_for.iter().map(|(pair, own)| Ok((pair.clone(), with(own)?)));
             Ok(Member {
