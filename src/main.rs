@@ -16,9 +16,8 @@ fn prepare_process() {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
-    // Without a desktop session, Mesa prints errors while it asks the display for its GPU.
-    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+    if let Some((name, value)) = pronomix::models::quiet_driver_variable() {
         // SAFETY: no other thread exists yet that could read the environment.
-        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+        unsafe { std::env::set_var(name, value) };
     }
 }

@@ -11,3 +11,13 @@ pub enum DeviceChoice {
     /// Any adapter that wgpu finds, even one that is emulated in software.
     Wgpu,
 }
+
+/// The variable to set, with its value, so that the graphics driver prints nothing. Without a
+/// desktop session, Mesa prints errors while it asks the display for its GPU.
+///
+/// A program sets it as it starts: that is not safe once other threads may read the environment.
+pub fn quiet_driver_variable() -> Option<(&'static str, &'static str)> {
+    let session = std::env::var_os("XDG_RUNTIME_DIR").map(std::path::PathBuf::from);
+    let has_session = session.is_some_and(|folder| folder.is_absolute());
+    (cfg!(target_os = "linux") && !has_session).then_some(("NODEVICE_SELECT", "1"))
+}

@@ -20,7 +20,7 @@ mod error;
 mod event;
 mod prediction;
 
-pub use device_choice::DeviceChoice;
+pub use device_choice::{DeviceChoice, quiet_driver_variable};
 pub use error::{Error, Result};
 pub use event::{Event, Observer};
 pub use prediction::{Focus, Place, Prediction};

@@ -49,14 +49,19 @@ impl Resources {
         let context = Context::new(device, Progress::standard_error(quiet).stopped_by(stop));
 
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.unwrap_or(cores).clamp(1, cores))
-            .stack_size(STACK_BYTES);
+        let threads = threads.unwrap_or(cores).clamp(1, cores);
         let (sender, receiver) = mpsc::channel();
-        pool.build().map_err(exception)?.spawn(move || {
+        // The pool's threads have ended before the call returns, so none holds a lock at a fork.
+        let job = move || {
+            let attempt = |pool: &rayon::ThreadPool| {
+                catch_unwind(AssertUnwindSafe(|| pool.install(|| work(&context))))
+            };
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+            let outcome = pool.build_scoped(rayon::ThreadBuilder::run, attempt);
             // Nobody is listening after Ctrl-C.
-            _ = sender.send(catch_unwind(AssertUnwindSafe(|| work(&context))));
-        });
+            _ = sender.send(outcome.unwrap_or_else(|error| Ok(Err(error.into()))));
+        };
+        std::thread::Builder::new().spawn(job).map_err(exception)?;
         py.detach(move || {
             loop {
                 let outcome = receiver.recv_timeout(POLL);

@@ -15,6 +15,8 @@ mod systems;
 
 #[pyo3::pymodule]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use crate::{
         command::main,
@@ -29,4 +31,10 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let Some(variable) = pronomix::models::quiet_driver_variable() else { return Ok(()) };
+        module.py().import("os")?.getattr("environ")?.call_method1("setdefault", variable).map(drop)
+    }
 }

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +18,7 @@ from typing import BinaryIO
 import pytest
 
 import pronomix
-from conftest import SCRIPTS, Shell
+from conftest import ROOT, SCRIPTS, Shell, skip
 
 ENDLESS = {"epochs": 1_000_000, "patience": 0, "device": "cpu", "threads": 1}
 
@@ -89,6 +90,56 @@ def test_a_forked_process_can_work_after_its_parent_has() -> None:
     order_of_a_new_model(2)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.map_async(order_of_a_new_model, [3]).get(timeout=120) == [3]
+
+
+def on_wgpu(script: str, dev: pronomix.TaskFile, **settings: object) -> None:
+    """Runs a script in a new process without a desktop session, which must print nothing."""
+    start = f"""
+import multiprocessing, os, resource, sys, pronomix
+dev = pronomix.read({str(dev.path)!r})
+model = pronomix.train(train=dev, out="model", device="cpu", quiet=True, **{settings!r})
+def predict(device):
+    return model.predict(dev, device=device, quiet=True).predictions
+"""
+    unset = {"XDG_RUNTIME_DIR", "NODEVICE_SELECT"}
+    environment = {name: value for name, value in os.environ.items() if name not in unset}
+    command = [sys.executable, "-W", "ignore", "-c", start + textwrap.dedent(script)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
+    if "no graphics adapter" in done.stderr:
+        skip("wgpu has no adapter")
+    assert (done.returncode, done.stdout + done.stderr) == (0, "")
+
+
+def test_calls_on_wgpu_are_quiet_and_reuse_its_memory(sh: Shell, dev: pronomix.TaskFile) -> None:
+    # A software adapter's memory is the process's.
+    script = """
+        def peak_after(calls):
+            for _ in range(calls):
+                predict("wgpu")
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        early, late = peak_after(3), peak_after(9)
+        assert late < 1.06 * early, (early, late)
+    """
+    on_wgpu(script, dev, kind="anaphora", epochs=1)
+
+
+def test_a_child_uses_the_model_that_its_parent_ran_on_wgpu(
+    sh: Shell, dev: pronomix.TaskFile
+) -> None:
+    script = """
+        expected = predict("cpu")
+        predict("wgpu")
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            assert pool.map(predict, ["wgpu", "auto", "cpu"]) == [expected] * 3
+        # This child also drops the model, and ends as a program does.
+        if os.fork() == 0:
+            del model
+            sys.exit()
+        assert os.wait()[1] == 0
+        predict("wgpu")
+    """
+    tiny = str(ROOT / "models/tests/encoder/tiny")
+    on_wgpu(script, dev, kind="encoder", encoder=tiny, tuned_layers=1, gaps=16, antecedents=False)
 
 
 def test_the_stubs_match_the_compiled_module(sh: Shell) -> None:

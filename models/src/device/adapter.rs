@@ -1,6 +1,6 @@
 //! The wgpu adapter. Every upload and every read goes through here, and is counted.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use burn::backend::Cube;
@@ -9,6 +9,8 @@ use burn::tensor::wgpu::wgpu::DeviceType;
 use burn::tensor::{DType, Device, Tensor};
 use burn_cubecl::kernel::into_contiguous;
 use cubecl::client::Client;
+use cubecl::config::streaming::StreamPolicy;
+use cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
 use cubecl::logging::{LaunchObservation, LaunchObserver};
 use half::{f16, vec::HalfFloatVecExt};
 
@@ -35,10 +37,24 @@ pub(crate) struct Adapter {
 }
 
 impl Adapter {
-    /// wgpu can be set up only once in a process.
-    pub fn get() -> std::result::Result<&'static Self, String> {
+    /// wgpu can be set up only once in a process. `None` in a child that was forked after that,
+    /// which lacks the device's threads.
+    pub fn get() -> std::result::Result<Option<&'static Self>, String> {
+        static OWNER: AtomicU32 = AtomicU32::new(0);
         static ADAPTER: OnceLock<std::result::Result<Adapter, String>> = OnceLock::new();
+        let process = std::process::id();
+        if OWNER.compare_exchange(0, process, Relaxed, Relaxed).is_err_and(|owner| owner != process)
+        {
+            return ADAPTER
+                .get()
+                .and_then(|found| found.as_ref().err().cloned())
+                .map_or(Ok(None), Err);
+        }
         let set_up = || {
+            // Otherwise each new thread gets a stream, whose memory is never given back.
+            let mut config = CubeClRuntimeConfig::from_current_dir().override_from_env();
+            config.streaming.policy = StreamPolicy::Single;
+            CubeClRuntimeConfig::try_set(config);
             let (device, setup) =
                 Device::wgpu_options().init_with_setup().map_err(|error| error.to_string())?;
             let (info, template) =
@@ -62,7 +78,7 @@ impl Adapter {
                 uploaded_bytes: AtomicUsize::new(0),
             })
         };
-        ADAPTER.get_or_init(set_up).as_ref().map_err(String::clone)
+        ADAPTER.get_or_init(set_up).as_ref().map(Some).map_err(String::clone)
     }
 
     pub fn client(&self) -> &Client {

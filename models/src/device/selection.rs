@@ -28,13 +28,15 @@ impl Device {
         Self::default()
     }
 
-    /// Follows the user's choice.
+    /// Follows the user's choice. A process that was forked after wgpu was used gets the CPU.
     pub fn new(choice: DeviceChoice) -> Result<Self> {
         #[cfg(feature = "wgpu")]
         let adapter = match choice {
             DeviceChoice::Cpu => None,
-            DeviceChoice::Wgpu => Some(Adapter::get().map_err(Error::NoAdapter)?),
-            DeviceChoice::Auto => Adapter::get().ok().filter(|adapter| !adapter.is_software),
+            DeviceChoice::Wgpu => Adapter::get().map_err(Error::NoAdapter)?,
+            DeviceChoice::Auto => {
+                Adapter::get().ok().flatten().filter(|adapter| !adapter.is_software)
+            }
         };
         if cfg!(not(feature = "wgpu")) && choice == DeviceChoice::Wgpu {
             return Err(Error::NoAdapter(
