@@ -54,7 +54,10 @@ fn fine_tuning_fits_better_and_can_be_continued() {
     scratch.ok(&format!("{TRAIN} --init tuned {unmoved} --out same"));
     assert_alike(&scratch.dev_table("same"), &scratch.dev_table("tuned"), 1e-6);
     scratch.refuses(&format!("{train} --tuned-layers 4 --out deep"), "from 0 to 3");
-    scratch.refuses(&format!("{train} --tuned-layers 1 --source-before 99 --out long"), "this encoder takes 80");
+    scratch.refuses(
+        &format!("{train} --tuned-layers 1 --source-before 99 --out long"),
+        "this encoder takes 80",
+    );
 }
 
 #[test]
@@ -108,7 +111,7 @@ fn on_de_en_best_freezes_the_large_encoder_or_the_one_that_is_set() {
     let scratch = with_encoder();
     let lines = "she\tshe|PRON\tsie singt\tREPLACE_0 sing|VERB\t0-0 1-1\nthey\tthey|PRON\tsie singen\tREPLACE_0 sing|VERB\t0-0 1-1\n";
     scratch.put("d", lines.repeat(30));
-    let run = "run --pair de-en --recipe best --train d --dev d --test d --device cpu --out exp";
+    let run = "run --pair de-en --recipe best --train d --dev d --test d --allow-overlap --device cpu --out exp";
     scratch.refuses(run, "cannot get the encoder FacebookAI/xlm-roberta-large");
     scratch.ok(&format!("{run} --set encoder=tiny"));
     assert_eq!(scratch.text("exp/predictions.txt"), "she\nthey\n".repeat(30));
