@@ -11,7 +11,8 @@ use half::slice::HalfFloatSliceExt;
 use pronomix_task::Pair;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Encoder, votes};
+use super::settings::{Encoder, vote_columns};
+use super::votes::vote;
 use crate::Result;
 use crate::device::{Batch, Graph, Id, Shapes, Store};
 use crate::features::{Dataset, Encoded, Example};
@@ -47,7 +48,7 @@ impl FineTuned {
         shapes: &mut Shapes,
     ) -> Self {
         let tuned = Tuned::new(settings.tuned_layers, config, shapes);
-        let columns = votes::columns(pair);
+        let columns = vote_columns(pair);
         let columns = if settings.antecedents && columns > 1 { columns } else { 0 };
         let votes = settings.tuned_layers * config.num_attention_heads * columns;
         let output = Linear::zeros(shapes, 2 * (config.hidden_size + votes), pair.class_count());
@@ -84,7 +85,7 @@ impl FineTuned {
             self.columns,
         ]));
         let weight = sums.clone().narrow(2, 0, 1);
-        let votes = votes::vote(sums.narrow(2, 1, self.columns - 1), weight.clone());
+        let votes = vote(sums.narrow(2, 1, self.columns - 1), weight.clone());
         [weight * VOTE_SCALES[0], votes * VOTE_SCALES[1]]
             .map(|part| part.reshape([inputs as i32, -1]))
     }

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use half::f16;
 use pronomix_task::{Pair, TaskFile};
 
-use super::settings::{Encoder, pronouns};
+use super::settings::{Encoder, pronouns, vote_columns};
 use super::subset;
-use super::votes::{self, NounGenders};
+use super::votes::NounGenders;
 use super::window::Window;
 use crate::features::{Dataset, Encoded, Example, Resources, for_each_gap};
 use crate::pretrained::{EncodeOptions, MaskedLm, Pretrained, States};
@@ -140,7 +140,7 @@ impl Encoding<'_> {
     fn genders(&self, windows: &[Window], observe: &mut Observer<'_>) -> Result<NounGenders> {
         let (test, width) = (self.pair.gender_test(), self.encoder.width());
         let mut genders =
-            NounGenders { columns: votes::columns(self.pair), of_noun: Default::default() };
+            NounGenders { columns: vote_columns(self.pair), of_noun: Default::default() };
         if let Some(head) = self.masked_lms[1].as_ref().filter(|_| self.settings.antecedents) {
             let nouns: BTreeSet<_> =
                 windows.iter().flat_map(|window| &window.nouns).map(|(_, noun)| noun).collect();

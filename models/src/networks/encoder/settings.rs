@@ -2,7 +2,6 @@
 
 use pronomix_task::Pair;
 
-use super::votes;
 use crate::hyperparameters::check;
 use crate::layers::transformer::Config;
 use crate::simd::Precision;
@@ -47,6 +46,11 @@ pub(super) fn pronouns(pair: &Pair) -> Vec<&str> {
         .collect()
 }
 
+/// The number of vote features of a token, and of a head: one for nouns, and one for each gender.
+pub(super) fn vote_columns(pair: &Pair) -> usize {
+    1 + pair.gender_test().words.len()
+}
+
 impl Encoder {
     /// Refuses what this encoder is too small for.
     pub(super) fn check_fits(&self, config: &Config) -> Result<()> {
@@ -67,7 +71,7 @@ impl Encoder {
         [
             2 * config.hidden_size * self.layers.min(config.num_hidden_layers),
             pronouns(pair).len(),
-            usize::from(self.antecedents) * rows * votes::columns(pair),
+            usize::from(self.antecedents) * rows * vote_columns(pair),
         ]
     }
 }

@@ -7,18 +7,12 @@
 
 use std::ops::{Add, Div};
 
-use pronomix_task::Pair;
 use rustc_hash::FxHashMap;
 
 use super::window::Window;
 
 /// Keeps a head that hardly looks at any noun from having a firm opinion.
 const SMOOTHING: f32 = 0.02;
-
-/// The number of features of a token, and of a head: one for nouns, and one for each gender.
-pub(super) fn columns(pair: &Pair) -> usize {
-    1 + pair.gender_test().words.len()
-}
 
 /// A head's vote for a gender, from its attention-weighted sums of the tokens' features. These are
 /// numbers under a frozen head, and tensors where the votes are differentiated.
