@@ -326,7 +326,7 @@ fn a_class_that_dev_lacks_is_still_predicted() {
     ] {
         let found = dev.cross_validate(&tuned_on, tuning, 1);
         assert!(recall(&found.weights.apply(&tables).unwrap()) > recall(&tables[0]));
-        assert!(found.warnings(&["a", "b"])[0].contains("no gap of the class `OTHER`"));
+        assert!(found.warnings[0].contains("no gap of the class `OTHER`"));
     }
 }
 

@@ -4,10 +4,9 @@ use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::caveats::Caveat;
 use super::sample::Sample;
 use super::splits::{Fits, Splits};
-use super::{Method, Objective, TIE, Tuning, Weights, exact, grid, search, stacking};
+use super::{Method, Objective, TIE, Tuning, Weights, caveats, exact, grid, search, stacking};
 use crate::error::ensure;
 use crate::evaluate::statistics::{self, Answers, Estimate, Replicates, Statistic};
 use crate::mix::{Mix, Mixing, floored_ln, tidy, to_table};
@@ -62,8 +61,8 @@ pub struct Tuned {
     pub estimate: Option<Estimate>,
     /// The held-out score of each split into folds.
     pub splits: Vec<f64>,
-    #[serde(skip)]
-    caveats: Vec<Caveat>,
+    /// They say if dev lacks a class, if a system alone beats the mix, or if far-apart weights tie.
+    pub warnings: Vec<String>,
 }
 
 /// Tunes a mix of any number of systems, and reports no progress.
@@ -105,20 +104,27 @@ impl Tuned {
             .fold(0, |best, at| if utility(at) > utility(best) + TIE { at } else { best });
         let (fits, scores) = tried.swap_remove(chosen);
 
-        let absent = dev.pair.classes().zip(sample.counts()).filter(|(_, gaps)| *gaps == 0);
-        let mut caveats: Vec<_> = absent
-            .map(|(class, _)| Caveat::Absent(dev.pair.class_name(class).to_owned()))
-            .collect();
-        caveats.extend(Caveat::worse(&sample, objective, utility(chosen), !scores.is_empty()));
-        if tuning.lambda.is_none() {
-            caveats.extend(Caveat::tie(&sample, objective, &fits.whole));
+        let mut warnings = Vec::new();
+        for (class, _) in dev.pair.classes().zip(sample.counts()).filter(|(_, gaps)| *gaps == 0) {
+            let class = dev.pair.class_name(class);
+            warnings.push(format!("dev has no gap of the class `{class}`, so nothing is tuned for it: it gets the systems' common weights and a neutral bias"));
         }
+        let on = if scores.is_empty() { "dev" } else { "held-out documents" };
+        warnings.extend(caveats::worse(&sample, objective, dev.names, utility(chosen), on));
+        if tuning.lambda.is_none() {
+            warnings.extend(caveats::tie(&sample, objective, &fits.whole));
+        }
+        // One system as it is has no mix to doubt.
+        let weights =
+            Weights { pair: dev.pair.clone(), names: dev.names.to_vec(), mix: fits.whole.clone() };
+        warnings.retain(|_| !weights.changes_nothing());
+        warnings.iter().for_each(|warning| progress.warn(warning));
 
         let table = typical(&scores).map(|split| {
             to_table(dev.pair, dev.gaps.ids(), &splits.predict(&sample, &fits, split))
         });
         Ok(Self {
-            weights: Weights { pair: dev.pair.clone(), names: dev.names.to_vec(), mix: fits.whole },
+            weights,
             validation: table.as_ref().map(|_| format!("{} folds of {groups}", splits.folds)),
             estimate: table.as_ref().map(|table| estimate(table, &sample.gold, &groups, objective)),
             held_out: table,
@@ -126,14 +132,8 @@ impl Tuned {
             objective,
             trials,
             chosen,
-            caveats,
+            warnings,
         })
-    }
-
-    /// Says if dev lacks a class, if a system alone beats the mix, or if far-apart weights tie.
-    /// The systems are called `names`.
-    pub fn warnings(&self, names: &[&str]) -> Vec<String> {
-        self.caveats.iter().map(|caveat| caveat.describe(self.objective, names)).collect()
     }
 }
 

@@ -61,8 +61,6 @@ impl Tune {
             class_counts: counts.as_deref(),
         };
         let tuned = Tuned::new(dev, &self.tuning, context.progress)?;
-        let warnings = tuned.warnings(&tuned.weights.names().collect::<Vec<_>>());
-        warnings.iter().for_each(|warning| context.progress.warn(warning));
 
         let mut outputs = Outputs::default();
         if let Some(path) = &self.out {

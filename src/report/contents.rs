@@ -116,11 +116,9 @@ impl<'a> Report<'a> {
         tuning::curves(&self.curves(), first.objective, first.lambda)
     }
 
-    /// How the mix was tuned, with the systems under their labels.
     pub(crate) fn tuning_table(&self) -> Option<Table> {
-        let (tuned, names) = (self.tuned?, self.sets.first()?.names());
-        let mut table = tuning::trials(tuned, names[0]);
-        table.warn(tuned.warnings(&names));
+        let mut table = tuning::trials(self.tuned?, &self.sets.first()?.entries[0].name);
+        table.warn(self.tuned?.warnings.clone());
         Some(table)
     }
 }

@@ -67,7 +67,6 @@ impl Tuned {
     /// What `tune --json` prints: the scores, the warnings and the weights.
     pub fn to_json(&self) -> Value {
         let (mut all, weights) = (json!(self), json!(self.weights));
-        all["warnings"] = json!(self.warnings(&self.weights.names().collect::<Vec<_>>()));
         all["lambda"] = json!(self.weights.lambda());
         all["weights"] =
             ["mixing", "system", "bias"].iter().map(|&key| (key, weights[key].clone())).collect();

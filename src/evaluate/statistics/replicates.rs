@@ -132,11 +132,10 @@ impl Replicates {
 /// The mean of a non-negative value for each gap, with the jackknife's interval.
 pub(crate) fn mean(values: &[f64], groups: &Groups) -> Estimate {
     let total: f64 = values.iter().sum();
-    let mut rest = vec![(total, values.len()); groups.count()];
-    for (value, &group) in values.iter().zip(&groups.of_gap) {
-        rest[group] = (rest[group].0 - value, rest[group].1 - 1);
-    }
-    let means = rest.iter().map(|&(sum, gaps)| sum / gaps.max(1) as f64);
+    let rest = sum_by_group(groups, values)
+        .into_iter()
+        .zip(sum_by_group(groups, &vec![1.0; values.len()]));
+    let means = rest.map(|(sum, gaps)| (total - sum) / (values.len() as f64 - gaps).max(1.0));
     let margin = jackknife_scale(groups) * squared_deviations(means);
     Estimate::new(total / values.len() as f64, [margin; 2], [0.0, f64::INFINITY])
 }

@@ -31,16 +31,10 @@ impl Outcome {
         Report { sets: &self.sets, tuned, apt: None }
     }
 
-    /// Reasons to doubt the mix.
-    pub fn warnings(&self) -> Vec<String> {
-        self.report().tuned.map(|tuned| tuned.warnings(&self.sets[0].names())).unwrap_or_default()
-    }
-
     /// The contents of `scores.json`.
     pub fn to_json(&self) -> String {
         let (lambda, dev) = (self.tuning.weights.lambda(), &self.sets[0]);
         let mut all = json!({ "pair": self.pair.name(), "lambda": lambda, "tuning": self.tuning });
-        all["tuning"]["warnings"] = json!(self.warnings());
         all["labels"] = self.names.iter().zip(dev.names()).collect();
         for set in &self.sets {
             for (name, system) in self.names.iter().zip(&set.comparison.systems) {

@@ -82,7 +82,6 @@ impl Run {
         }
 
         let outcome = Outcome { pair: self.pair.clone(), names, tuning, sets: analyses };
-        outcome.warnings().iter().for_each(|warning| context.progress.warn(warning));
         let page = outcome.report().page()?;
         let plots = page.plots.into_iter();
         files.extend(
