@@ -417,27 +417,38 @@ fn intervals_cover_and_the_test_holds_its_level() {
 }
 
 #[test]
-fn the_p_value_is_that_of_all_possible_swaps() {
+fn the_p_value_is_that_of_all_possible_swaps_in_the_pairs_measure() {
     let mut file = File::new(4, 10, 8);
     let tables = [file.noisy(1.5), file.noisy(0.8)];
     let decided = tables.each_ref().map(Posteriors::decide);
-    let difference = |swaps: usize| {
-        let side = |side: usize| {
-            (0..80).map(|gap| decided[side ^ (swaps >> (gap / 8) & 1)][gap]).collect::<Vec<_>>()
+    let (entries, mut found) = (tables.map(|table| Entry::new("system", table)), Vec::new());
+    for measure in ["macro-recall", "macro-f", "accuracy"] {
+        let mut pair = serde_json::json!(file.pair);
+        pair["measure"] = measure.into();
+        file.pair = serde_json::from_value(pair).unwrap();
+        let difference = |swaps: usize| {
+            let [first, second] = [0, 1].map(|side| {
+                let own: Vec<_> =
+                    (0..80).map(|gap| decided[side ^ (swaps >> (gap / 8) & 1)][gap]).collect();
+                Scores::new(&file.pair, &file.gold, &own).by(file.pair.measure())
+            });
+            second - first
         };
-        (Scores::new(&file.pair, &file.gold, &side(0)).macro_recall
-            - Scores::new(&file.pair, &file.gold, &side(1)).macro_recall)
-            .abs()
-    };
-    let exact = (0..1024).filter(|&swaps| difference(swaps) >= difference(0) - 1e-12).count()
-        as f64
-        / 1024.0;
-    let entries = tables.map(|table| Entry::new("system", table));
-    assert!((file.compare(&entries, By::Document, 50_000).differences[0].p - exact).abs() < 0.008);
-    assert_eq!(
-        file.compare(&[entries[0].clone(), entries[0].clone()], By::Gap, 100).differences[0].p,
-        1.0
-    );
+        let as_large =
+            (0..1024).filter(|&swaps| difference(swaps).abs() >= difference(0).abs() - 1e-12);
+        let exact = as_large.count() as f64 / 1024.0;
+        let tested = file.compare(&entries, By::Document, 50_000).differences.remove(0);
+        assert!(
+            (tested.p - exact).abs() < 4.0 * (exact / 50_000.0).sqrt(),
+            "{measure}: {} {exact}",
+            tested.p
+        );
+        assert!((tested.estimate.value - difference(0)).abs() < 1e-12);
+        let twice = [entries[0].clone(), entries[0].clone()];
+        assert_eq!(file.compare(&twice, By::Gap, 100).differences[0].p, 1.0);
+        found.push(exact);
+    }
+    assert!(found[0] != found[1] && found[1] != found[2], "{found:?}");
 }
 
 #[test]
@@ -451,8 +462,11 @@ fn the_oracle_the_contributions_and_the_thin_classes_are_what_they_say() {
     });
     let comparison = file.compare(&entries, By::Document, 100);
     assert_eq!(comparison.oracle.unwrap().macro_recall, 1.0);
-    let without: Vec<_> =
-        comparison.contributions.iter().map(|one| (one.without, one.without + one.adds)).collect();
+    let without: Vec<_> = comparison
+        .contributions
+        .iter()
+        .map(|one| (one.without.unwrap(), one.without.unwrap() + one.adds.unwrap()))
+        .collect();
     assert_eq!(
         without,
         [(file.recall(&entries[1].table), 1.0), (file.recall(&entries[0].table), 1.0)]

@@ -108,7 +108,7 @@ def compare(
     """Compares systems with intervals and significance tests, as `pronomix compare` does.
 
     `weights` add the systems' mix. `breakdown` names `pronoun`, `length`, `gaps-in-sentence`,
-    `document`, `antecedent-distance` or a column of the CSV files `labels`. A second macro-recall
+    `document`, `antecedent-distance` or a column of the CSV files `labels`. A second mean
     leaves out the classes `without`. `by`, `resamples` and `seed` have the command's defaults.
     """
     settings = {

@@ -34,7 +34,7 @@ pub struct Compare {
     /// Add the systems' mix with these weights, and measure what each adds to it
     #[arg(long)]
     weights: Option<PathBuf>,
-    /// Also give macro-recall without this class; may be repeated [default: the thin classes]
+    /// Also give the official mean without this class; may be repeated [default: the thin classes]
     #[arg(long, value_name = "CLASS")]
     without: Vec<String>,
     /// Break the scores down by pronoun, length, gaps-in-sentence, document, antecedent-distance or

@@ -65,7 +65,7 @@ impl Analysis {
     ) -> Result<Self> {
         let comparison = Comparison::new(pair, gaps, &systems, &options)?;
         let entries: Vec<_> = systems.into_iter().chain(options.mixes()).collect();
-        let (objective, step) = options.curve.unwrap_or((Objective::MacroRecall, STEP));
+        let (objective, step) = options.curve.unwrap_or((pair.measure().into(), STEP));
         let mut curves = Vec::new();
         if let [first, second] = &entries[..comparison.contributions.len()] {
             let tables = [first.table.clone(), second.table.clone()];
@@ -140,13 +140,13 @@ impl Analysis {
     }
 
     fn mix_warning(&self) -> Option<String> {
-        let Comparison { systems, singles, contributions, .. } = &self.comparison;
-        let score = |system: &SystemScores| 100.0 * system.scores.macro_recall;
+        let Comparison { systems, singles, contributions, measure, .. } = &self.comparison;
+        let score = |system: &SystemScores| 100.0 * system.scores.by(*measure);
         let (mix, parts) = (systems[*singles..].last()?, &systems[..contributions.len()]);
         let best = parts.iter().max_by(|a, b| score(a).total_cmp(&score(b)))?;
         (score(best) > score(mix) + 1e-9).then(|| {
             format!(
-                "`{}` is worse than `{}` alone: its macro-R on {} is {:.2}%, against {:.2}%",
+                "`{}` is worse than `{}` alone: its {measure} on {} is {:.2}%, against {:.2}%",
                 mix.name,
                 best.name,
                 self.name,

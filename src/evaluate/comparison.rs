@@ -1,6 +1,6 @@
 //! Several systems' scores on one file, their intervals and the tests of their differences.
 
-use pronomix_task::{Class, Gaps, Pair, Scores, Tally};
+use pronomix_task::{Class, Gaps, Measure, Pair, Scores, Tally};
 
 use super::contributions::{Contribution, contributions};
 use super::entry::Entry;
@@ -32,13 +32,29 @@ pub struct SystemScores {
     pub scores: Scores,
     /// Their 95% intervals.
     pub intervals: Intervals,
-    /// Macro-recall without the classes [`Comparison::left_out`]; `None` if that leaves none.
+    /// The [second mean](Comparison::second_mean); `None` if that leaves out all classes.
     pub supported: Option<Estimate>,
+}
+
+impl SystemScores {
+    /// One of its scores, with the interval.
+    pub fn by(&self, measure: Measure) -> Estimate {
+        let interval = match measure {
+            Measure::MacroRecall => self.intervals.macro_recall,
+            Measure::MacroF => self.intervals.macro_f1,
+            Measure::Accuracy => self.intervals.accuracy,
+        };
+        Estimate { value: self.scores.by(measure), interval }
+    }
 }
 
 /// Several systems on one file.
 #[derive(Clone, Debug)]
 pub struct Comparison {
+    /// The pair's official score, which the differences and the contributions are in.
+    pub measure: Measure,
+    /// The mean that is also given without some classes: macro-F if that is official, or macro-R.
+    pub second_mean: Measure,
     /// What was resampled, how often and with what seed, in words.
     pub method: String,
     /// Each system, then their mix if there is one, and then the mix held out.
@@ -83,12 +99,12 @@ impl Comparison {
             });
         let (resampling, groups) = (options.resampling, options.resampling.groups(gaps));
         let decisions: Vec<_> = entries.iter().map(|entry| entry.table.decide()).collect();
-        let mut statistics = vec![
-            Statistic::Recall(pair.classes().collect()),
-            Statistic::F(pair.classes().collect()),
-            Statistic::Accuracy,
-            Statistic::Recall(kept.clone()),
-        ];
+        let measure = pair.measure();
+        let second_mean = if measure == Measure::MacroF { measure } else { Measure::MacroRecall };
+        let all = [Measure::MacroRecall, Measure::MacroF, Measure::Accuracy, measure];
+        let mut statistics =
+            Vec::from(all.map(|one| Statistic::new(one, pair.classes().collect())));
+        statistics.push(Statistic::new(second_mean, kept.clone()));
         statistics.extend(pair.classes().map(|class| Statistic::F(vec![class])));
         let answers = Answers { classes, gold, decisions: &decisions, groups: &groups };
         let replicates = Replicates::bootstrap(answers, &statistics, resampling);
@@ -96,19 +112,19 @@ impl Comparison {
         let score = |(system, entry): (usize, &&Entry)| {
             let interval = |at| replicates.estimate(system, at).interval;
             let [macro_recall, macro_f1, accuracy] = [0, 1, 2].map(interval);
-            let f1 = (4..4 + classes).map(interval).collect();
+            let f1 = (5..5 + classes).map(interval).collect();
             SystemScores {
                 name: entry.name.clone(),
                 scores: Scores::new(pair, gold, &decisions[system]),
                 intervals: Intervals { macro_recall, macro_f1, accuracy, f1 },
-                supported: (!kept.is_empty()).then(|| replicates.estimate(system, 3)),
+                supported: (!kept.is_empty()).then(|| replicates.estimate(system, 4)),
             }
         };
         let systems: Vec<_> = entries.iter().enumerate().map(score).collect();
         let untested = (mixes.len() > 1).then_some(singles.len());
         let tested = entries.iter().map(|entry| entry.name.as_str()).enumerate();
         let differences = Difference::of(tested.filter(|(at, _)| Some(*at) != untested), |two| {
-            (replicates.difference(two, 0), statistics::p_value(answers, two, resampling))
+            (replicates.difference(two, 3), statistics::p_value(measure, answers, two, resampling))
         });
 
         let best = |(gap, &gold): (usize, &Class)| {
@@ -119,6 +135,8 @@ impl Comparison {
         let weights = options.weights.as_ref();
         let parts = weights.map_or(usize::MAX, |weights| weights.names().len()).min(singles.len());
         Ok(Self {
+            measure,
+            second_mean,
             method: resampling.describe(&groups),
             oracle: (singles.len() > 1).then(|| Scores::new(pair, gold, &oracle)),
             mix_is_tuned: weights.is_some(),

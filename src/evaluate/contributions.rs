@@ -12,10 +12,10 @@ use crate::{Error, Result};
 pub struct Contribution {
     /// The system.
     pub name: String,
-    /// The mix's macro-recall without it, the other weights as they are.
-    pub without: f64,
+    /// The mix's official score without it, the other weights as they are. `None` if those are 0.
+    pub without: Option<f64>,
     /// The whole mix's less that.
-    pub adds: f64,
+    pub adds: Option<f64>,
 }
 
 pub(super) fn contributions(
@@ -31,15 +31,18 @@ pub(super) fn contributions(
         Weights::equal(pair, parts.iter().map(|part| part.name.clone()).collect())
     });
     let tables: Vec<Posteriors> = parts.iter().map(|part| part.table.clone()).collect();
-    let recall = |weights: &Weights| {
-        Ok::<_, Error>(Scores::new(pair, gold, &weights.apply(&tables)?.decide()).macro_recall)
+    let score = |weights: &Weights| {
+        Ok::<_, Error>(
+            Scores::new(pair, gold, &weights.apply(&tables)?.decide()).by(pair.measure()),
+        )
     };
-    let whole = recall(&weights)?;
+    let whole = score(&weights)?;
     let contribution = |(system, part): (usize, &Entry)| {
-        recall(&weights.without(system)).map(|without| Contribution {
+        let without = weights.without(system).as_ref().map(score).transpose()?;
+        Ok(Contribution {
             name: part.name.clone(),
             without,
-            adds: whole - without,
+            adds: without.map(|rest| whole - rest),
         })
     };
     parts.iter().enumerate().map(contribution).collect()

@@ -61,8 +61,8 @@ impl Weights {
         self.mix == Mix::plain(Mixing::Linear, &[1.0], self.pair.class_count())
     }
 
-    /// The same mix with one system's weight at zero.
-    pub(crate) fn without(&self, system: usize) -> Self {
+    /// The same mix with one system's weight at zero, unless no other has any.
+    pub(crate) fn without(&self, system: usize) -> Option<Self> {
         let mut rest = self.clone();
         rest.mix.parts[system].weights.fill(0.0);
         // A log-linear bias keeps its say only if the others make up the weight that was lost.
@@ -75,7 +75,9 @@ impl Weights {
                 .flat_map(|part| &mut part.weights)
                 .for_each(|weight| *weight *= scale);
         }
-        rest
+        let has_weight =
+            rest.mix.parts.iter().flat_map(|part| &part.weights).any(|&weight| weight != 0.0);
+        has_weight.then_some(rest)
     }
 
     /// Mixes one table for each system, all for the same gaps.

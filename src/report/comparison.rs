@@ -1,8 +1,10 @@
 //! A comparison as tables.
 
+use pronomix_task::Measure;
+
 use super::scores::confusion;
 use super::tables::{Cell, Filter, Marked, Table};
-use crate::evaluate::{Comparison, Difference, Estimate, SystemScores};
+use crate::evaluate::{Comparison, Contribution, Difference, Estimate, SystemScores};
 
 /// A score that leads to some gaps, and its two ends.
 pub(super) fn with_interval(estimate: Estimate, gaps: &Filter) -> [Marked; 3] {
@@ -29,7 +31,7 @@ pub(super) fn differences(measure: &str, differences: &[Difference]) -> Table {
 impl Comparison {
     /// The tables, in percent: scores, classes, differences and contributions.
     pub(super) fn tables(&self) -> Vec<Table> {
-        let differences = differences("macro-R", &self.differences);
+        let differences = differences(&self.measure.to_string(), &self.differences);
         let tables = [self.overview(), self.by_class(), differences, self.contribution_table()];
         tables.into_iter().filter(|table| !table.is_empty()).collect()
     }
@@ -42,42 +44,54 @@ impl Comparison {
         })
     }
 
-    /// What the second mean leaves out, in words, if it is shown.
+    /// What the second mean is called, if it is shown.
     pub(super) fn supported_name(&self) -> Option<String> {
         let is_shown = !self.left_out.is_empty() && self.systems[0].supported.is_some();
-        is_shown.then(|| format!("without {}", self.left_out.join(", ")))
+        is_shown.then(|| format!("{} without {}", self.second_mean, self.left_out.join(", ")))
     }
 
+    /// The official score comes first. `None` stands for the second mean.
     fn overview(&self) -> Table {
-        let without = self.supported_name().map(|name| format!("macro-R {name}"));
-        let supported = without.iter().flat_map(|name| [name, "W low", "W high"]);
-        let header = ["system", "macro-R", "R low", "R high"].into_iter().chain(supported);
-        let header = header.chain(["macro-F", "F low", "F high", "accuracy", "A low", "A high"]);
+        let (mut columns, mut header) = (vec![Some(self.measure)], vec!["system".to_owned()]);
+        columns.extend(self.supported_name().map(|_| None));
+        let all = [Measure::MacroRecall, Measure::MacroF, Measure::Accuracy];
+        columns.extend(all.into_iter().filter(|&other| other != self.measure).map(Some));
+        for column in &columns {
+            let letter = match column {
+                Some(Measure::MacroRecall) => 'R',
+                Some(Measure::MacroF) => 'F',
+                Some(Measure::Accuracy) => 'A',
+                None => 'W',
+            };
+            header.extend(column.map(|measure| measure.to_string()).or(self.supported_name()));
+            header.extend(["low", "high"].map(|end| format!("{letter} {end}")));
+        }
         let mut table = Table::new("Scores", header).named("scores");
         table.span = 3;
-        for (system, SystemScores { name, scores, intervals, supported }) in
-            self.systems.iter().enumerate()
-        {
-            let estimate = |value, interval| Some(Estimate { value, interval });
-            let estimates = [
-                estimate(scores.macro_recall, intervals.macro_recall),
-                supported.filter(|_| without.is_some()),
-                estimate(scores.macro_f1, intervals.macro_f1),
-                estimate(scores.accuracy, intervals.accuracy),
-            ];
-            let errors = Filter::default().right(system, false);
-            let cells = estimates.into_iter().flatten().flat_map(|one| with_interval(one, &errors));
-            table.push_marked([Cell::text(name).into()].into_iter().chain(cells));
+        for (index, system) in self.systems.iter().enumerate() {
+            let estimates = columns
+                .iter()
+                .filter_map(|column| column.map(|by| system.by(by)).or(system.supported));
+            let errors = Filter::default().right(index, false);
+            let cells = estimates.flat_map(|one| with_interval(one, &errors));
+            table.push_marked([Cell::text(&system.name).into()].into_iter().chain(cells));
         }
         table.note(format!("Low and high bound 95% intervals, from {}.", self.method));
         if let Some(oracle) = &self.oracle {
-            let errors = Filter::default().with("systems", "none right");
-            let [recall, accuracy] = [oracle.macro_recall, oracle.accuracy]
-                .map(|score| Cell::percent(score).opening(errors.clone()));
-            let between = vec![Cell::Empty.into(); 5 + 3 * usize::from(without.is_some())];
-            table.push_marked(
-                [vec![Cell::text("oracle").into(), recall], between, vec![accuracy]].concat(),
+            let (errors, mut row) = (
+                Filter::default().with("systems", "none right"),
+                vec![Cell::text("oracle").into()],
             );
+            for column in columns {
+                let shown = column.filter(|by| [self.measure, Measure::Accuracy].contains(by));
+                let score = shown.map(|by| Cell::percent(oracle.by(by)).opening(errors.clone()));
+                row.extend([
+                    score.unwrap_or(Cell::Empty.into()),
+                    Cell::Empty.into(),
+                    Cell::Empty.into(),
+                ]);
+            }
+            table.push_marked(row);
             table.note("The oracle is right wherever any of the systems is.");
         }
         table
@@ -115,12 +129,12 @@ impl Comparison {
         } else {
             "What each system adds to the plain mean of all"
         };
-        let mut table =
-            Table::new(title, ["system", "macro-R without it", "it adds"]).named("contributions");
-        for contribution in &self.contributions {
-            table.push(
-                &contribution.name,
-                [contribution.without, contribution.adds].map(Cell::percent),
+        let header = ["system", &format!("{} without it", self.measure), "it adds"];
+        let mut table = Table::new(title, header).named("contributions");
+        for Contribution { name, without, adds } in &self.contributions {
+            table.push(name, [without, adds].map(|score| score.map_or(Cell::Empty, Cell::percent)));
+            table.notes.extend(
+                without.is_none().then(|| format!("Without {name}, no system has any weight.")),
             );
         }
         table

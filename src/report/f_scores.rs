@@ -17,8 +17,9 @@ impl Comparison {
             let gaps = Filter::default().gold(&class.class);
             table.push_marked(self.row(&class.class, &gaps, |one| one.scores.classes[index].f1));
         }
-        let (all, official) = (Filter::default(), Measure::MacroRecall);
-        let row = |measure| self.row(&capitalised(measure), &all, |one| one.scores.by(measure));
+        let (all, official) = (Filter::default(), self.measure);
+        let row =
+            |measure: Measure| self.row(&capitalised(measure), &all, |one| one.scores.by(measure));
         let others = [Measure::Accuracy, Measure::MacroF, Measure::MacroRecall].into_iter();
         others.filter(|&other| other != official).for_each(|other| table.push_marked(row(other)));
 
@@ -33,11 +34,11 @@ impl Comparison {
         table.totals = 3;
         if let Some(name) = self.supported_name() {
             let mean = |system: &SystemScores| system.supported.map_or(0.0, |mean| mean.value);
-            table.push_marked(self.row(&format!("Macro-R {name}"), &all, mean));
+            table.push_marked(self.row(&capitalised(name), &all, mean));
             table.totals += 1;
         }
         table.dagger = (!self.differences.is_empty()).then(|| {
-            format!("a {official} significantly below the best (p < 0.05 in a paired randomisation test with Holm's correction)")
+            format!("each {official} that is significantly below the best (p < 0.05 in a paired randomisation test with Holm's correction)")
         });
         table
     }

@@ -1,11 +1,24 @@
 //! Results for programs, with the scores as fractions.
 
-use pronomix_task::Scores;
+use pronomix_task::{Measure, Scores};
 use serde_json::{Value, json};
 
 use crate::combine::Tuned;
 use crate::evaluate::{Analysis, Comparison, Difference, Signature, SystemScores};
 use crate::translations::apt::{Apt, CASES};
+
+/// What a measure is called among the scores.
+pub(super) fn key(measure: Measure) -> &'static str {
+    match measure {
+        Measure::MacroRecall => "macro_recall",
+        Measure::MacroF => "macro_f1",
+        Measure::Accuracy => "accuracy",
+    }
+}
+
+fn second_key(comparison: &Comparison) -> String {
+    format!("supported_{}", key(comparison.second_mean))
+}
 
 /// One system's scores, which are the same from `score`, `compare` and `run`.
 pub(crate) fn scores(scores: &Scores, signature: &Signature) -> Value {
@@ -14,16 +27,16 @@ pub(crate) fn scores(scores: &Scores, signature: &Signature) -> Value {
     signed
 }
 
-pub(crate) fn intervals(system: &SystemScores) -> Value {
+pub(crate) fn intervals(comparison: &Comparison, system: &SystemScores) -> Value {
     let mut all = json!(system.intervals);
-    all["supported_macro_recall"] = json!(system.supported.map(|mean| mean.interval));
+    all[second_key(comparison)] = json!(system.supported.map(|mean| mean.interval));
     all
 }
 
 pub(crate) fn differences(comparison: &Comparison) -> Value {
     let describe = |Difference { first, second, estimate, p, p_holm, .. }: &Difference| {
         json!({
-            "first": first, "second": second, "macro_recall": estimate.value,
+            "first": first, "second": second, key(comparison.measure): estimate.value,
             "interval": estimate.interval, "p": p, "p_holm": p_holm,
         })
     };
@@ -47,12 +60,12 @@ impl Analysis {
         let describe = |system: &SystemScores| {
             json!({
                 "name": system.name, "scores": scores(&system.scores, &self.signature),
-                "intervals": intervals(system),
-                "supported_macro_recall": system.supported.map(|mean| mean.value),
+                "intervals": intervals(comparison, system),
+                second_key(comparison): system.supported.map(|mean| mean.value),
             })
         };
         json!({
-            "pair": self.pair.name(), "method": comparison.method,
+            "pair": self.pair.name(), "measure": comparison.measure, "method": comparison.method,
             "systems": comparison.systems.iter().map(describe).collect::<Value>(),
             "differences": differences(comparison), "oracle": comparison.oracle,
             "mix_is_tuned": comparison.mix_is_tuned, "contributions": comparison.contributions,

@@ -23,7 +23,7 @@ pub(super) fn confusion(title: &str, scores: &Scores, system: usize) -> Table {
 }
 
 /// A measure's name at the start of a row or a sentence.
-pub(super) fn capitalised(measure: Measure) -> String {
+pub(super) fn capitalised(measure: impl ToString) -> String {
     let mut name = measure.to_string();
     name[..1].make_ascii_uppercase();
     name

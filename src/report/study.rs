@@ -5,6 +5,7 @@ use serde_json::{Map, json};
 use toml::Value;
 
 use super::canvas::label;
+use super::json::key;
 use super::lines::Lines;
 use super::tables::{Cell, Table};
 use crate::Result;
@@ -66,20 +67,15 @@ impl Results {
 
     /// The contents of `study.json`.
     pub fn to_json(&self) -> String {
-        let measures = [
-            ("macro_recall", Measure::MacroRecall),
-            ("macro_f1", Measure::MacroF),
-            ("accuracy", Measure::Accuracy),
-        ];
         let describe = |variant: &Variant| {
             let settings =
                 self.keys.iter().cloned().zip(variant.values.iter().map(|value| json!(value)));
             let mut all = json!({ "settings": Map::from_iter(settings), "runs": variant.folders });
             for one in &variant.figures {
-                for (name, measure) in measures {
+                for measure in [Measure::MacroRecall, Measure::MacroF, Measure::Accuracy] {
                     let (mean, deviation) = one.summary(measure);
                     let each: Vec<_> = one.scores.iter().map(|scores| scores.by(measure)).collect();
-                    all[&one.set][&one.system][name] =
+                    all[&one.set][&one.system][key(measure)] =
                         json!({ "mean": mean, "deviation": deviation, "repeats": each });
                 }
             }

@@ -16,6 +16,7 @@ mod extract;
 mod failures;
 mod harness;
 #[cfg(feature = "download")]
+mod honest_scores;
 mod hub;
 mod kenlm;
 mod kept;

@@ -3,7 +3,7 @@
 //! If two systems are alike, it makes no difference which of them answered for any one group. The
 //! p-value is how often random swaps leave a difference at least as large, either way.
 
-use pronomix_task::{Groups, Tally};
+use pronomix_task::{Class, Groups, Measure, Tally};
 use rand::Rng;
 use rayon::prelude::*;
 
@@ -52,14 +52,45 @@ impl Difference {
     }
 }
 
-/// The p-value of two systems' difference in macro-recall.
-pub(crate) fn p_value(answers: Answers<'_>, systems: [usize; 2], resampling: Resampling) -> f64 {
-    let [first, second] = systems.map(|system| &answers.decisions[system]);
+/// The p-value of two systems' difference in a measure.
+pub(crate) fn p_value(
+    measure: Measure,
+    answers: Answers<'_>,
+    systems: [usize; 2],
+    resampling: Resampling,
+) -> f64 {
+    let [first, second] = systems.map(|system| &answers.decisions[system][..]);
     let support = Tally::support_of(answers.classes, answers.gold);
+    let divisors = match measure {
+        Measure::MacroRecall => support,
+        Measure::Accuracy => vec![1; answers.classes],
+        Measure::MacroF => return p_value_of_f(answers, [first, second], resampling),
+    };
     let terms = answers.gold.iter().enumerate().map(|(gap, &gold)| {
-        (f64::from(first[gap] == gold) - f64::from(second[gap] == gold)) / support[gold.0] as f64
+        (f64::from(first[gap] == gold) - f64::from(second[gap] == gold)) / divisors[gold.0] as f64
     });
     p_value_of_sums(&terms.collect::<Vec<_>>(), answers.groups, resampling)
+}
+
+/// Macro-F is no sum over gaps, so both systems' counts are taken again after each shuffle.
+fn p_value_of_f(answers: Answers<'_>, decided: [&[Class]; 2], resampling: Resampling) -> f64 {
+    let (gold, group_of) = (answers.gold, &answers.groups.of_gap);
+    let tallies = decided
+        .map(|own| Tally::new(answers.classes, gold.iter().copied().zip(own.iter().copied())));
+    let differing: Vec<_> =
+        (0..gold.len()).filter(|&gap| decided[0][gap] != decided[1][gap]).collect();
+    let groups: Vec<_> = differing.chunk_by(|&a, &b| group_of[a] == group_of[b]).collect();
+    randomise(groups.len(), resampling, |swaps| {
+        let mut tallies = tallies.clone();
+        let swapped = groups.iter().enumerate().filter(|(group, _)| is_swapped(swaps, *group));
+        for &gap in swapped.flat_map(|(_, gaps)| *gaps) {
+            for (own, tally) in tallies.iter_mut().enumerate() {
+                tally.remove(gold[gap], decided[own][gap]);
+                tally.add(gold[gap], decided[1 - own][gap], 1);
+            }
+        }
+        tallies[0].mean(Tally::f1) - tallies[1].mean(Tally::f1)
+    })
 }
 
 /// The p-value of a difference that is a sum of a term for each gap. A swap changes the sign of
@@ -67,15 +98,28 @@ pub(crate) fn p_value(answers: Answers<'_>, systems: [usize; 2], resampling: Res
 pub(crate) fn p_value_of_sums(terms: &[f64], groups: &Groups, resampling: Resampling) -> f64 {
     let mut sums = sum_by_group(groups, terms);
     sums.retain(|&sum| sum != 0.0);
-    let observed = sums.iter().sum::<f64>().abs();
+    randomise(sums.len(), resampling, |swaps| {
+        let sign = |group| 1.0 - 2.0 * f64::from(is_swapped(swaps, group));
+        sums.iter().enumerate().map(|(group, sum)| sign(group) * sum).sum()
+    })
+}
+
+fn is_swapped(swaps: &[u64], group: usize) -> bool {
+    swaps[group / 64] >> (group % 64) & 1 == 1
+}
+
+/// `difference` is given a bit for each of the `groups`, which says whether it is swapped.
+fn randomise(
+    groups: usize,
+    resampling: Resampling,
+    difference: impl Fn(&[u64]) -> f64 + Sync,
+) -> f64 {
+    let words = groups.div_ceil(64);
+    let observed = difference(&vec![0; words]).abs();
     let is_as_large = |&index: &u32| {
         let mut rng = resampling.generator(index);
-        let swapped = |sums: &[f64]| {
-            let signs = rng.next_u64();
-            let signed = |(sum, bit): (&f64, u32)| sum * (1.0 - 2.0 * (signs >> bit & 1) as f64);
-            sums.iter().zip(0..).map(signed).sum::<f64>()
-        };
-        sums.chunks(64).map(swapped).sum::<f64>().abs() >= observed - 1e-12
+        difference(&(0..words).map(|_| rng.next_u64()).collect::<Vec<_>>()).abs()
+            >= observed - 1e-12
     };
     let count = (0..resampling.resamples).into_par_iter().filter(is_as_large).count();
     (count + 1) as f64 / (f64::from(resampling.resamples) + 1.0)

@@ -1,6 +1,6 @@
 //! The scores that get intervals. Each is a mean of proportions, or of functions of them.
 
-use pronomix_task::{Class, Tally};
+use pronomix_task::{Class, Measure, Tally};
 
 use super::proportion;
 
@@ -16,6 +16,15 @@ pub(crate) enum Statistic {
 }
 
 impl Statistic {
+    /// A measure, whose means are over `classes`.
+    pub fn new(measure: Measure, classes: Vec<Class>) -> Self {
+        match measure {
+            Measure::MacroRecall => Self::Recall(classes),
+            Measure::MacroF => Self::F(classes),
+            Measure::Accuracy => Self::Accuracy,
+        }
+    }
+
     /// Its value on `tally`, which counts a part or a resample of the gaps in `whole`.
     ///
     /// A class that `tally` happens to lack keeps the scores that it has in `whole`. Counted as

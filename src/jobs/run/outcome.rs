@@ -35,11 +35,12 @@ impl Outcome {
     pub fn to_json(&self) -> String {
         let (lambda, dev) = (self.tuning.weights.lambda(), &self.sets[0]);
         let mut all = json!({ "pair": self.pair.name(), "lambda": lambda, "tuning": self.tuning });
+        all["measure"] = json!(self.pair.measure());
         all["labels"] = self.names.iter().zip(dev.names()).collect();
         for set in &self.sets {
             for (name, system) in self.names.iter().zip(&set.comparison.systems) {
                 all[&set.name][name] = json::scores(&system.scores, &set.signature);
-                all["intervals"][&set.name][name] = json::intervals(system);
+                all["intervals"][&set.name][name] = json::intervals(&set.comparison, system);
             }
             all["differences"][&set.name] = json::differences(&set.comparison);
             all["curve"][&set.name] = json!(set.curves.first().map_or(&[][..], |(_, curve)| curve));
@@ -49,7 +50,7 @@ impl Outcome {
         if let Some(mix) = dev.comparison.systems.get(self.names.len()) {
             all["held_out"] = json!({
                 COMBINED: json::scores(&mix.scores, &dev.signature),
-                "intervals": { COMBINED: json::intervals(mix) },
+                "intervals": { COMBINED: json::intervals(&dev.comparison, mix) },
                 "differences": all["differences"]["dev"],
             });
         }
