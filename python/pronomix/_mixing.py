@@ -72,7 +72,11 @@ def tune(
 
 
 def combine(task: TaskFile | Path, systems: Mapping[str, Table], weights: Weights) -> Posteriors:
-    """Mixes some systems' tables for `task`. Their names are those that `tune` was given."""
+    """Mixes some systems' tables for `task`.
+
+    A table with a name that `tune` was given gets that system's weight, and the others get the
+    remaining weights in order.
+    """
     return Posteriors._of(weights._native.apply(native_systems(task, systems)))
 
 

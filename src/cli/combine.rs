@@ -23,7 +23,8 @@ pub struct Combine {
     /// The task file that the tables were made from
     #[arg(long, value_name = "FILE")]
     input: PathBuf,
-    /// The posterior tables: under the names that `tune` had, or else in its order; NAME=CSV names one
+    /// The posterior tables; NAME=CSV names one. Those with a name that `tune` had get its weight,
+    /// and the others the remaining weights in order
     #[arg(value_name = "CSV", required = true)]
     tables: Vec<PathBuf>,
     #[command(flatten)]

@@ -33,7 +33,7 @@ impl Combine {
         if systems.len() != weights.names().len() {
             leave_out_mix(&mut systems, context.progress);
         }
-        let weights = arrange(weights, &systems, context.progress);
+        let weights = arrange(&weights, &systems, context.progress)?;
         let corpus = self.input.read(file, weights.pair(), context.progress)?;
         let tables = systems.iter().map(|system| system.table(&corpus, &mut files, context));
         let mixed = weights.apply(&tables.collect::<Result<Vec<_>>>()?)?;

@@ -161,18 +161,13 @@ pub(super) fn leave_out_mix(systems: &mut Vec<Named>, progress: Progress) {
     }
 }
 
-/// The weights in the order of `systems`: by name if the names are theirs, or else by position.
-pub(super) fn arrange(weights: Weights, systems: &[Named], progress: Progress) -> Weights {
+/// The weights in the order of `systems`. It says which tables go by position.
+pub(super) fn arrange(weights: &Weights, systems: &[Named], progress: Progress) -> Result<Weights> {
     let names: Vec<_> = systems.iter().map(|system| system.name.as_str()).collect();
-    if let Some(ordered) = weights.in_order_of(&names) {
-        return ordered;
+    let ordered = weights.in_order_of(&names)?;
+    for (name, own) in names.into_iter().zip(ordered.names()).filter(|(name, own)| name != own) {
+        progress
+            .note(format!("the weights do not know `{name}`, so it takes the place of `{own}`"));
     }
-    for (name, expected) in names.into_iter().zip(weights.names()) {
-        if name != expected && weights.names().any(|other| other == name) {
-            progress.warn(format!(
-                "{name} stands where the weights expect `{expected}`: are the tables swapped?"
-            ));
-        }
-    }
-    weights
+    Ok(ordered)
 }

@@ -35,17 +35,20 @@ impl Weights {
         self.names.iter().map(String::as_str)
     }
 
-    /// The same mix for tables in the order of `names`, if those are exactly its systems.
-    pub fn in_order_of(&self, names: &[&str]) -> Option<Self> {
-        let place = |name: &&str| self.names().position(|own| own == *name);
-        let order: Vec<_> = names.iter().map(place).collect::<Option<_>>()?;
-        if names.len() != self.names.len() || !(0..names.len()).all(|own| order.contains(&own)) {
-            return None;
-        }
+    /// The same mix for tables called `names`. A table that has a system's name gets its weight,
+    /// and the other tables get the remaining weights in their order.
+    pub fn in_order_of(&self, names: &[&str]) -> Result<Self> {
+        self.check_count(names.len())?;
+        let mut left: Vec<_> = (0..self.names.len()).collect();
+        let take =
+            |name: &&str| Some(left.remove(left.iter().position(|&own| self.names[own] == *name)?));
+        let named: Vec<_> = names.iter().map(take).collect();
+        let order: Vec<_> =
+            named.into_iter().map(|own| own.unwrap_or_else(|| left.remove(0))).collect();
         let mut ordered = self.clone();
         ordered.names = order.iter().map(|&own| self.names[own].clone()).collect();
         ordered.mix.parts = order.iter().map(|&own| self.mix.parts[own].clone()).collect();
-        Some(ordered)
+        Ok(ordered)
     }
 
     /// The weight of the first system, if this is a plain interpolation of two.
@@ -87,7 +90,7 @@ impl Weights {
         Ok(to_table(&self.pair, tables[0].ids(), &rows))
     }
 
-    pub(crate) fn check_count(&self, tables: usize) -> Result<()> {
+    fn check_count(&self, tables: usize) -> Result<()> {
         let names = self.names.join(", ");
         ensure!(tables == self.names.len(), "the weights are for {names}; give one table for each");
         Ok(())

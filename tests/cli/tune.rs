@@ -56,21 +56,21 @@ fn tune_writes_both_files_or_neither() {
 }
 
 #[test]
-fn tables_go_by_name_if_their_names_are_those_of_the_weights() {
+fn tables_go_by_name_and_the_rest_by_position() {
     let scratch = systems([|_| 0.9, |_| 0.1]);
     scratch.put("w.toml", "format = 1\npair = 'en-de'\n[[system]]\nname = 'a'\nweight = 0.8\n[[system]]\nname = 'b'\nweight = 0.2\n");
     let first = |tables: &str| {
         let (classes, notes) =
             scratch.sh(&format!("pronomix combine --weights w.toml --input d.en-de.data {tables}"));
-        (classes.starts_with("er\n"), notes.contains("warning"))
+        (classes.starts_with("er\n"), notes.contains("takes the place of"))
     };
     assert_eq!(
         ["a.csv b.csv", "b.csv a.csv", "b=a.csv a=b.csv", "x=b.csv y=a.csv", "b.csv y=a.csv"]
             .map(first),
-        [(true, false), (true, false), (false, false), (false, false), (false, true)]
+        [(true, false), (true, false), (false, false), (false, true), (true, true)]
     );
     let scores =
-        scratch.ok("compare --gold d.en-de.data b.csv a.csv --weights w.toml --format csv");
+        scratch.ok("compare --gold d.en-de.data b.csv new=a.csv --weights w.toml --format csv");
     assert!(scores.contains("Scores,mix,accuracy,100.00"));
 }
 

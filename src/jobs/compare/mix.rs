@@ -33,7 +33,7 @@ pub(super) fn load(
             |system: &Named| run.weights.names().find(|name| system.is_at(&run.table(set, name)));
         systems.sort_by_key(|system| part(system).is_none());
         let parts: Vec<_> = systems.iter().filter_map(part).collect();
-        (mix, options.weights) = (Some(named), run.weights.in_order_of(&parts));
+        (mix, options.weights) = (Some(named), run.weights.in_order_of(&parts).ok());
     }
     let entries = systems
         .iter()
@@ -42,7 +42,7 @@ pub(super) fn load(
     if let Some(weights) = weights {
         let own = weights.pair().name();
         ensure!(own == gold.pair.name(), "the weights are for {own}; check the pair");
-        let weights = arrange(weights, systems, context.progress);
+        let weights = arrange(&weights, systems, context.progress)?;
         let parts: Vec<_> = entries.iter().map(|entry| entry.table.clone()).collect();
         options.mix = Some(Entry::new("mix", weights.apply(&parts)?));
         options.weights = Some(weights);
