@@ -74,6 +74,7 @@ impl Compare {
             labels,
             resampling,
         };
+        self.tables.check(&job.outputs)?;
         let compared = job.execute(&self.device.context(progress))?;
         let (analysis, style) = (&compared.analysis, self.tables.style());
         // Only the table of scores shows these.

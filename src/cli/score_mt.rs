@@ -85,6 +85,7 @@ impl ScoreMt {
             text: self.text.into(),
             outputs: ReportFiles { gaps: self.gaps, html: self.html, plots: None },
         };
+        self.tables.check(&job.outputs)?;
         let compared = job.execute(parser, &context)?;
         let (report, mut usual) = (compared.report(), compared.report().tables()?);
         usual.retain(|table| PRINTED.contains(&&*table.name) || table.name.starts_with("by-"));

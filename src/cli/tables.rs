@@ -2,9 +2,11 @@
 
 use std::io::IsTerminal;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
+use pronomix_task::input::is_standard_stream;
 
+use crate::compare::ReportFiles;
 use crate::report::Report;
 use crate::report::tables::{self, Style, Table};
 
@@ -25,6 +27,16 @@ pub struct TableOptions {
 impl TableOptions {
     pub fn style(&self) -> Style {
         if self.json { Style::Json } else { self.format }
+    }
+
+    /// Refuses these flags if one of the `files` is printed in place of the tables.
+    pub fn check(&self, files: &ReportFiles) -> Result<()> {
+        let is_taken = files.gaps.iter().chain(&files.html).any(|path| is_standard_stream(path));
+        ensure!(
+            !is_taken || (self.table.is_none() && self.style() == Style::Text),
+            "--table, --format and --json take standard output; give --gaps and --html files"
+        );
+        Ok(())
     }
 
     /// What is printed: the table of `report` that is named, or else the `usual` ones or the `json`.

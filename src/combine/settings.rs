@@ -73,7 +73,7 @@ pub struct Tuning {
     pub objective: Option<Objective>,
     /// The step of the grid
     pub step: f64,
-    /// Tune a temperature for each system; in a log-linear mix the weights are that already
+    /// Tune a temperature for each system in a linear mix
     pub temperature: bool,
     /// How the mix is shifted towards rare classes
     pub correction: Correction,
@@ -109,6 +109,11 @@ impl Tuning {
         self.objective.unwrap_or(pair.measure().into())
     }
 
+    /// Whether the class prior may play a part.
+    pub(crate) fn uses_prior(&self) -> bool {
+        self.correction != Correction::None || self.method == Some(Method::Auto)
+    }
+
     fn is_plain(&self) -> bool {
         !self.temperature && self.correction == Correction::None
     }
@@ -121,9 +126,11 @@ impl Tuning {
         })
     }
 
-    /// Refuses settings that do not fit each other or the number of systems.
+    /// Refuses settings that would have no effect, or do not fit each other or the number of systems.
     pub(crate) fn check(&self, systems: usize) -> Result<()> {
-        let method = self.method_for(systems);
+        let (method, usual, candidates) =
+            (self.method_for(systems), Self::default(), self.candidates(systems));
+        let tries = |method| candidates.iter().any(|one| one.method == Some(method));
         let complaint = match self.lambda {
             Some(lambda) if !(0.0..=1.0).contains(&lambda) => {
                 "λ is out of range; choose a value from 0 to 1"
@@ -152,6 +159,21 @@ impl Tuning {
             }
             _ if !self.is_plain() && ![Method::Linear, Method::LogLinear].contains(&method) => {
                 "a temperature or a correction needs the method linear or log-linear"
+            }
+            _ if self.temperature && method == Method::LogLinear => {
+                "in a log-linear mix the weights are the temperatures; leave out --temperature"
+            }
+            _ if self.l2 != usual.l2 && !tries(Method::Stacking) => {
+                "only stacking has an L2 penalty; give --method stacking, or leave out --l2"
+            }
+            _ if self.step != usual.step && !tries(Method::Grid) => {
+                "only a grid has a step; give --method grid, or leave out --step"
+            }
+            Some(_) if ![0, usual.folds].contains(&self.folds) || self.repeats.is_some() => {
+                "a fixed λ is not cross-validated; leave out --folds and --repeats"
+            }
+            _ if self.repeats.is_some() && self.folds == 0 => {
+                "without folds there is nothing to repeat; leave out --repeats"
             }
             _ => return Ok(()),
         };

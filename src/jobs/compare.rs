@@ -74,6 +74,9 @@ impl Compare {
         for name in &self.without {
             options.without.push(opened.gold.pair.require_class(name)?);
         }
+        let keeps_a_class =
+            opened.gold.pair.classes().any(|class| !options.without.contains(&class));
+        ensure!(keeps_a_class, "--without leaves out every class; name fewer");
         labels.iter().try_for_each(|path| options.labels.read(path, &opened.gold.gaps))?;
         let mut entries = mix::load(&mut opened, self.weights.as_ref(), &mut options, context)?;
         self.describe_members(&mut opened, &mut entries, context);

@@ -115,7 +115,13 @@ impl ScoreMt {
         let classes = |text: &String| -> Result<[Class; 2]> {
             let malformed = || Error::Request("write --equivalent as in ce=il".into());
             let (one, other) = text.split_once('=').ok_or_else(malformed)?;
-            Ok([pair.require_class(one)?, pair.require_class(other)?])
+            let classes = [pair.require_class(one)?, pair.require_class(other)?];
+            ensure!(
+                classes[0] != classes[1],
+                "--equivalent {text}: both are one class of {}",
+                pair.name()
+            );
+            Ok(classes)
         };
         let usual = EQUIVALENT.iter().filter_map(|[a, b]| Some([pair.class(a)?, pair.class(b)?]));
         Ok(AptRules {

@@ -7,6 +7,7 @@ use pronomix_task::{Gaps, Pair, Tally, TaskFile};
 use super::scored::{Opened, Scored};
 use super::sources::leave_out_mix;
 use crate::combine::{Dev, Tuned, Tuning};
+use crate::error::ensure;
 use crate::report::tables::Table;
 use crate::report::tuning;
 use crate::store::Outputs;
@@ -48,6 +49,10 @@ impl Tune {
         files.write("--out", &self.out).write("--held-out", &self.held_out).check()?;
         leave_out_mix(&mut systems, context.progress);
         self.tuning.check(systems.len())?;
+        ensure!(
+            prior_from.is_empty() || self.tuning.uses_prior(),
+            "only a correction uses the prior; give --correction prior, or leave out --prior-from"
+        );
 
         let tables = systems.iter().map(|system| system.table(&gold, &mut files, context));
         let (pair, tables) = (&gold.pair, tables.collect::<Result<Vec<_>>>()?);

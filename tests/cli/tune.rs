@@ -85,3 +85,26 @@ fn a_grid_that_is_too_large_for_its_gaps_is_refused() {
         "501501 points, too many for 20000 gaps",
     );
 }
+
+#[test]
+fn a_setting_that_would_have_no_effect_is_refused() {
+    let scratch = systems([|_| 0.9, |_| 0.4]);
+    for (flags, expected, enabling) in [
+        ("--l2 5", "leave out --l2", "--method auto"),
+        ("--step 0.5 --method exact", "leave out --step", ""),
+        ("--prior-from d.en-de.data", "leave out --prior-from", "--correction prior"),
+        ("--repeats 2 --folds 0", "nothing to repeat", ""),
+        ("--lambda 0.5 --folds 3", "not cross-validated", ""),
+        ("--temperature --method log-linear", "leave out --temperature", ""),
+    ] {
+        scratch.refuses(&format!("{TUNE} {flags}"), expected);
+        if !enabling.is_empty() {
+            scratch.ok(&format!("{TUNE} {flags} {enabling}"));
+        }
+    }
+    let compare = "compare --gold d.en-de.data a.csv";
+    let all = "--without er --without sie --without es --without man --without OTHER";
+    scratch.refuses(&format!("{compare} {all}"), "every class");
+    scratch.refuses(&format!("{compare} --gaps - --table scores"), "take standard output");
+    scratch.refuses(&format!("{compare} --set dev"), "--set is for a run folder");
+}

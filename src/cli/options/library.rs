@@ -73,7 +73,7 @@ flags!(Tuning {
     /// The step of the grid
     #[arg(long, default_value_t = Tuning::default().step)]
     step: f64,
-    /// Tune a temperature for each system; in a log-linear mix the weights are that already
+    /// Tune a temperature for each system in a linear mix
     #[arg(long)]
     temperature: bool,
     /// How the mix is shifted towards rare classes
