@@ -52,7 +52,7 @@ pub struct Compare {
     /// Also write a self-contained page with plots and examples
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Where to save the plots as SVG, and their numbers as CSV [default: FILE.plots, with --html]
+    /// Where to save the plots as SVG, and their numbers as CSV [default: NAME.plots, with --html NAME.html]
     #[arg(long, value_name = "DIR")]
     plots: Option<PathBuf>,
     #[command(flatten)]

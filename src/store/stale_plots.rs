@@ -3,55 +3,58 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pronomix_task::Error as FileError;
+use pronomix_task::{Error as FileError, output};
 
-use crate::store::folders;
+use super::folders;
 use crate::{Progress, Result};
 
-/// Whether a plot of ours may be called so.
-fn is_plot(stem: &str) -> bool {
-    stem == "lambda"
-        || stem.starts_with("learning-")
-        || stem.ends_with("-f-scores")
-        || ["-confusion-", "-by-"].iter().any(|kind| {
-            stem.split(kind).skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-        })
+/// Whether a file has both the name and the text alternative of one of our plots.
+fn is_plot(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let kinds = ["f-scores.svg", "confusion-", "by-"];
+    let has_name = match name.split_once('-') {
+        Some(("gold" | "dev" | "test", rest)) => kinds.iter().any(|kind| rest.starts_with(kind)),
+        Some(("learning", _)) => true,
+        _ => name == "lambda.svg",
+    };
+    has_name
+        && name.ends_with(".svg")
+        && fs::read_to_string(path).is_ok_and(|svg| svg.contains(" role=\"img\"><title>"))
 }
 
-/// The earlier pictures that new plots do not replace.
-pub struct StalePlots(Vec<PathBuf>);
+/// The earlier pictures and their numbers.
+pub struct StalePlots {
+    files: Vec<PathBuf>,
+    is_linked: bool,
+}
 
 impl StalePlots {
-    pub fn find(folder: &Path, new: &[(String, String)]) -> Self {
-        let is_stale = |name: &str| {
-            name.strip_suffix(".svg").is_some_and(is_plot) && new.iter().all(|plot| plot.0 != name)
+    /// Those in `folder` that are no links, and none of the files that the job `uses`.
+    pub fn find(folder: &Path, uses: &[PathBuf]) -> Self {
+        let is_stale = |path: &PathBuf| {
+            path.is_file()
+                && !path.is_symlink()
+                && !uses.iter().any(|used| output::is_same(used, path))
         };
-        let names = folders::entries(folder)
-            .into_iter()
-            .filter_map(|path| Some(path.file_name()?.to_owned()));
-        Self(
-            names
-                .filter(|name| name.to_str().is_some_and(is_stale))
-                .map(|name| folder.join(name))
-                .collect(),
-        )
+        let pictures =
+            folders::entries(folder).into_iter().filter(is_stale).filter(|path| is_plot(path));
+        let files = pictures.flat_map(|picture| [picture.clone(), picture.with_extension("csv")]);
+        Self { files: files.filter(is_stale).collect(), is_linked: folder.is_symlink() }
     }
 
-    /// Removes them with their numbers, from the folder that belongs to a report.
-    pub fn remove(self) -> Result<()> {
-        let files = self.0.into_iter().flat_map(|picture| [picture.with_extension("csv"), picture]);
-        for file in files.filter(|file| file.is_file()) {
-            fs::remove_file(&file).map_err(FileError::writing(&file))?;
+    /// Removes them from the folder that belongs to a page. A folder that the user has `chosen`,
+    /// by name or by a link, may collect the plots of several comparisons.
+    pub fn clear(self, chosen: bool, progress: Progress) -> Result<()> {
+        if !chosen && !self.is_linked {
+            for file in &self.files {
+                fs::remove_file(file).map_err(FileError::writing(file))?;
+            }
+        } else if let Some(first) = self.files.first() {
+            let (first, count) = (first.display(), self.files.len());
+            progress.note(format!(
+                "{first} is from an earlier comparison, and stays ({count} files in all)"
+            ));
         }
         Ok(())
-    }
-
-    /// A folder that the user has named may collect the plots of several comparisons.
-    pub fn mention(self, progress: Progress) {
-        if let Some(first) = self.0.first() {
-            let (first, count) = (first.display(), self.0.len());
-            progress
-                .note(format!("{first} is from an earlier comparison, and stays ({count} in all)"));
-        }
     }
 }

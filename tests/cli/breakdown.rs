@@ -235,3 +235,25 @@ fn compare_writes_all_its_files_or_none() {
     scratch.sh(&format!("pronomix {COMPARE} --gaps gaps.csv --html - --plots plots | true"));
     assert!(scratch.path("gaps.csv").exists() && scratch.path("plots/lambda.csv").exists());
 }
+
+#[test]
+fn each_page_has_its_own_plots_and_only_those_are_cleared() {
+    let scratch = four_gaps();
+    let one = "compare --gold d.en-de.data --resamples 100 a.csv";
+    scratch.ok(&format!("{one} b.txt --html p.dev"));
+    scratch.ok(&format!("{one} --html p.test"));
+    let earlier = scratch.names("p.dev.plots");
+    assert!(earlier.contains(&"lambda.svg".to_owned()) && scratch.path("p.test.plots").is_dir());
+    scratch.refuses(&format!("{one} --html p.dev.html"), "holds the plots of p.dev");
+
+    scratch.sh("ln -s p.dev.plots linked.plots");
+    assert!(scratch.notes(&format!("{one} --html linked.html")).contains("and stays"));
+    assert_eq!(scratch.names("p.dev.plots"), earlier);
+
+    // An input, a link and a drawing of the user's each have the name of a stale plot.
+    scratch.sh("cd p.dev.plots; cp ../a.csv lambda.csv; ln -s ../p.test.plots/gold-f-scores.svg dev-f-scores.svg; echo '<svg/>' > learning-mine.svg");
+    scratch.ok("compare --gold d.en-de.data --resamples 100 a=p.dev.plots/lambda.csv --html p.dev");
+    let mut kept = scratch.names("p.dev.plots");
+    kept.retain(|name| !scratch.path(&format!("p.test.plots/{name}")).exists());
+    assert_eq!(kept, ["dev-f-scores.svg", "lambda.csv", "learning-mine.svg"]);
+}

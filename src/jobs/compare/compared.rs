@@ -1,10 +1,11 @@
 //! The result of `compare` or `score-mt`, and writing its files.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pronomix_task::{Error as FileError, output};
 
+use crate::error::ensure;
 use crate::evaluate::Analysis;
 use crate::report::Report;
 use crate::store::{Files, Outputs, StalePlots};
@@ -54,7 +55,8 @@ impl Compared {
         }
         // `score-mt` writes only the page.
         let beside = html.as_ref().filter(|html| !output::is_stream(html) && self.apt.is_none());
-        let folder = chosen.clone().or(beside.map(|html| html.with_extension("plots")));
+        let beside = beside.filter(|_| chosen.is_none());
+        let folder = chosen.clone().or(beside.map(|html| plots_beside(html)).transpose()?);
         let mut plots = Vec::new();
         if html.is_some() || folder.is_some() {
             let page = self.report().page()?;
@@ -65,20 +67,39 @@ impl Compared {
             outputs.print(text);
             return outputs.write();
         };
-        let (stale, is_new) = (StalePlots::find(&folder, &plots), !folder.exists());
         let paths: Vec<_> = plots.iter().map(|(name, _)| folder.join(name)).collect();
+        let uses = self.files.inputs.iter().chain(gaps).chain(html).chain(&paths);
+        let stale = StalePlots::find(&folder, &uses.cloned().collect::<Vec<_>>());
+        let is_new = !folder.exists();
         paths.iter().zip(plots).for_each(|(path, (_, contents))| outputs.add(path, contents));
         outputs.print(text);
         fs::create_dir_all(&folder).map_err(FileError::writing(&folder))?;
         let written =
             self.files.clone().write("--plots", paths).check().and_then(|()| outputs.write());
         match &written {
-            // This removes only a folder that was left empty.
-            Err(_) if is_new => drop(fs::remove_dir(&folder)),
-            Err(_) => {}
-            Ok(()) if chosen.is_some() => stale.mention(progress),
-            Ok(()) => stale.remove()?,
+            Err(error) if !output::is_closed_pipe(error) => {
+                // This removes only a folder that was left empty.
+                drop(is_new.then(|| fs::remove_dir(&folder)))
+            }
+            _ => stale.clear(chosen.is_some(), progress)?,
         }
         written
     }
+}
+
+/// `NAME.plots` for the page `NAME.html`, and also for the page `NAME`, unless both exist.
+fn plots_beside(page: &Path) -> Result<PathBuf> {
+    let has_ending = page.extension().is_some_and(|ending| ending == "html");
+    let bare = if has_ending { page.with_extension("") } else { page.to_owned() };
+    let twin = if has_ending { bare.clone() } else { bare.with_added_extension("html") };
+    let folder = bare.with_added_extension("plots");
+    let is_page =
+        || twin.is_file() && fs::read(&twin).is_ok_and(|text| text.starts_with(b"<!doctype html>"));
+    ensure!(
+        !(folder.exists() && is_page()),
+        "{} holds the plots of {}; choose another --html, or give --plots",
+        folder.display(),
+        twin.display()
+    );
+    Ok(folder)
 }
