@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pronomix::jobs::{Combine, Input, Named, Scored, Source, Tune};
+use pronomix::jobs::{Combine, Found, Input, Named, Scored, Source, Tune};
 use pronomix::mix;
 use pyo3::prelude::*;
 
@@ -77,8 +77,8 @@ pub fn tune(
     resources.run(py, move |context| {
         let (task, tuning) = (systems.0.clone(), parse_settings(&settings)?.try_into()?);
         let job = Tune { scored: systems.scored(), tuning, prior_from, ..Tune::default() };
-        let tuned = job.execute(context)?.tuned;
-        let figures = tuned.to_json().to_string();
+        let Found { tuned, json, .. } = job.execute(context)?;
+        let figures = json.to_string();
         Ok((
             Weights(tuned.weights),
             figures,

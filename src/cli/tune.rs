@@ -56,9 +56,9 @@ impl Tune {
             "--json takes standard output; give --out and --held-out files"
         );
         let job = jobs::Tune { scored: gold.with(&tables), tuning, prior_from, out, held_out };
-        let Found { tuned, tables, mut outputs } =
+        let Found { tables, json: figures, mut outputs, .. } =
             job.execute(&DeviceOption::default().context(progress))?;
-        outputs.print(if json { format!("{:#}\n", tuned.to_json()) } else { text(&tables) });
+        outputs.print(if json { format!("{figures:#}\n") } else { text(&tables) });
         outputs.write()?;
         if job.out.is_none() {
             progress.note("the weights are not kept; give --out for that");

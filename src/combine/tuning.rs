@@ -1,6 +1,6 @@
 //! Fitting a mix, and estimating by cross-validation how it will do on other documents.
 
-use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors};
+use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors, TaskFile};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -8,8 +8,9 @@ use super::sample::Sample;
 use super::splits::{Fits, Splits};
 use super::{Method, Objective, TIE, Tuning, Weights, caveats, exact, grid, search, stacking};
 use crate::error::ensure;
+use crate::evaluate::Signature;
 use crate::evaluate::statistics::{self, Answers, Estimate, Replicates, Statistic};
-use crate::mix::{Mix, Mixing, floored_ln, tidy, to_table};
+use crate::mix::{Mix, Mixing, Origin, floored_ln, tidy, to_table};
 use crate::{Progress, Result};
 
 /// What a mix is tuned on.
@@ -115,8 +116,12 @@ impl Tuned {
             warnings.extend(caveats::tie(&sample, objective, &fits.whole));
         }
         // One system as it is has no mix to doubt.
-        let weights =
-            Weights { pair: dev.pair.clone(), names: dev.names.to_vec(), mix: fits.whole.clone() };
+        let weights = Weights {
+            pair: dev.pair.clone(),
+            names: dev.names.to_vec(),
+            mix: fits.whole.clone(),
+            origin: None,
+        };
         warnings.retain(|_| !weights.changes_nothing());
         warnings.iter().for_each(|warning| progress.warn(warning));
 
@@ -134,6 +139,24 @@ impl Tuned {
             chosen,
             warnings,
         })
+    }
+
+    /// The same, with weights that say how they were tuned, and that it was on `file`.
+    pub(crate) fn on_file(
+        file: &TaskFile,
+        dev: Dev<'_>,
+        tuning: &Tuning,
+        progress: Progress,
+    ) -> Result<Self> {
+        let mut tuned = Self::new(dev, tuning, progress)?;
+        if tuning.lambda.is_none() && !tuned.weights.changes_nothing() {
+            tuned.weights.origin = Some(Origin {
+                gold: Signature::new(dev.pair, file)?.gold,
+                class_counts: dev.class_counts.filter(|_| tuning.uses_prior()).map(<[_]>::to_vec),
+                settings: toml::Table::try_from(tuning).unwrap_or_default(),
+            });
+        }
+        Ok(tuned)
     }
 }
 

@@ -1,6 +1,6 @@
 //! All that is known of some systems on one file.
 
-use pronomix_task::{Class, Gaps, Groups, Labels, Pair, TaskFile};
+use pronomix_task::{Class, Gaps, Groups, Labels, Overlap, Pair, TaskFile};
 
 use super::breakdown::Breakdown;
 use super::buckets::{ANTECEDENT_DISTANCE, Division, divisions};
@@ -41,6 +41,8 @@ pub struct Analysis {
     pub breakdowns: Vec<Breakdown>,
     /// What to cite the scores by.
     pub signature: Signature,
+    /// The text that the file shares with what the systems have learnt from.
+    pub overlap: Vec<Overlap>,
     /// If the mix has two parts, the objective along λ under the name of each file that has it.
     pub(crate) curves: Vec<(String, Vec<Point>)>,
     pub(crate) objective: Objective,
@@ -64,7 +66,7 @@ impl Analysis {
         options: Options,
     ) -> Result<Self> {
         let comparison = Comparison::new(pair, gaps, &systems, &options)?;
-        let entries: Vec<_> = systems.into_iter().chain(options.mixes()).collect();
+        let entries: Vec<_> = systems.into_iter().chain(options.mixes).collect();
         let (objective, step) = options.curve.unwrap_or((pair.measure().into(), STEP));
         let mut curves = Vec::new();
         if let [first, second] = &entries[..comparison.contributions.len()] {
@@ -86,6 +88,7 @@ impl Analysis {
             file: file.clone(),
             gaps: gaps.clone(),
             labels: options.labels,
+            overlap: options.overlap,
             entries,
             comparison,
             groups,
@@ -140,11 +143,12 @@ impl Analysis {
     }
 
     fn mix_warning(&self) -> Option<String> {
-        let Comparison { systems, singles, contributions, measure, .. } = &self.comparison;
+        let Comparison { systems, singles, contributions, measure, mix_is_tuned, .. } =
+            &self.comparison;
         let score = |system: &SystemScores| 100.0 * system.scores.by(*measure);
         let (mix, parts) = (systems[*singles..].last()?, &systems[..contributions.len()]);
         let best = parts.iter().max_by(|a, b| score(a).total_cmp(&score(b)))?;
-        (score(best) > score(mix) + 1e-9).then(|| {
+        (*mix_is_tuned && score(best) > score(mix) + 1e-9).then(|| {
             format!(
                 "`{}` is worse than `{}` alone: its {measure} on {} is {:.2}%, against {:.2}%",
                 mix.name,

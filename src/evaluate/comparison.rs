@@ -3,7 +3,7 @@
 use pronomix_task::{Class, Gaps, Measure, Pair, Scores, Tally};
 
 use super::contributions::{Contribution, contributions};
-use super::entry::Entry;
+use super::entry::{Entry, TunedOn};
 use super::options::Options;
 use super::statistics::{self, Answers, Difference, Estimate, Interval, Replicates, Statistic};
 use super::support::{is_well_supported, warnings};
@@ -34,6 +34,8 @@ pub struct SystemScores {
     pub intervals: Intervals,
     /// The [second mean](Comparison::second_mean); `None` if that leaves out all classes.
     pub supported: Option<Estimate>,
+    /// Whether it has seen the gold classes.
+    pub tuned_on: TunedOn,
 }
 
 impl SystemScores {
@@ -75,15 +77,13 @@ pub struct Comparison {
     pub warnings: Vec<String>,
     /// The number of systems that are no mix.
     pub(crate) singles: usize,
-    /// The mix, if it was tuned on this very file, so that no test of it would hold.
-    pub(crate) untested: Option<usize>,
 }
 
 impl Comparison {
     /// Compares some single systems, and the mix in `options`.
     pub fn new(pair: &Pair, gaps: &Gaps, singles: &[Entry], options: &Options) -> Result<Self> {
-        let (gold, classes, mixes) = (gaps.gold()?, pair.class_count(), options.mixes());
-        let entries: Vec<_> = singles.iter().chain(&mixes).collect();
+        let (gold, classes) = (gaps.gold()?, pair.class_count());
+        let entries: Vec<_> = singles.iter().chain(&options.mixes).collect();
         let fits = |entry: &&Entry| {
             entry.table.ids() == gaps.ids() && entry.table.class_count() == classes
         };
@@ -118,12 +118,13 @@ impl Comparison {
                 scores: Scores::new(pair, gold, &decisions[system]),
                 intervals: Intervals { macro_recall, macro_f1, accuracy, f1 },
                 supported: (!kept.is_empty()).then(|| replicates.estimate(system, 4)),
+                tuned_on: entry.tuned_on,
             }
         };
         let systems: Vec<_> = entries.iter().enumerate().map(score).collect();
-        let untested = (mixes.len() > 1).then_some(singles.len());
-        let tested = entries.iter().map(|entry| entry.name.as_str()).enumerate();
-        let differences = Difference::of(tested.filter(|(at, _)| Some(*at) != untested), |two| {
+        let tested =
+            entries.iter().enumerate().filter(|(_, one)| one.tuned_on != TunedOn::ThisFile);
+        let differences = Difference::of(tested.map(|(at, one)| (at, one.name.as_str())), |two| {
             (replicates.difference(two, 3), statistics::p_value(measure, answers, two, resampling))
         });
 
@@ -144,7 +145,6 @@ impl Comparison {
             left_out: left_out.iter().map(|&class| pair.class_name(class).to_owned()).collect(),
             warnings: warnings(pair, &systems[0].scores),
             singles: singles.len(),
-            untested,
             differences,
             systems,
         })

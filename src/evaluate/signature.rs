@@ -13,7 +13,8 @@ use crate::Result;
 pub struct Signature {
     pair: String,
     pub(crate) measure: String,
-    gold: String,
+    /// The hash of the gold file's text.
+    pub(crate) gold: String,
     resampling: Option<String>,
 }
 

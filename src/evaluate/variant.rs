@@ -1,15 +1,17 @@
 //! The scores of runs that differ only in their seeds.
 
-use pronomix_task::{Measure, Scores};
+use pronomix_task::{Measure, Overlap, Scores};
 use toml::Value;
 
 use super::analysis::Analysis;
+use super::entry::TunedOn;
 
 /// One system's scores on one set, in each repeat.
 pub(crate) struct Repeated {
     pub system: String,
     pub set: String,
     pub scores: Vec<Scores>,
+    pub tuned_on: TunedOn,
 }
 
 impl Repeated {
@@ -27,26 +29,31 @@ pub(crate) struct Variant {
     pub values: Vec<Value>,
     pub folders: Vec<String>,
     pub figures: Vec<Repeated>,
+    pub overlap: Vec<Overlap>,
 }
 
 impl Variant {
     pub fn new(values: Vec<Value>) -> Self {
-        Self { values, folders: Vec::new(), figures: Vec::new() }
+        Self { values, folders: Vec::new(), figures: Vec::new(), overlap: Vec::new() }
     }
 
     pub fn add(&mut self, folder: &str, names: &[String], sets: &[Analysis]) {
         self.folders.push(folder.to_owned());
+        self.overlap = sets.iter().flat_map(|set| set.overlap.clone()).collect();
         for (index, system) in names.iter().enumerate() {
             for set in sets {
                 // On dev, the mix held out comes last, after the mix as it was tuned.
                 let all = &set.comparison.systems;
                 let is_last = index + 1 == names.len();
-                let scores = all[if is_last { all.len() - 1 } else { index }].scores.clone();
+                let own = &all[if is_last { all.len() - 1 } else { index }];
+                let (scores, tuned_on) = (own.scores.clone(), own.tuned_on);
                 let (system, set) = (system.clone(), set.name.clone());
                 match self.figures.iter_mut().find(|one| (&one.system, &one.set) == (&system, &set))
                 {
                     Some(repeated) => repeated.scores.push(scores),
-                    None => self.figures.push(Repeated { system, set, scores: vec![scores] }),
+                    None => {
+                        self.figures.push(Repeated { system, set, scores: vec![scores], tuned_on })
+                    }
                 }
             }
         }

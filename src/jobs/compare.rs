@@ -1,21 +1,28 @@
 //! Comparing systems on one file: their scores, which differences are significant, and where they lie.
 
 mod compared;
+mod held_out;
 mod mix;
 
 use std::path::{Path, PathBuf};
 
 pub use compared::{Compared, ReportFiles};
+use pronomix_task::Posteriors;
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
+use super::inputs::Corpus;
+use super::run::FinishedRun;
 use super::scored::{Opened, Scored};
 use super::sources::{Named, Source};
 use crate::error::ensure;
+use crate::evaluate::Point;
 pub use crate::evaluate::{
-    Analysis, Breakdown, By, Comparison, Difference, Entry, Estimate, Interval, Options, Resampling,
+    Analysis, Breakdown, By, Comparison, Difference, Entry, Estimate, Interval, Options,
+    Resampling, TunedOn,
 };
 use crate::mix::Weights;
-use crate::{Context, Result, systems};
+use crate::store::Files;
+use crate::{Context, Progress, Result, systems};
 
 /// A column of more labels than these is printed only if it is named.
 const MOST_LABELS: usize = 50;
@@ -70,7 +77,13 @@ impl Compare {
         let mut opened = self.scored.open(self.set.map(Into::into), context.progress)?;
         opened.files.read(&labels).read(self.weights.as_ref().and_then(Source::path));
         self.outputs.declare(&mut opened.files)?;
-        let mut options = Options { resampling: self.resampling, ..Options::default() };
+        let mut options = Options {
+            resampling: self.resampling,
+            overlap: opened.overlap()?,
+            ..Options::default()
+        };
+        let tuning = opened.run.as_ref().map(FinishedRun::tuning);
+        options.curve = tuning.map(|how| (how.objective_for(&opened.gold.pair), how.step));
         for name in &self.without {
             options.without.push(opened.gold.pair.require_class(name)?);
         }
@@ -81,13 +94,17 @@ impl Compare {
         let mut entries = mix::load(&mut opened, self.weights.as_ref(), &mut options, context)?;
         self.describe_members(&mut opened, &mut entries, context);
 
-        let Opened { gold, set, run, files, .. } = opened;
+        let Opened { gold, set, run, mut files, .. } = opened;
         let mut analysis =
             Analysis::new(set, &gold.pair, &gold.file, &gold.gaps, entries, options)?;
-        if let (Some(run), [(_, own)]) = (run, &analysis.curves[..]) {
-            let dev = run.curve("dev").filter(|dev| set == "test" && dev.len() == own.len());
-            analysis.curves.splice(..0, dev.map(|curve| ("dev".to_owned(), curve)));
+        if let Some(run) = run.filter(|run| set == "test" && run.weights.names().len() == 2)
+            && !analysis.curves.is_empty()
+            // Without dev, which may have moved, there is only the curve of test.
+            && let Ok(curve) = self.curve_on_dev(&run, &mut files)
+        {
+            analysis.curves.insert(0, ("dev".to_owned(), curve));
         }
+        files.check()?;
         let labelled = analysis.labelled().filter(|by| by.buckets.len() <= MOST_LABELS);
         let mut labelled: Vec<_> = labelled.map(|by| by.name.clone()).collect();
         if labelled.iter().any(|name| breakdown.contains(&name.as_str())) {
@@ -97,6 +114,18 @@ impl Compare {
             analysis.break_down(name)?;
         }
         Ok(Compared { analysis, apt: None, files, outputs: self.outputs.clone() })
+    }
+
+    /// The objective along λ, from the run's tables as they are now.
+    fn curve_on_dev(&self, run: &FinishedRun, files: &mut Files) -> Result<Vec<Point>> {
+        let (pair, tuning) = (run.weights.pair(), run.tuning());
+        let dev =
+            Corpus::new(run.gold("dev", self.scored.data.as_deref())?, pair, Progress::silent())?;
+        let paths: Vec<_> = run.weights.names().map(|name| run.table("dev", name)).collect();
+        files.read_task_files("dev", [&dev.file]).read(&paths);
+        let tables = paths.iter().map(|path| Ok(Posteriors::read(path, pair, &dev.gaps)?));
+        let tables = tables.collect::<Result<Vec<_>>>()?;
+        tuning.objective_for(pair).curve(pair, dev.gaps.gold()?, &tables, tuning.step)
     }
 
     /// Gives a run's systems their labels, learning curves and candidates.

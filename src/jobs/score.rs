@@ -6,7 +6,7 @@ use pronomix_task::{Posteriors, Resolution, Scores, TaskFile, predictions};
 use serde_json::{Value, json};
 
 use super::inputs::{Input, require_pair};
-use super::sources::Source;
+use super::sources::{Source, recorded_overlap};
 use crate::error::ensure;
 use crate::evaluate::Signature;
 use crate::report::tables::Table;
@@ -66,8 +66,14 @@ impl Score {
         let signature = Signature::new(&pair, &corpus.file)?;
         let mut json = json::scores(&fine, &signature);
         coarse.iter().for_each(|coarse| json["coarse"] = json!(coarse));
-        let tables =
+        let mut tables =
             scores::official(&fine, coarse.as_ref(), pair.measure(), &signature.to_string());
+        let overlap = recorded_overlap(self.predictions.path(), &signature);
+        if !overlap.is_empty() {
+            // The last line stays the official score.
+            (tables[0], json["overlap"]) =
+                (tables[0].clone().with_overlap(&overlap), json!(overlap));
+        }
         Ok(Evaluation { tables, json })
     }
 }

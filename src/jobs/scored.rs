@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use pronomix_task::Overlap;
+
 use super::inputs::{Corpus, Input, find_pair, require_pair};
 use super::run::FinishedRun;
-use super::sources::Named;
+use super::sources::{Named, recorded_overlap};
 use crate::error::ensure;
-use crate::evaluate::GOLD;
+use crate::evaluate::{GOLD, Signature};
 use crate::store::Files;
 use crate::{Error, Progress, Result};
 
@@ -35,6 +37,18 @@ pub(super) struct Opened {
     pub run: Option<FinishedRun>,
     /// With all of these as inputs.
     pub files: Files,
+}
+
+impl Opened {
+    pub fn signature(&self) -> Result<Signature> {
+        Signature::new(&self.gold.pair, &self.gold.file)
+    }
+
+    /// What the systems' runs have recorded for the gold file.
+    pub fn overlap(&self) -> Result<Vec<Overlap>> {
+        let paths = self.systems.iter().filter_map(|system| system.source.path());
+        Ok(recorded_overlap(paths, &self.signature()?))
+    }
 }
 
 impl Scored {

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use pronomix_task::input::{self, Lines};
-use pronomix_task::{Posteriors, output, predictions};
+use pronomix_task::{Overlap, Posteriors, output, predictions};
 
 use super::inputs::Corpus;
 use super::predict::Model;
 use super::run::FinishedRun;
 use crate::error::ensure;
-use crate::evaluate::Entry;
+use crate::evaluate::{Entry, GOLD, Signature};
 use crate::mix::Weights;
 use crate::store::Files;
+use crate::store::names::COMBINED;
 use crate::{Context, Error, Progress, Result};
 
 /// A file to read, or its contents.
@@ -144,14 +145,34 @@ pub(super) fn system_names(arguments: &[PathBuf]) -> Vec<(String, PathBuf)> {
 
 /// Takes out a run's mix if its parts are given too, as they are by `exp/dev.*.csv`.
 pub(super) fn take_mix(systems: &mut Vec<Named>) -> Option<(Named, FinishedRun, &'static str)> {
-    let is_given = |table: &Path| systems.iter().any(|system| system.is_at(table));
-    let has_parts = |(run, set): &(FinishedRun, &str)| {
-        run.weights.names().all(|name| is_given(&run.table(set, name)))
-    };
-    let (at, (run, set)) = systems.iter().enumerate().find_map(|(at, system)| {
-        Some((at, FinishedRun::of_mix(system.source.path()?).filter(has_parts)?))
+    let (at, run, set) = systems.iter().enumerate().find_map(|(at, system)| {
+        let run = FinishedRun::around(system.source.path()?)?;
+        let set =
+            ["dev", "test"].into_iter().find(|set| system.is_at(&run.table(set, COMBINED)))?;
+        let is_given = |name| systems.iter().any(|system| system.is_at(&run.table(set, name)));
+        let has_parts = run.weights.names().all(is_given);
+        has_parts.then_some((at, run, set))
     })?;
     Some((systems.remove(at), run, set))
+}
+
+/// The overlap that the runs which some `paths` come from have recorded for the gold file.
+pub(super) fn recorded_overlap<'a>(
+    paths: impl IntoIterator<Item = &'a Path>,
+    gold: &Signature,
+) -> Vec<Overlap> {
+    let mut all = Vec::new();
+    for (path, run) in paths.into_iter().filter_map(|path| Some((path, FinishedRun::around(path)?)))
+    {
+        // A user's own file in a run folder is none of the run's.
+        let set = run.answers_in(path).map(|(set, _)| set).or(path.is_dir().then_some(GOLD));
+        for overlap in set.into_iter().flat_map(|set| run.overlap(set, &gold.gold)) {
+            if !all.contains(overlap) {
+                all.push(overlap.clone());
+            }
+        }
+    }
+    all
 }
 
 /// The same, for a job that has no use for the mix.

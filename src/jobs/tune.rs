@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use pronomix_task::{Gaps, Pair, Tally, TaskFile};
+use serde_json::{Value, json};
 
 use super::scored::{Opened, Scored};
 use super::sources::leave_out_mix;
@@ -34,6 +35,8 @@ pub struct Found {
     pub tuned: Tuned,
     /// The λ curve of two interpolated systems, and the methods that were tried.
     pub tables: Vec<Table>,
+    /// All the scores as fractions, the warnings and the weights.
+    pub json: Value,
     /// The files to write.
     pub outputs: Outputs,
 }
@@ -41,8 +44,9 @@ pub struct Found {
 impl Tune {
     /// Tunes the mix, and warns of any reasons to doubt it.
     pub fn execute(&self, context: &Context) -> Result<Found> {
-        let Opened { gold, mut systems, mut files, .. } =
-            self.scored.open(Some("dev"), context.progress)?;
+        let opened = self.scored.open(Some("dev"), context.progress)?;
+        let overlap = opened.overlap()?;
+        let Opened { gold, mut systems, mut files, .. } = opened;
         let prior_from = self.prior_from.iter().map(|path| TaskFile::with_ids(path, None));
         let prior_from = prior_from.collect::<pronomix_task::Result<Vec<_>>>()?;
         files.read_task_files("prior", &prior_from);
@@ -65,7 +69,7 @@ impl Tune {
             tables: &tables,
             class_counts: counts.as_deref(),
         };
-        let tuned = Tuned::new(dev, &self.tuning, context.progress)?;
+        let tuned = Tuned::on_file(&gold.file, dev, &self.tuning, context.progress)?;
 
         let mut outputs = Outputs::default();
         if let Some(path) = &self.out {
@@ -83,7 +87,10 @@ impl Tune {
             shown.extend(tuning::curves(&[("dev".to_owned(), curve)], tuned.objective, lambda));
         }
         shown.push(tuning::trials(&tuned, &names[0]));
-        Ok(Found { tuned, tables: shown, outputs })
+        let tables = shown.into_iter().map(|table| table.with_overlap(&overlap)).collect();
+        let mut json = tuned.to_json();
+        json["overlap"] = json!(overlap);
+        Ok(Found { tuned, tables, json, outputs })
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use pronomix_task::{Pair, Problem, output};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Mix, Mixing, Part, Weights};
+use super::{Mix, Mixing, Origin, Part, Weights};
 use crate::Result;
 use crate::store::versioned::{self, Integrity};
 
@@ -49,6 +49,8 @@ struct Stored {
     system: Vec<StoredPart>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     bias: BTreeMap<String, f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tuned_on: Option<Origin>,
 }
 
 /// A built-in pair goes by its name, which keeps the file short.
@@ -81,7 +83,7 @@ struct StoredPart {
 }
 
 impl Stored {
-    fn new(Weights { pair, names, mix }: &Weights) -> Self {
+    fn new(Weights { pair, names, mix, origin }: &Weights) -> Self {
         let by_class = |values: &[f64], base: f64| -> BTreeMap<_, _> {
             let names = pair.classes().map(|class| pair.class_name(class).to_owned());
             let is_needed = values.iter().any(|&value| value != base);
@@ -104,6 +106,7 @@ impl Stored {
             pair: StoredPair::new(pair),
             system: system.collect(),
             bias: by_class(&mix.bias, 0.0),
+            tuned_on: origin.clone(),
         }
     }
 
@@ -151,6 +154,11 @@ impl Stored {
                 "keep temperatures from 0.001 to 1000, and biases within 500 of 0",
             ));
         }
-        Ok(Weights { names: self.system.into_iter().map(|part| part.name).collect(), pair, mix })
+        Ok(Weights {
+            names: self.system.into_iter().map(|part| part.name).collect(),
+            pair,
+            mix,
+            origin: self.tuned_on,
+        })
     }
 }

@@ -146,3 +146,9 @@ pub(crate) fn to_table(pair: &Pair, ids: &[GapId], rows: &[f64]) -> Posteriors {
         .for_each(|(&id, row)| table.push(id, row));
     table
 }
+
+/// Whether two tables differ by no more than the rounding in their files.
+pub(crate) fn is_close(one: &Posteriors, other: &Posteriors) -> bool {
+    let mut values = one.rows().flatten().zip(other.rows().flatten());
+    one.ids() == other.ids() && values.all(|(a, b)| (a - b).abs() < 1e-4)
+}

@@ -1,10 +1,23 @@
 //! A mix with the names of its systems.
 
 use pronomix_task::{Pair, Posteriors};
+use serde::{Deserialize, Serialize};
 
 use super::{Mix, Mixing, flatten, tidy, to_table};
 use crate::Result;
 use crate::error::ensure;
+
+/// What weights were tuned on, and how. On that file, they can then be scored held out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    /// The hash of the file's text, as in its signature.
+    pub gold: String,
+    /// The count of each class for the prior, unless it came from that file or played no part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class_counts: Option<Vec<usize>>,
+    /// The settings of tuning.
+    pub settings: toml::Table,
+}
 
 /// How to mix the tables of some systems.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +25,7 @@ pub struct Weights {
     pub(crate) pair: Pair,
     pub(crate) names: Vec<String>,
     pub(crate) mix: Mix,
+    pub(crate) origin: Option<Origin>,
 }
 
 impl Weights {
@@ -22,7 +36,7 @@ impl Weights {
             &vec![1.0 / names.len() as f64; names.len()],
             pair.class_count(),
         );
-        Self { pair: pair.clone(), names, mix }
+        Self { pair: pair.clone(), names, mix, origin: None }
     }
 
     /// The language pair.

@@ -2,7 +2,7 @@
 
 use super::breakdowns::{breakdown, class_differences};
 use super::tables::{Table, one_line};
-use crate::evaluate::{Analysis, GOLD};
+use crate::evaluate::{Analysis, GOLD, TunedOn};
 
 impl Analysis {
     /// The tables, in percent: those of the comparison, the confusion matrices, the
@@ -12,7 +12,7 @@ impl Analysis {
         tables.extend(self.comparison.confusion_tables());
         tables.extend(self.class_differences.iter().map(class_differences));
         tables.extend(self.breakdowns.iter().map(breakdown));
-        tables
+        tables.into_iter().map(|table| table.with_overlap(&self.overlap)).collect()
     }
 
     /// The tables of the comparison, with the warnings and the signature.
@@ -20,6 +20,13 @@ impl Analysis {
         let mut tables = self.comparison.tables();
         tables[0].warn(self.warnings());
         self.sign(&mut tables[0]);
+        let is_tuned_here = self.entries.iter().any(|entry| entry.tuned_on != TunedOn::OtherText);
+        if let Some(table) = tables.iter_mut().find(|table| table.name == "contributions")
+            && is_tuned_here
+            && self.comparison.mix_is_tuned
+        {
+            table.note("The weights were tuned on this file, and these scores are not held out.");
+        }
         tables
     }
 
@@ -27,13 +34,19 @@ impl Analysis {
     pub fn paper_table(&self) -> Table {
         let mut table = self.comparison.f_scores(&self.title());
         self.sign(&mut table);
-        table
+        table.with_overlap(&self.overlap)
     }
 
     fn sign(&self, table: &mut Table) {
-        if let Some(mix) = self.comparison.untested {
-            let name = &self.entries[mix].name;
-            table.note(format!("{name} was tuned on this file, so it is tested held out: each document is predicted by weights tuned without it."));
+        let any =
+            |on| self.entries.iter().find(|entry| entry.tuned_on == on).map(|entry| &entry.name);
+        if let Some(name) = any(TunedOn::ThisFile) {
+            table.note(format!("The scores of {name} are too high, as its weights were tuned on this file. It is not tested."));
+        }
+        if let Some(name) = any(TunedOn::OtherFolds) {
+            table.note(format!(
+                "In {name}, each document is predicted by weights that were tuned without it."
+            ));
         }
         table.signature = Some(self.signature.to_string());
     }

@@ -22,6 +22,8 @@ const COLOURS: [(u8, u8, u8); 7] = [
     (120, 120, 120),
 ];
 pub(super) const GRID: RGBColor = RGBColor(228, 228, 228);
+/// What a title ends in if the scores are of text that a system has learnt from.
+pub(super) const OVERLAP: &str = " (overlap inflates the scores)";
 /// A longer name loses its middle, since names tend to differ at their ends.
 const LONGEST_LABEL: usize = 48;
 /// The height of the title, in pixels.

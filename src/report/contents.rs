@@ -62,7 +62,9 @@ impl<'a> Report<'a> {
         let (set, name) = split_set(name);
         let analysis = self.set(set)?;
         match name.strip_prefix("by-") {
-            Some(by) => Ok(vec![breakdown(&analysis.breakdown(by, usize::MAX)?)]),
+            Some(by) => Ok(vec![
+                breakdown(&analysis.breakdown(by, usize::MAX)?).with_overlap(&analysis.overlap),
+            ]),
             None => tables::find(&self.tables_of(analysis), name),
         }
     }
@@ -113,12 +115,13 @@ impl<'a> Report<'a> {
 
     pub(crate) fn lambda_table(&self) -> Option<Table> {
         let first = self.sets.first()?;
-        tuning::curves(&self.curves(), first.objective, first.lambda)
+        let table = tuning::curves(&self.curves(), first.objective, first.lambda)?;
+        Some(table.with_overlap(self.sets.iter().flat_map(|set| &set.overlap)))
     }
 
     pub(crate) fn tuning_table(&self) -> Option<Table> {
         let mut table = tuning::trials(self.tuned?, &self.sets.first()?.entries[0].name);
         table.warn(self.tuned?.warnings.clone());
-        Some(table)
+        Some(table.with_overlap(&self.sets[0].overlap))
     }
 }

@@ -4,7 +4,7 @@ use pronomix_task::Measure;
 
 use super::scores::capitalised;
 use super::tables::{Cell, Filter, Marked, Table, fixed};
-use crate::evaluate::{Comparison, SystemScores};
+use crate::evaluate::{Comparison, SystemScores, TunedOn};
 
 impl Comparison {
     /// Each class's F-score and the overall scores in percent, with the best in bold and daggers
@@ -46,7 +46,7 @@ impl Comparison {
     /// The systems that compete for the best score.
     fn tested(&self) -> impl Iterator<Item = usize> {
         let all = (0..self.systems.len()).filter(|_| !self.differences.is_empty());
-        all.filter(|&system| Some(system) != self.untested)
+        all.filter(|&system| self.systems[system].tuned_on != TunedOn::ThisFile)
     }
 
     /// Scores that are printed alike are equally good, and zero is never the best.

@@ -4,7 +4,7 @@ use pronomix_task::{Measure, Scores};
 use serde_json::{Value, json};
 
 use crate::combine::Tuned;
-use crate::evaluate::{Analysis, Comparison, Difference, Signature, SystemScores};
+use crate::evaluate::{Analysis, Comparison, Difference, Signature, SystemScores, TunedOn};
 use crate::translations::apt::{Apt, CASES};
 
 /// What a measure is called among the scores.
@@ -61,6 +61,7 @@ impl Analysis {
             json!({
                 "name": system.name, "scores": scores(&system.scores, &self.signature),
                 "intervals": intervals(comparison, system),
+                "tuned_on_this_file": system.tuned_on == TunedOn::ThisFile,
                 second_key(comparison): system.supported.map(|mean| mean.value),
             })
         };
@@ -69,7 +70,7 @@ impl Analysis {
             "systems": comparison.systems.iter().map(describe).collect::<Value>(),
             "differences": differences(comparison), "oracle": comparison.oracle,
             "mix_is_tuned": comparison.mix_is_tuned, "contributions": comparison.contributions,
-            "left_out": comparison.left_out, "warnings": self.warnings(),
+            "left_out": comparison.left_out, "warnings": self.warnings(), "overlap": self.overlap,
             "class_differences": self.class_differences, "breakdowns": self.breakdowns,
             "signature": self.signature.to_string(),
         })

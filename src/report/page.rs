@@ -91,7 +91,10 @@ impl Report<'_> {
         };
         // In JSON, `\u003c` is `<`: so no sentence can close the script element.
         let data = serde_json::to_string(&data).map_err(refuse)?.replace('<', "\\u003c");
+        let overlap: Vec<_> =
+            analyses.iter().flat_map(|set| &set.overlap).map(ToString::to_string).collect();
         let context = json!({
+            "overlap": overlap,
             "pair": pair.name(), "sets": sets, "mix": mix, "learning": learning, "data": data,
             "scripts": [
                 include_str!("page/search.js"), include_str!("page/example.js"),
@@ -104,7 +107,7 @@ impl Report<'_> {
 
 impl Blocks {
     fn set(&mut self, report: &Report<'_>, analysis: &Analysis) -> Result<Value> {
-        let set = Some(analysis.name.as_str());
+        let set = Some(analysis);
         let summary = report.with_apt(analysis, analysis.summary());
         let mut scores = vec![self.table(&summary[0], set), self.plot(plots::f_scores(analysis)?)];
         let rest = [analysis.paper_table()].into_iter().chain(summary.into_iter().skip(1));
@@ -144,8 +147,12 @@ impl Blocks {
         }))
     }
 
-    /// With the name of a `set`, its cells lead to the examples.
-    fn table(&mut self, table: &Table, set: Option<&str>) -> Value {
+    /// With a `set`, its cells lead to the examples.
+    fn table(&mut self, table: &Table, set: Option<&Analysis>) -> Value {
+        // The page names any overlap at its top, and a saved table needs to name it itself.
+        let html = tables::linked_html(table, set.map(|set| set.name.as_str()));
+        let table = &table.clone().with_overlap(set.iter().flat_map(|set| &set.overlap));
+        let set = set.map(|set| set.name.as_str());
         let stem = set
             .into_iter()
             .chain([table.name.as_str(), "table"])
@@ -156,7 +163,7 @@ impl Blocks {
             self.offer(&stem, "tex", tables::render(std::slice::from_ref(table), Style::Latex));
         let csv = self.offer(&stem, "csv", tables::to_csv(table));
         json!({
-            "title": table.title, "table": tables::linked_html(table, set),
+            "title": table.title, "table": html,
             "downloads": { "LaTeX": latex, "CSV": csv },
         })
     }

@@ -3,7 +3,7 @@
 use pronomix_models::curve::Check;
 
 use super::bars::{Bars, Panel};
-use super::canvas::{Plot, label};
+use super::canvas::{OVERLAP, Plot, label};
 use super::heat_map;
 use super::lines::Lines;
 use crate::Result;
@@ -20,6 +20,10 @@ fn numbered(index: usize, name: &str) -> String {
     format!("{}-{}", index + 1, file_part(name))
 }
 
+fn title(analysis: &Analysis) -> String {
+    analysis.title() + if analysis.overlap.is_empty() { "" } else { OVERLAP }
+}
+
 /// Each class's F-score.
 pub(super) fn f_scores(analysis: &Analysis) -> Result<Plot> {
     let systems = &analysis.comparison.systems;
@@ -32,7 +36,7 @@ pub(super) fn f_scores(analysis: &Analysis) -> Result<Plot> {
     };
     let panels = systems[0].scores.classes.iter().enumerate().map(panel).collect();
     Bars { systems: &analysis.names(), kind: "class", score: "F", panels }
-        .plot(format!("{}-f-scores", analysis.name), &analysis.title())
+        .plot(format!("{}-f-scores", analysis.name), &title(analysis))
 }
 
 /// Each bucket's accuracy. The breakdown has this index among those of the analysis.
@@ -48,14 +52,14 @@ pub(super) fn accuracy(analysis: &Analysis, index: usize, breakdown: &Breakdown)
         score: "Accuracy",
         panels: panels.collect(),
     }
-    .plot(format!("{}-by-{}", analysis.name, numbered(index, &breakdown.name)), &analysis.title())
+    .plot(format!("{}-by-{}", analysis.name, numbered(index, &breakdown.name)), &title(analysis))
 }
 
 pub(super) fn confusion(analysis: &Analysis, system: usize) -> Result<Plot> {
     let own = &analysis.comparison.systems[system];
     let name = format!("{}-confusion-{}", analysis.name, numbered(system, &own.name));
-    let title = format!("Gaps confused by {} on {}", label(&own.name), analysis.title());
-    heat_map::confusion(name, title, &own.scores)
+    let heading = format!("Gaps confused by {} on {}", label(&own.name), title(analysis));
+    heat_map::confusion(name, heading, &own.scores)
 }
 
 /// The objective along λ for each file, with the chosen λ marked.
@@ -65,7 +69,7 @@ pub(super) fn lambda(analysis: &Analysis, curves: Vec<(String, Vec<Point>)>) -> 
         if *objective == Objective::LogLoss { (1.0, "", 3) } else { (100.0, " (%)", 1) };
     let series = |(set, curve): (String, Vec<Point>)| {
         let points = curve.iter().map(|point| (point.lambda, scale * point.score));
-        (if set == GOLD { analysis.title() } else { set }, points.collect())
+        (if set == GOLD { title(analysis) } else { set }, points.collect())
     };
     let [first, second] =
         [0, 1].map(|part| entries.get(part).map_or(String::new(), |entry| label(&entry.name)));

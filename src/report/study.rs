@@ -1,15 +1,15 @@
 //! A study's figures over its repeats: as a table, as JSON and as a plot.
 
-use pronomix_task::{Measure, Pair};
+use pronomix_task::{Measure, Overlap, Pair};
 use serde_json::{Map, json};
 use toml::Value;
 
-use super::canvas::label;
+use super::canvas::{OVERLAP, label};
 use super::json::key;
 use super::lines::Lines;
 use super::tables::{Cell, Table};
 use crate::Result;
-use crate::evaluate::{Repeated, Variant};
+use crate::evaluate::{Repeated, TunedOn, Variant};
 
 /// A setting's value as a user types it.
 pub(crate) fn typed(value: &Value) -> String {
@@ -42,7 +42,13 @@ impl Results {
         table.span = if repeats > 1 { 2 } else { 1 };
         for variant in &self.variants {
             for sets in variant.systems() {
-                let names = variant.values.iter().map(typed).chain([sets[0].system.clone()]);
+                let tuned = sets.iter().filter(|one| one.tuned_on == TunedOn::ThisFile);
+                let name = match tuned.map(|one| one.set.as_str()).collect::<Vec<_>>().join(" and ")
+                {
+                    tuned if tuned.is_empty() => sets[0].system.clone(),
+                    tuned => format!("{} (tuned on {tuned})", sets[0].system),
+                };
+                let names = variant.values.iter().map(typed).chain([name]);
                 let figures =
                     measures.iter().flat_map(|&by| sets.iter().map(move |set| set.summary(by)));
                 let figures =
@@ -57,12 +63,15 @@ impl Results {
                 "Means and standard deviations over {repeats} repeats with other seeds."
             ));
         }
-        if first.systems().count() > 1 {
-            table.note(
-                "On dev the mix is held out, unless it was tuned without folds or λ is fixed.",
-            );
+        let mut all = self.variants.iter().flat_map(|variant| &variant.figures);
+        if all.any(|one| one.tuned_on == TunedOn::OtherFolds) {
+            table.note("On the text that it was tuned on, the mix is held out unless its name says otherwise.");
         }
-        table
+        table.with_overlap(self.overlap())
+    }
+
+    fn overlap(&self) -> impl Iterator<Item = &Overlap> {
+        self.variants.iter().flat_map(|variant| &variant.overlap)
     }
 
     /// The contents of `study.json`.
@@ -70,8 +79,11 @@ impl Results {
         let describe = |variant: &Variant| {
             let settings =
                 self.keys.iter().cloned().zip(variant.values.iter().map(|value| json!(value)));
-            let mut all = json!({ "settings": Map::from_iter(settings), "runs": variant.folders });
+            let mut all = json!({ "settings": Map::from_iter(settings), "runs": variant.folders, "overlap": variant.overlap });
             for one in &variant.figures {
+                if one.tuned_on == TunedOn::ThisFile {
+                    all[&one.set][&one.system]["tuned_on_this_file"] = true.into();
+                }
                 for measure in [Measure::MacroRecall, Measure::MacroF, Measure::Accuracy] {
                     let (mean, deviation) = one.summary(measure);
                     let each: Vec<_> = one.scores.iter().map(|scores| scores.by(measure)).collect();
@@ -102,7 +114,8 @@ impl Results {
         let tick =
             |variant: &Variant| variant.values.iter().map(typed).collect::<Vec<_>>().join(", ");
         let (varied, ticks) = (self.keys.join(", "), self.variants.iter().map(tick).collect());
-        let title = format!("Varying {}, {}", label(&varied), self.pair.name());
+        let overlap = if self.overlap().next().is_some() { OVERLAP } else { "" };
+        let title = format!("Varying {}, {}{overlap}", label(&varied), self.pair.name());
         let names = ["system".to_owned(), varied, format!("{measure} (%)")];
         let lines = Lines { series, names, mark: None, values: None, ticks };
         Ok(lines.plot("study".to_owned(), title)?.svg)

@@ -3,15 +3,17 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use pronomix_task::{Error as FileError, TaskFile, input};
+use pronomix_task::{Error as FileError, Overlap, TaskFile, input, output};
 use serde_json::Value;
 
 use crate::combine::{Tuning, Weights};
-use crate::evaluate::Point;
 use crate::store::names::*;
 use crate::store::{self, InputRecord, Manifest};
 use crate::{Error, Result};
 
+const SETS: [&str; 2] = ["dev", "test"];
+
+#[derive(Clone)]
 pub(crate) struct FinishedRun {
     folder: PathBuf,
     manifest: Manifest,
@@ -35,16 +37,65 @@ impl FinishedRun {
         })
     }
 
-    /// The run that a table such as `exp/dev.combined.csv` is the mix of, and its set.
-    pub fn of_mix(table: &Path) -> Option<(Self, &'static str)> {
-        let name = table.file_name()?.to_str()?;
-        let set = ["dev", "test"].into_iter().find(|set| name == table_file(set, COMBINED))?;
-        Some((Self::open(pronomix_task::output::folder_of(table)).ok()?, set))
+    /// The run that `path` is, or that it is one of the systems or files of.
+    pub fn around(path: &Path) -> Option<Self> {
+        let folder = output::folder_of(path);
+        let is_member = path.is_dir() && folder.ends_with(MODELS_FOLDER);
+        Self::open(if is_member {
+            output::folder_of(folder)
+        } else if path.is_dir() {
+            path
+        } else {
+            folder
+        })
+        .ok()
+    }
+
+    /// The set that one of its files holds answers for, and whose they are.
+    pub fn answers_in<'a>(&'a self, path: &Path) -> Option<(&'static str, &'a str)> {
+        let names =
+            || self.manifest.system.iter().map(|system| system.name.as_str()).chain([COMBINED]);
+        let mut all = SETS.into_iter().flat_map(|set| names().map(move |name| (set, name)));
+        match path.file_name()?.to_str()? {
+            PREDICTIONS_FILE => Some(("test", COMBINED)),
+            HELD_OUT_FILE => Some(("dev", HELD_OUT_FILE)),
+            file => all.find(|(set, name)| file == table_file(set, name)),
+        }
+    }
+
+    /// Whether `path` is the folder itself, or its mix's table or predictions.
+    pub fn is_mix(&self, path: &Path) -> bool {
+        path == self.folder || self.answers_in(path).is_some_and(|(_, name)| name == COMBINED)
+    }
+
+    /// Whether a set has the text whose signature has the hash `gold`.
+    fn has_text(&self, set: &str, gold: &str) -> bool {
+        let signature = self.scores["signatures"][set].as_str();
+        signature.is_some_and(|signature| signature.contains(&format!("|gold:{gold}|")))
+    }
+
+    /// Whether its mix was tuned on a file, which may be known to be one of its sets.
+    pub fn was_tuned_on(&self, set: &str, gold: &str) -> bool {
+        let checksum = |set| {
+            self.manifest.input.iter().find(|input| input.role == set).map(|input| &input.sha256)
+        };
+        let is_dev = checksum(set) == checksum("dev") || self.scores["mix_is"][set].is_string();
+        (is_dev || self.has_text("dev", gold))
+            && self.tuning().lambda.is_none()
+            && !self.weights.changes_nothing()
+    }
+
+    /// The overlap of one of its sets, or of any that has the text with the hash `gold`.
+    pub fn overlap(&self, set: &str, gold: &str) -> impl Iterator<Item = &Overlap> {
+        self.manifest
+            .overlap
+            .iter()
+            .filter(move |one| one.set == set || self.has_text(&one.set, gold))
     }
 
     /// The files that may be read from the folder.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let mixes = ["dev", "test"].map(|set| self.table(set, COMBINED));
+        let mixes = SETS.map(|set| self.table(set, COMBINED));
         let names = [MANIFEST_FILE, WEIGHTS_FILE, SCORES_FILE, HELD_OUT_FILE];
         names.map(|name| self.folder.join(name)).into_iter().chain(mixes)
     }
@@ -58,14 +109,9 @@ impl FinishedRun {
         self.folder.join(table_file(set, name))
     }
 
-    /// The label and the table of the mix, unless the run has one system as it is.
-    pub fn mix(&self, set: &str) -> Option<(String, PathBuf)> {
-        Some((self.label(COMBINED), self.table(set, COMBINED))).filter(|(_, table)| table.is_file())
-    }
-
-    /// The mix's held-out table for dev.
-    pub fn held_out(&self) -> Option<PathBuf> {
-        Some(self.folder.join(HELD_OUT_FILE)).filter(|table| table.is_file())
+    /// The mix's held-out table for dev, if it has one.
+    pub fn held_out(&self) -> PathBuf {
+        self.folder.join(HELD_OUT_FILE)
     }
 
     pub fn model(&self, name: &str) -> PathBuf {
@@ -95,14 +141,6 @@ impl FinishedRun {
     pub fn scored_set(&self) -> &'static str {
         let scores = &self.scores;
         if scores["dev"].is_object() && scores["test"].is_null() { "dev" } else { "test" }
-    }
-
-    /// The objective along λ on a set, if the run has that.
-    pub fn curve(&self, set: &str) -> Option<Vec<Point>> {
-        let point = |point: &Value| {
-            Some(Point { lambda: point["lambda"].as_f64()?, score: point["score"].as_f64()? })
-        };
-        self.scores["curve"][set].as_array()?.iter().map(point).collect()
     }
 
     /// The task file of a set with its document ids, as they were when the run read them.

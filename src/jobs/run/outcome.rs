@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use pronomix_task::Pair;
+use pronomix_task::{Overlap, Pair};
 use serde_json::json;
 
 use crate::combine::Tuned;
-use crate::evaluate::Analysis;
+use crate::evaluate::{Analysis, TUNED_HERE, TunedOn};
 use crate::report::tables::{self, Style, Table};
 use crate::report::{Report, json};
 use crate::store::names::COMBINED;
@@ -22,6 +22,8 @@ pub struct Outcome {
     pub tuning: Tuned,
     /// Dev, on which the mix is tested held out, and then test unless it is blind.
     pub sets: Vec<Analysis>,
+    /// The text that dev and test share with what the systems have learnt from.
+    pub overlap: Vec<Overlap>,
 }
 
 impl Outcome {
@@ -36,11 +38,18 @@ impl Outcome {
         let (lambda, dev) = (self.tuning.weights.lambda(), &self.sets[0]);
         let mut all = json!({ "pair": self.pair.name(), "lambda": lambda, "tuning": self.tuning });
         all["measure"] = json!(self.pair.measure());
-        all["labels"] = self.names.iter().zip(dev.names()).collect();
+        let labels = dev.names().into_iter().map(|name| name.trim_end_matches(TUNED_HERE));
+        all["labels"] = self.names.iter().zip(labels).collect();
+        all["overlap"] = json!(self.overlap);
         for set in &self.sets {
             for (name, system) in self.names.iter().zip(&set.comparison.systems) {
                 all[&set.name][name] = json::scores(&system.scores, &set.signature);
                 all["intervals"][&set.name][name] = json::intervals(&set.comparison, system);
+                match system.tuned_on {
+                    TunedOn::OtherText => {}
+                    TunedOn::ThisFile => all["mix_is"][&set.name] = "tuned on this file".into(),
+                    TunedOn::OtherFolds => all["mix_is"][&set.name] = "held out".into(),
+                }
             }
             all["differences"][&set.name] = json::differences(&set.comparison);
             all["curve"][&set.name] = json!(set.curves.first().map_or(&[][..], |(_, curve)| curve));

@@ -5,6 +5,7 @@ use pronomix_task::{Gaps, Overlap, Posteriors, TaskFile, predictions};
 use super::{Outcome, Run};
 use crate::combine::{Dev, Tuned};
 use crate::evaluate::{Analysis, Entry, Options};
+use crate::mix::is_close;
 use crate::store::names::*;
 use crate::{Context, Result};
 
@@ -31,7 +32,7 @@ impl Run {
         &self,
         sets: [Set<'_>; 2],
         class_counts: &[usize],
-        _overlap: &[Overlap],
+        overlap: &[Overlap],
         context: &Context,
     ) -> Result<(Outcome, ResultFiles)> {
         let mut names: Vec<_> =
@@ -44,7 +45,7 @@ impl Run {
             class_counts: Some(class_counts),
         };
         let how = &self.recipe.tuning;
-        let tuning = Tuned::new(dev, how, context.progress)?;
+        let tuning = Tuned::on_file(sets[0].file, dev, how, context.progress)?;
         let weights = &tuning.weights;
         let mix = Some(weights).filter(|weights| !weights.changes_nothing());
         let held_out = mix.and(tuning.held_out.as_ref());
@@ -52,7 +53,12 @@ impl Run {
 
         let (mut files, mut analyses) = (Vec::new(), Vec::new());
         files.extend(held_out.map(|table| (HELD_OUT_FILE.to_owned(), table.to_csv(&self.pair))));
-        for set in sets {
+        let is_dev = [true, sets[1].gaps.has_same_text(&sets[0].gaps)];
+        if is_dev[1] {
+            context.progress.warn("test is the same text as dev, on which everything was chosen; only the mix's weights can be held out");
+        }
+        let on_dev = weights.apply(&sets[0].tables())?;
+        for (set, is_dev) in sets.into_iter().zip(is_dev) {
             let mixed = weights.apply(&set.tables())?;
             if set.name == "test" {
                 let text = predictions::format(&self.pair, &set.gaps, &mixed.decide());
@@ -63,11 +69,19 @@ impl Run {
                 files.push((table_file(set.name, name), table.to_csv(&self.pair)));
             }
             if set.gaps.gold().is_ok() {
+                // The held-out table stands for the mix of the tables that it was made from.
+                let held_out = held_out.filter(|_| is_close(&mixed, &on_dev)).cloned();
+                let entry = mix.map(|_| Entry::new(self.recipe.combined_label(), mixed));
                 let options = Options {
-                    mix: mix.map(|_| Entry::new(self.recipe.combined_label(), mixed)),
+                    mixes: match entry {
+                        Some(entry) if is_dev && how.lambda.is_none() => {
+                            entry.tuned_here(set.name, held_out)
+                        }
+                        entry => Vec::from_iter(entry),
+                    },
                     weights: mix.cloned(),
                     curve: Some((tuning.objective, how.step)),
-                    held_out: held_out.filter(|_| set.name == "dev").cloned(),
+                    overlap: overlap.iter().filter(|one| one.set == set.name).cloned().collect(),
                     ..Options::default()
                 };
                 analyses.push(Analysis::new(
@@ -81,7 +95,13 @@ impl Run {
             }
         }
 
-        let outcome = Outcome { pair: self.pair.clone(), names, tuning, sets: analyses };
+        let outcome = Outcome {
+            pair: self.pair.clone(),
+            names,
+            tuning,
+            sets: analyses,
+            overlap: overlap.to_vec(),
+        };
         let page = outcome.report().page()?;
         let plots = page.plots.into_iter();
         files.extend(

@@ -21,10 +21,13 @@ pub(crate) fn csv_of(rows: impl IntoIterator<Item = Vec<Cell>>) -> String {
 
 /// One table in its own rows and columns.
 pub(crate) fn to_csv(table: &Table) -> String {
-    csv_of(table.rows.iter().map(|row| row.iter().map(|marked| marked.cell.clone()).collect()))
+    let rows = table.rows.iter().map(|row| row.iter().map(|marked| marked.cell.clone()).collect());
+    let padded =
+        |warning| [vec![Cell::text(warning)], vec![Cell::Empty; table.rows[0].len() - 1]].concat();
+    csv_of(rows.chain(table.overlap.iter().map(padded)))
 }
 
-/// Several tables, with a row for each figure, and last their signatures.
+/// Several tables, with a row for each figure, and last any overlap and their signatures.
 pub(super) fn long_csv(tables: &[Table]) -> String {
     let mut rows = vec![["table", "row", "column", "value"].map(Cell::text)];
     for table in tables {
@@ -38,6 +41,10 @@ pub(super) fn long_csv(tables: &[Table]) -> String {
                 }
             }
         }
+    }
+    for table in tables {
+        let row = |warning: &String| ["Warning", &table.title, "overlap", warning].map(Cell::text);
+        rows.extend(table.overlap.iter().map(row));
     }
     for table in tables.iter().filter(|_| tables.len() > 1) {
         let row = |signature| ["Signature", &table.title, "signature", signature].map(Cell::text);

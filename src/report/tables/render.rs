@@ -1,5 +1,7 @@
 //! Writing tables out. Whatever a name holds, it stays text.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
@@ -35,6 +37,11 @@ pub fn render(tables: &[Table], style: Style) -> String {
 
 /// Like [`render`], with text kept to a terminal's `width`.
 pub(crate) fn render_within(tables: &[Table], style: Style, width: Option<u16>) -> String {
+    // Floats and JSON objects each stand alone. Elsewhere, a warning is given once.
+    let (mut tables, mut given) = (tables.to_vec(), HashSet::new());
+    if ![Style::Latex, Style::Json].contains(&style) {
+        tables.iter_mut().for_each(|table| table.overlap.retain(|one| given.insert(one.clone())));
+    }
     let each =
         |write: &dyn Fn(&Table) -> String| tables.iter().map(write).collect::<Vec<_>>().join("\n");
     match style {
@@ -42,7 +49,7 @@ pub(crate) fn render_within(tables: &[Table], style: Style, width: Option<u16>) 
         Style::Markdown => each(&markdown),
         Style::Latex => each(&latex::latex),
         Style::Html => each(&|table| html::linked_html(table, None)),
-        Style::Csv => csv::long_csv(tables),
+        Style::Csv => csv::long_csv(&tables),
         Style::Json => format!("{:#}\n", tables.iter().map(to_json).collect::<Value>()),
     }
 }
@@ -78,6 +85,6 @@ fn to_json(table: &Table) -> Value {
     let rows: Vec<Value> = table.rows.iter().map(|row| row.iter().map(value).collect()).collect();
     json!({
         "name": table.name, "title": table.title, "columns": rows[0], "rows": rows[1..],
-        "notes": table.notes, "signature": table.signature,
+        "notes": table.notes, "overlap": table.overlap, "signature": table.signature,
     })
 }

@@ -1,5 +1,7 @@
 //! A table, whatever its style.
 
+use pronomix_task::Overlap;
+
 /// One cell of a [`Table`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
@@ -115,6 +117,8 @@ pub struct Table {
     /// The header, and then the rows, all of one length.
     pub(super) rows: Vec<Vec<Marked>>,
     pub(crate) notes: Vec<String>,
+    /// Why its scores are too high, which every style shows.
+    pub(super) overlap: Vec<String>,
     /// What a dagger means, if the best and the significant are marked.
     pub(crate) dagger: Option<String>,
     /// What its scores are cited by.
@@ -135,6 +139,7 @@ impl Table {
             title: title.to_owned(),
             rows: vec![header.into_iter().map(|name| Cell::text(name).into()).collect()],
             notes: Vec::new(),
+            overlap: Vec::new(),
             dagger: None,
             signature: None,
             stub: 1,
@@ -145,6 +150,15 @@ impl Table {
 
     pub(crate) fn named(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
+    }
+
+    pub(crate) fn with_overlap<'a>(mut self, all: impl IntoIterator<Item = &'a Overlap>) -> Self {
+        for warning in all.into_iter().map(|overlap| format!("Warning: {overlap}.")) {
+            if !self.overlap.contains(&warning) {
+                self.overlap.push(warning);
+            }
+        }
+        self
     }
 
     /// Adds a row. Cells that it lacks at its end are empty.
@@ -180,7 +194,7 @@ impl Table {
             .dagger
             .iter()
             .map(move |what| format!("The best of each row is {best}, and † marks {what}."));
-        marks.chain(self.notes.iter().cloned())
+        marks.chain(self.notes.iter().chain(&self.overlap).cloned())
     }
 
     /// The caption, and then the signature.
