@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from pronomix import _native
@@ -25,26 +26,41 @@ class Comparison:
 
     def __init__(self, native: _native.Results) -> None:
         self._native = native
+        self._json, self._tables, self._inputs = native.contents()
+
+    @cached_property
+    def _gaps(self) -> str:
+        return self._native.gaps_to_csv()
+
+    @cached_property
+    def _page(self) -> tuple[str, list[tuple[str, str]]]:
+        return self._native.page()
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle holds all that the methods give, and so needs no file."""
+        return vars(self) | {"_gaps": self._gaps, "_page": self._page, "_native": None}
 
     @property
     def tables(self) -> list[str]:
         """The names of its tables, such as `scores`, `differences` and `f-scores`."""
-        return self._native.tables()
+        return self._tables.names
 
     def to_dict(self) -> dict[str, Any]:
         """All the figures as fractions: what the command prints with `--json`."""
-        return dict(json.loads(self._native.to_json()))
+        return dict(json.loads(self._json))
 
     def to_frame(self, table: str = "scores") -> pd.DataFrame:
-        """One of `tables`, in percent as it is printed."""
+        """One of `tables`, in percent as it is printed. Its `attrs` name any `overlap`."""
         import pandas as pd
 
-        found, *others = json.loads(self._native.render(table, "json"))
+        found, *others = json.loads(self._tables.render([table], "json"))
         if others:
             raise InputError(f"`{table}` is several tables; choose one, such as `{found['name']}`")
         rows, columns = found["rows"], found["columns"]
         index = pd.Index([row[0] for row in rows], name=columns[0])
-        return pd.DataFrame([row[1:] for row in rows], index=index, columns=columns[1:])
+        frame = pd.DataFrame([row[1:] for row in rows], index=index, columns=columns[1:])
+        frame.attrs["overlap"] = found["overlap"]
+        return frame
 
     def render(
         self,
@@ -52,27 +68,34 @@ class Comparison:
         format: Literal["text", "markdown", "csv", "latex", "html"] = "text",
     ) -> str:
         """One of `tables`, ready to print or to paste."""
-        return self._native.render(table, format)
+        return self._tables.render([table], format)
 
     def gaps(self) -> pd.DataFrame:
         """A row for each gap, with its text and each system's choice and probability."""
         import pandas as pd
 
-        text = io.StringIO(self._native.gaps_to_csv())
-        return pd.read_csv(text, index_col=["line", "gap"], keep_default_na=False)
+        frame, text = (
+            pd.read_csv(io.StringIO(self._gaps), dtype=dtype, keep_default_na=False)
+            for dtype in (None, str)
+        )
+        # A column stays text where reading it as numbers would change it, as for the label 007.
+        for name in text.columns:
+            if not name.endswith("probability") and (frame[name].astype(str) != text[name]).any():
+                frame[name] = text[name]
+        return frame.set_index(["line", "gap"])
 
     def plots(self) -> dict[str, str]:
         """The report's plots as SVG, by name."""
-        files = self._native.plots()
+        files = self._page[1]
         return {name.removesuffix(".svg"): svg for name, svg in files if name.endswith(".svg")}
 
     def save_report(self, path: Path) -> None:
         """Writes the self-contained page with all the tables, plots and examples."""
-        self._native.save_report(path)
+        _native.save_page(path, self._page[0], self._inputs)
 
     def _shown(self, format: str) -> str:
         names = [name for name in self.tables if name in SHOWN or name.startswith("by-")]
-        return "\n".join(self._native.render(name, format) for name in names)
+        return self._tables.render(names, format)
 
     def __repr__(self) -> str:
         return self._shown("text")

@@ -1,15 +1,18 @@
 //! Scores and comparisons.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Context as _;
 use pronomix::compare::{Compare, Compared};
 use pronomix::jobs::{Input, Score, Source};
 use pronomix::report::Report;
 use pronomix::run::Outcome;
-use pronomix::tables;
+use pronomix::store::Files;
+use pronomix::tables::{self, Table};
 use pronomix::task::output;
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 use crate::error::{InputError, exception};
 use crate::files::Posteriors;
@@ -52,7 +55,7 @@ pub fn compare(
         job.resampling.by = by.transpose()?.unwrap_or(job.resampling.by);
         job.resampling.resamples = resamples.unwrap_or(job.resampling.resamples);
         job.resampling.seed = seed.unwrap_or(job.resampling.seed);
-        Ok(Results(Origin::Comparison(job.execute(context)?.into())))
+        Ok(Results(Origin::Comparison(job.execute(context)?.into()).into()))
     })
 }
 
@@ -63,57 +66,83 @@ enum Origin {
 
 /// What `compare` or `run` has found.
 #[pyclass(frozen)]
-pub struct Results(Origin);
+pub struct Results(Arc<Origin>);
 
 impl From<Outcome> for Results {
     fn from(outcome: Outcome) -> Self {
-        Self(Origin::Run(outcome.into()))
+        Self(Origin::Run(outcome.into()).into())
     }
 }
 
 #[pymethods]
 impl Results {
-    fn to_json(&self) -> String {
-        match &self.0 {
-            Origin::Comparison(compared) => compared.analysis.to_json().to_string(),
-            Origin::Run(outcome) => outcome.to_json(),
-        }
-    }
-
-    fn tables(&self) -> PyResult<Vec<String>> {
-        Ok(self.report().tables().map_err(exception)?.into_iter().map(|table| table.name).collect())
-    }
-
-    fn render(&self, name: &str, format: &str) -> PyResult<String> {
-        let unknown = |_| InputError::new_err("choose text, markdown, csv, json, latex or html");
-        let style = format.parse().map_err(unknown)?;
-        let found = self.report().tables().and_then(|all| tables::find(&all, name));
-        Ok(tables::render(&found.map_err(exception)?, style))
+    /// The figures as JSON, the tables, and the files that they were made from.
+    fn contents(&self) -> PyResult<(String, Tables, Vec<PathBuf>)> {
+        let (json, inputs) = match &*self.0 {
+            Origin::Comparison(found) => (found.analysis.to_json().to_string(), found.inputs()),
+            Origin::Run(outcome) => (outcome.to_json(), &outcome.inputs[..]),
+        };
+        // A report may be saved from another working folder.
+        let inputs = inputs.iter().filter_map(|path| std::path::absolute(path).ok()).collect();
+        Ok((json, Tables(self.0.report().tables().map_err(exception)?), inputs))
     }
 
     fn gaps_to_csv(&self, py: Python<'_>) -> PyResult<String> {
-        py.detach(|| self.report().set(None)?.gaps_to_csv()).map_err(exception)
+        let origin = self.0.clone();
+        Resources::default().run(py, move |_| Ok(origin.report().set(None)?.gaps_to_csv(true)?))
     }
 
-    /// The name and the contents of each plot's files.
-    fn plots(&self, py: Python<'_>) -> PyResult<Vec<(String, String)>> {
-        Ok(py.detach(|| self.report().page()).map_err(exception)?.plots)
-    }
-
-    fn save_report(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        let page = py.detach(|| self.report().page()).map_err(exception)?;
-        let gold = self.report().set(None).map_err(exception)?.file.path();
-        output::check(&path, [gold])
-            .and_then(|()| output::write(&path, page.html))
-            .map_err(exception)
+    /// The page, and the name and the contents of each plot's files.
+    fn page(&self, py: Python<'_>) -> PyResult<(String, Vec<(String, String)>)> {
+        let origin = self.0.clone();
+        let page = Resources::default().run(py, move |_| Ok(origin.report().page()?))?;
+        Ok((page.html, page.plots))
     }
 }
 
-impl Results {
+impl Origin {
     fn report(&self) -> Report<'_> {
-        match &self.0 {
-            Origin::Comparison(compared) => compared.report(),
-            Origin::Run(outcome) => outcome.report(),
+        match self {
+            Self::Comparison(compared) => compared.report(),
+            Self::Run(outcome) => outcome.report(),
         }
     }
+}
+
+/// The tables of a comparison.
+#[pyclass(frozen, module = "pronomix._native")]
+pub struct Tables(Vec<Table>);
+
+#[pymethods]
+impl Tables {
+    #[getter]
+    fn names(&self) -> Vec<&str> {
+        self.0.iter().map(|table| table.name.as_str()).collect()
+    }
+
+    fn render(&self, names: Vec<String>, format: &str) -> PyResult<String> {
+        let unknown = |_| InputError::new_err("choose text, markdown, csv, json, latex or html");
+        let mut found = Vec::new();
+        for name in names {
+            found.extend(tables::find(&self.0, &name).map_err(exception)?);
+        }
+        Ok(tables::render(&found, format.parse().map_err(unknown)?))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        let json = serde_json::to_string(&self.0).map_err(exception)?;
+        Ok((py.get_type::<Self>().getattr("_unpickle")?, (json,)))
+    }
+
+    #[classmethod]
+    fn _unpickle(_class: &Bound<'_, PyType>, json: &str) -> PyResult<Self> {
+        serde_json::from_str(json).map(Self).map_err(exception)
+    }
+}
+
+/// Writes a page, unless that would replace one of its `inputs`.
+#[pyfunction]
+pub fn save_page(path: PathBuf, html: &str, inputs: Vec<PathBuf>) -> PyResult<()> {
+    Files::default().read(inputs).write("the report", [&path]).check().map_err(exception)?;
+    output::write(&path, html).map_err(exception)
 }

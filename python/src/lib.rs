@@ -20,7 +20,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         command::main,
-        comparing::{Results, compare, score},
+        comparing::{Results, Tables, compare, save_page, score},
         estimate::estimate,
         files::{Posteriors, TaskFile},
         language_model::Model,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use pronomix::jobs::{Combine, Found, Input, Named, Scored, Source, Tune};
 use pronomix::mix;
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 use crate::error::exception;
 use crate::files::{Posteriors, TaskFile};
@@ -37,7 +38,7 @@ impl Systems {
     }
 }
 
-#[pyclass(frozen, from_py_object)]
+#[pyclass(frozen, from_py_object, module = "pronomix._native")]
 #[derive(Clone)]
 pub struct Weights(pub mix::Weights);
 
@@ -46,6 +47,16 @@ impl Weights {
     #[new]
     fn new(path: PathBuf) -> PyResult<Self> {
         mix::Weights::load(&path).map(Self).map_err(exception)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        let json = serde_json::to_string(&self.0).map_err(exception)?;
+        Ok((py.get_type::<Self>().getattr("_unpickle")?, (json,)))
+    }
+
+    #[classmethod]
+    fn _unpickle(_class: &Bound<'_, PyType>, json: &str) -> PyResult<Self> {
+        serde_json::from_str(json).map(Self).map_err(exception)
     }
 
     #[getter]

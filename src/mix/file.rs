@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use pronomix_task::{Pair, Problem, output};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Mix, Mixing, Origin, Part, Weights};
 use crate::Result;
@@ -31,6 +31,12 @@ impl Weights {
 impl Serialize for Weights {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         Stored::new(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Weights {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        Stored::deserialize(deserializer)?.into_weights().map_err(serde::de::Error::custom)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use pronomix_task::Token;
 
-use super::tables::{Cell, csv_of};
+use super::tables::{Cell, for_spreadsheet, write_csv};
 use crate::Result;
 use crate::evaluate::{Analysis, DOCUMENT};
 
@@ -20,7 +20,10 @@ const COLUMNS: [&str; 9] = [
 
 impl Analysis {
     /// CSV with each gap's place, text, gold class and labels, and what each system made of it.
-    pub fn gaps_to_csv(&self) -> Result<String> {
+    /// Unless it `is_raw`, a cell that a spreadsheet would run gets a leading quote.
+    pub fn gaps_to_csv(&self, is_raw: bool) -> Result<String> {
+        let csv_of =
+            |rows: Vec<_>| write_csv(rows, if is_raw { str::to_owned } else { for_spreadsheet });
         let per_system = self.entries.iter().flat_map(|entry| {
             ["choice", "probability", "gold_probability"]
                 .map(|column| format!("{}_{column}", entry.name))
@@ -30,8 +33,9 @@ impl Analysis {
             |name: &String| COLUMNS.contains(&name.as_str()) || per_system.contains(name);
         let labels = self.labelled().filter(|by| !is_taken(&by.name));
         let header = COLUMNS.into_iter().chain(labels.clone().map(|by| by.name.as_str()));
-        let mut csv =
-            csv_of([header.chain(per_system.iter().map(String::as_str)).map(Cell::text).collect()]);
+        let mut csv = csv_of(vec![
+            header.chain(per_system.iter().map(String::as_str)).map(Cell::text).collect(),
+        ]);
 
         let (gold, documents) = (self.gaps.gold()?, self.division(DOCUMENT)?);
         let tables: Vec<Vec<_>> =

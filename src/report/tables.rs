@@ -8,7 +8,7 @@ mod render;
 mod table;
 mod text;
 
-pub(crate) use csv::{csv_of, to_csv};
+pub(crate) use csv::{csv_of, for_spreadsheet, to_csv, write_csv};
 pub use find::find;
 pub(super) use find::require;
 pub(super) use html::linked_html;

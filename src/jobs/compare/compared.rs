@@ -35,7 +35,7 @@ pub struct Compared {
     /// The systems' scores and differences.
     pub analysis: Analysis,
     /// What the job reads and writes.
-    pub files: Files,
+    pub(crate) files: Files,
     pub(crate) apt: Option<Apt>,
     pub(crate) outputs: ReportFiles,
 }
@@ -46,12 +46,17 @@ impl Compared {
         Report { sets: std::slice::from_ref(&self.analysis), tuned: None, apt: self.apt.as_ref() }
     }
 
+    /// The files that it was made from.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.files.inputs
+    }
+
     /// Writes all its files and prints `text`, or does none of it.
     pub fn write(&self, text: String, progress: Progress) -> Result<()> {
         let (ReportFiles { gaps, html, plots: chosen }, mut outputs) =
             (&self.outputs, Outputs::default());
         if let Some(path) = gaps {
-            outputs.add(path, self.analysis.gaps_to_csv()?);
+            outputs.add(path, self.analysis.gaps_to_csv(false)?);
         }
         // `score-mt` writes only the page.
         let beside = html.as_ref().filter(|html| !output::is_stream(html) && self.apt.is_none());

@@ -1,6 +1,7 @@
 //! The results of a run: as tables, as JSON and as a page.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use pronomix_task::{Overlap, Pair};
 use serde_json::json;
@@ -24,6 +25,8 @@ pub struct Outcome {
     pub sets: Vec<Analysis>,
     /// The text that dev and test share with what the systems have learnt from.
     pub overlap: Vec<Overlap>,
+    /// The files that it was made from.
+    pub inputs: Vec<PathBuf>,
 }
 
 impl Outcome {

@@ -101,6 +101,7 @@ impl Run {
             tuning,
             sets: analyses,
             overlap: overlap.to_vec(),
+            inputs: self.inputs()?.inputs,
         };
         let page = outcome.report().page()?;
         let plots = page.plots.into_iter();

@@ -3,13 +3,21 @@
 use super::table::{Cell, Table, one_line};
 
 /// A spreadsheet runs a cell that starts with one of these as a formula.
-fn escape(text: &str) -> String {
+pub(crate) fn for_spreadsheet(text: &str) -> String {
     let text = one_line(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
 /// Writes some rows of one length.
 pub(crate) fn csv_of(rows: impl IntoIterator<Item = Vec<Cell>>) -> String {
+    write_csv(rows, for_spreadsheet)
+}
+
+/// The same with text changed by `escape`.
+pub(crate) fn write_csv(
+    rows: impl IntoIterator<Item = Vec<Cell>>,
+    escape: fn(&str) -> String,
+) -> String {
     const IN_MEMORY: &str = "rows of text are written to memory";
     // Some spreadsheets split at semicolons, and the writer quotes the cells with a comment mark.
     let mut writer = csv::WriterBuilder::new().comment(Some(b';')).from_writer(Vec::new());

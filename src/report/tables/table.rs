@@ -1,9 +1,10 @@
 //! A table, whatever its style.
 
 use pronomix_task::Overlap;
+use serde::{Deserialize, Serialize};
 
 /// One cell of a [`Table`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Cell {
     /// Text, which stays text in every style.
     Text(String),
@@ -62,7 +63,7 @@ pub(crate) fn one_line(text: &str) -> String {
 }
 
 /// Some settings of the filters of the report's examples, as they stand in its URL.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Filter(pub(super) Vec<(String, String)>);
 
 impl Filter {
@@ -89,7 +90,7 @@ impl Filter {
 }
 
 /// A cell with what some styles show beside it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Marked {
     pub cell: Cell,
     /// The gaps behind it.
@@ -109,7 +110,7 @@ impl From<Cell> for Marked {
 }
 
 /// Named rows under a header, with notes below them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Table {
     /// What `--table` and the report's files call it.
     pub name: String,
