@@ -25,7 +25,9 @@ def test_results_pickle_by_value(sh: Shell, demo: Path) -> None:
     sh(f"mkdir gone; cp {demo}/sample-* {demo}/dev.*.csv gone")
     files = {name: f"gone/sample-{name}.en-fr.data" for name in ["train", "dev", "test"]}
     dev = pronomix.read(files["dev"])
-    systems = {name: pronomix.Posteriors(dev, f"gone/dev.{name}.csv") for name in ["anaphora", "lm"]}
+    systems = {
+        name: pronomix.Posteriors(dev, f"gone/dev.{name}.csv") for name in ["anaphora", "lm"]
+    }
     tuned = pronomix.tune(dev, systems, method="stacking", quiet=True)
     compared = pronomix.compare(dev, systems, weights=tuned.weights, resamples=100)
     outcome = pronomix.run("ngrams", out="gone/exp", quiet=True, **files)
