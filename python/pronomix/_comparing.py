@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from pronomix import _native
 from pronomix._arguments import Path, as_list
 from pronomix._errors import InputError
-from pronomix._files import Table, TaskFile, as_task, native_table
-from pronomix._mixing import Weights, native_systems
+from pronomix._files import Table, TaskFile, as_task
+from pronomix._mixing import Weights, native_systems, table_or_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -112,7 +112,8 @@ def score(
 
     `classes` names the columns of an array, as in `Posteriors`.
     """
-    return dict(json.loads(_native.score(native_table(as_task(gold), system, classes))))
+    gold = as_task(gold)
+    return dict(json.loads(_native.score(gold._native, table_or_path(gold, system, classes))))
 
 
 def compare(

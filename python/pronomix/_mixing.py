@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 from pronomix import _native
 from pronomix._arguments import Path, as_list, settings_json
@@ -71,27 +71,38 @@ def tune(
     return Tuned(Weights(weights), json.loads(figures), table)
 
 
-def combine(task: TaskFile | Path, systems: Mapping[str, Table], weights: Weights) -> Posteriors:
+def combine(
+    task: TaskFile | Path, systems: Mapping[str, Table], weights: Weights, *, quiet: bool = False
+) -> Posteriors:
     """Mixes some systems' tables for `task`.
 
     A table with a name that `tune` was given gets that system's weight, and the others get the
     remaining weights in order.
     """
-    return Posteriors._of(weights._native.apply(native_systems(task, systems)))
+    return Posteriors._of(
+        weights._native.apply(native_systems(task, systems), ("cpu", None, quiet))
+    )
+
+
+def table_or_path(
+    task: TaskFile, table: Table, classes: Iterable[str] | None = None
+) -> _native.Posteriors | Path:
+    """A path stays a path, so that the job reads it as it does for the command."""
+    if isinstance(table, str | os.PathLike) and classes is None:
+        return table
+    return native_table(task, table, classes)
 
 
 def native_systems(
     task: TaskFile | Path, systems: Mapping[str, Table]
 ) -> tuple[_native.TaskFile, list[tuple[str, _native.Posteriors | Path]]]:
-    """A path stays a path, so that the job reads it as it does for the command."""
     if not isinstance(systems, Mapping):
         raise TypeError('expected the systems by name, as in {"mine": table}')
     task = as_task(task)
-    tables: list[tuple[str, _native.Posteriors | Path]] = []
+    tables = []
     for name, table in systems.items():
         try:
-            is_path = isinstance(table, str | os.PathLike)
-            tables.append((name, cast(Path, table) if is_path else native_table(task, table)))
+            tables.append((name, table_or_path(task, table)))
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
     return task._native, tables

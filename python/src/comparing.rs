@@ -12,20 +12,18 @@ use pronomix::store::Files;
 use pronomix::tables::{self, Table};
 use pronomix::task::output;
 use pyo3::prelude::*;
-use pyo3::types::PyType;
 
 use crate::error::{InputError, exception};
-use crate::files::Posteriors;
+use crate::files::TaskFile;
 use crate::job::Resources;
-use crate::mixing::{Systems, Weights};
+use crate::mixing::{self, Systems, Weights};
 
 /// The official scores, as JSON.
 #[pyfunction]
-pub fn score(py: Python<'_>, system: Posteriors) -> PyResult<String> {
-    let (gold, predictions) =
-        (Input::Corpus(system.task.corpus.into()), Source::Value(system.table));
-    let job = Score { gold, predictions, pair: None, coreference: None };
-    Resources::default().run(py, move |context| Ok(job.execute(context.progress)?.json.to_string()))
+pub fn score(py: Python<'_>, gold: TaskFile, system: mixing::Table) -> PyResult<String> {
+    let (gold, predictions) = (Input::Corpus(gold.corpus.into()), system.into());
+    let job = Score { gold, predictions, takes_any_system: true, pair: None, coreference: None };
+    Resources::default().run(py, move |context| Ok(job.execute(context)?.json.to_string()))
 }
 
 #[derive(FromPyObject)]
@@ -129,14 +127,13 @@ impl Tables {
         Ok(tables::render(&found, format.parse().map_err(unknown)?))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
-        let json = serde_json::to_string(&self.0).map_err(exception)?;
-        Ok((py.get_type::<Self>().getattr("_unpickle")?, (json,)))
+    #[new]
+    fn new(json: &str) -> PyResult<Self> {
+        serde_json::from_str(json).map(Self).map_err(exception)
     }
 
-    #[classmethod]
-    fn _unpickle(_class: &Bound<'_, PyType>, json: &str) -> PyResult<Self> {
-        serde_json::from_str(json).map(Self).map_err(exception)
+    fn __getnewargs__(&self) -> PyResult<(String,)> {
+        Ok((serde_json::to_string(&self.0).map_err(exception)?,))
     }
 }
 

@@ -3,20 +3,29 @@
 use std::path::PathBuf;
 
 use pronomix::jobs::{Combine, Found, Input, Named, Scored, Source, Tune};
-use pronomix::mix;
+use pronomix::{mix, task};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::error::exception;
 use crate::files::{Posteriors, TaskFile};
 use crate::job::Resources;
-use crate::systems::parse_settings;
 
 /// A table, or the path of one.
 #[derive(FromPyObject)]
+#[expect(clippy::large_enum_variant, reason = "a call has only a few")]
 pub enum Table {
     Read(Posteriors),
     Named(PathBuf),
+}
+
+impl From<Table> for Source<task::Posteriors> {
+    fn from(table: Table) -> Self {
+        match table {
+            Table::Read(read) => Self::Value(read.table),
+            Table::Named(path) => Self::Path(path),
+        }
+    }
 }
 
 /// A task file, and some systems' tables for it.
@@ -25,10 +34,7 @@ pub struct Systems(TaskFile, Vec<(String, Table)>);
 
 impl Systems {
     fn into_parts(self) -> (Input, Vec<Named>) {
-        let named = self.1.into_iter().map(|(name, table)| match table {
-            Table::Read(read) => Named { name, source: Source::Value(read.table) },
-            Table::Named(path) => Named::at(name, path),
-        });
+        let named = self.1.into_iter().map(|(name, table)| Named { name, source: table.into() });
         (Input::Corpus(self.0.corpus.into()), named.collect())
     }
 
@@ -68,11 +74,15 @@ impl Weights {
         self.0.save(&path).map_err(exception)
     }
 
-    fn apply(&self, py: Python<'_>, systems: Systems) -> PyResult<Posteriors> {
+    fn apply(
+        &self,
+        py: Python<'_>,
+        systems: Systems,
+        resources: Resources,
+    ) -> PyResult<Posteriors> {
         let (task, (input, systems)) = (systems.0.clone(), systems.into_parts());
         let job = Combine { input, systems, weights: Source::Value(self.0.clone()), outputs: None };
-        Resources::default()
-            .run(py, move |context| Ok(Posteriors { task, table: job.execute(context)?.1 }))
+        resources.run(py, move |context| Ok(Posteriors { task, table: job.execute(context)?.1 }))
     }
 }
 
@@ -86,7 +96,8 @@ pub fn tune(
     resources: Resources,
 ) -> PyResult<(Weights, String, Option<Posteriors>)> {
     resources.run(py, move |context| {
-        let (task, tuning) = (systems.0.clone(), parse_settings(&settings)?.try_into()?);
+        let (task, tuning) =
+            (systems.0.clone(), serde_json::from_str::<toml::Table>(&settings)?.try_into()?);
         let job = Tune { scored: systems.scored(), tuning, prior_from, ..Tune::default() };
         let Found { tuned, json, .. } = job.execute(context)?;
         let figures = json.to_string();

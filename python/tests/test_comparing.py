@@ -78,3 +78,4 @@ def test_a_comparison_names_the_overlap_of_its_run(sh: Shell, demo: Path) -> Non
     for one in [found, pronomix.compare(test, {"lm": "exp/test.lm.csv"}, resamples=100)]:
         assert one.to_dict()["overlap"][0]["set"] == "test"
         assert "test scores too high" in repr(one) and one.to_frame().attrs["overlap"]
+    assert pronomix.score(test, "exp/predictions.txt")["overlap"] == found.to_dict()["overlap"]

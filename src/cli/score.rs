@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::common::print;
-use super::options::PairOption;
+use super::options::{DeviceOption, PairOption};
 use super::tables::text;
 use crate::Progress;
 use crate::jobs::{self, Source};
@@ -37,10 +37,11 @@ impl Score {
         let job = jobs::Score {
             gold: self.gold.into(),
             predictions: Source::Path(self.predictions),
+            takes_any_system: false,
             pair: self.pair.pair,
             coreference: self.coreference,
         };
-        let found = job.execute(progress)?;
+        let found = job.execute(&DeviceOption::default().context(progress))?;
         print(if self.json { format!("{:#}\n", found.json) } else { text(&found.tables) })
     }
 }

@@ -6,12 +6,13 @@ use pronomix_task::{Posteriors, Resolution, Scores, TaskFile, predictions};
 use serde_json::{Value, json};
 
 use super::inputs::{Input, require_pair};
-use super::sources::{Source, recorded_overlap};
+use super::sources::{Named, Source, recorded_overlap};
 use crate::error::ensure;
 use crate::evaluate::Signature;
 use crate::report::tables::Table;
 use crate::report::{json, scores};
-use crate::{Progress, Result};
+use crate::store::Files;
+use crate::{Context, Result};
 
 /// What to score.
 #[derive(Clone, Debug)]
@@ -20,6 +21,8 @@ pub struct Score {
     pub gold: Input,
     /// A prediction file, or a table whose most probable classes are scored.
     pub predictions: Source<Posteriors>,
+    /// Whether that file may also be a posterior table or a trained system, as for `compare`.
+    pub takes_any_system: bool,
     /// The language pair's name or file; by default the file names tell it.
     pub pair: Option<PathBuf>,
     /// A table of gold antecedents. With it, `predictions` is a file of predicted antecedents.
@@ -36,7 +39,7 @@ pub struct Evaluation {
 
 impl Score {
     /// Reads both files, and scores them.
-    pub fn execute(&self, progress: Progress) -> Result<Evaluation> {
+    pub fn execute(&self, context: &Context) -> Result<Evaluation> {
         let named = self.predictions.path().map(|path| Input::Path(path.to_owned()));
         let pair = require_pair(self.pair.as_deref(), [&self.gold].into_iter().chain(&named))?;
         let file = match (&self.gold, &self.coreference) {
@@ -52,13 +55,15 @@ impl Score {
             self.coreference.is_none(),
             "a posterior table has no antecedents; give a file of them"
         );
-        let corpus = self.gold.read(file, &pair, progress)?;
+        let corpus = self.gold.read(file, &pair, context.progress)?;
         let gold = corpus.gaps.gold()?;
         let predicted = match &self.predictions {
-            Source::Path(path) => predictions::read(path, &pair, &corpus.gaps)?,
-            Source::Value(table) => {
-                ensure!(table.ids() == corpus.gaps.ids(), "the table is not for the gold file");
-                table.decide()
+            Source::Path(path) if !self.takes_any_system => {
+                predictions::read(path, &pair, &corpus.gaps)?
+            }
+            source => {
+                let system = Named { name: "the system".to_owned(), source: source.clone() };
+                system.load(&corpus, &mut Files::default(), context)?.table.decide()
             }
         };
         let (fine, coarse) =

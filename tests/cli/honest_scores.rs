@@ -7,6 +7,9 @@ use crate::harness::Scratch;
 
 const RUN: &str = "run --recipe ngrams --set combine.method=grid --train train.en-fr.data --dev dev.en-fr.data --out exp";
 
+/// On the sample, this mix scores lower held out than as it is tuned.
+const PRIOR: &str = "--set combine.method=linear --set combine.correction=prior";
+
 /// The sample, run with some more flags.
 fn run(more: &str) -> Scratch {
     let scratch = Scratch::with_sample();
@@ -72,7 +75,7 @@ fn tested(differences: &Value) -> Vec<&str> {
 fn a_test_file_that_is_dev_gets_the_held_out_score() {
     let scratch = Scratch::with_sample();
     scratch.sh("gzip < dev.en-fr.data > copy.en-fr.data.gz");
-    let same = format!("{RUN} --test copy.en-fr.data.gz --set combine.method=stacking");
+    let same = format!("{RUN} --test copy.en-fr.data.gz {PRIOR}");
     assert!(scratch.notes(&same).contains("test is the same text as dev"));
     let scores = scratch.json("exp/scores.json");
     assert_eq!(scores["test"]["combined"], scores["held_out"]["combined"]);
@@ -96,9 +99,13 @@ fn a_test_file_that_is_dev_gets_the_held_out_score() {
 
 #[test]
 fn a_mix_is_held_out_on_its_tuning_file_however_it_is_given() {
-    let scratch = run("--test test.en-fr.data --set combine.method=stacking");
-    let held_out = &scratch.json("exp/scores.json")["held_out"]["combined"];
-    scratch.ok("tune exp --method stacking --out w.toml");
+    let scratch = run(&format!("--test test.en-fr.data {PRIOR}"));
+    let scores = scratch.json("exp/scores.json");
+    let held_out = &scores["held_out"]["combined"];
+    assert_ne!(held_out, &scores["dev"]["combined"]);
+    scratch.ok(
+        "tune exp --method linear --correction prior --prior-from train.en-fr.data --out w.toml",
+    );
     scratch.sh("cp exp/dev.lm.csv lm.csv; cp exp/dev.baseline.csv other.csv");
     for systems in [
         "exp/dev.*.csv",

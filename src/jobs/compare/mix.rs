@@ -1,5 +1,7 @@
 //! The mix in a comparison: a run's own, or the one that some weights give.
 
+use std::path::Path;
+
 use pronomix_task::Posteriors;
 
 use super::held_out::{stored, tuned_again};
@@ -81,9 +83,9 @@ pub(super) fn load(
     for system in systems.iter() {
         let entry = system.load(gold, files, context)?;
         // A system may itself be the mix of a run.
-        let is_tuned_here = |(path, run): &(_, FinishedRun)| {
-            run.is_mix(*path)
-                && run.was_tuned_on(run.answers_in(*path).map_or("", |(set, _)| set), &hash)
+        let is_tuned_here = |(path, run): &(&Path, FinishedRun)| {
+            run.is_mix(path)
+                && run.was_tuned_on(run.answers_in(path).map_or("", |(set, _)| set), &hash)
         };
         match system
             .source

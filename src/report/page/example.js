@@ -109,7 +109,7 @@ function probabilities(set, index) {
   return element("div", { className: "wide", role: "group", ariaLabel, tabIndex: 0 }, table);
 }
 
-/** All that is known of the gap that is so far into a set. */
+/** All that is known of the gap with this index in a set. */
 function example(set, index) {
   const gap = set.gaps[index];
   const ranking = set.systems.filter((system) => system.candidates[index]?.length > 0);
