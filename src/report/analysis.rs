@@ -41,7 +41,7 @@ impl Analysis {
         let any =
             |on| self.entries.iter().find(|entry| entry.tuned_on == on).map(|entry| &entry.name);
         if let Some(name) = any(TunedOn::ThisFile) {
-            table.note(format!("The scores of {name} are too high, as its weights were tuned on this file. It is not tested."));
+            table.note(format!("The scores of {name} are optimistic, as its weights were tuned on this file. It is not tested."));
         }
         if let Some(name) = any(TunedOn::OtherFolds) {
             table.note(format!(

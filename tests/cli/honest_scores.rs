@@ -119,8 +119,10 @@ fn a_mix_is_held_out_on_its_tuning_file_however_it_is_given() {
         assert!(last["name"].as_str().unwrap().ends_with(" (held out)"), "{systems}");
         assert_eq!(&last["scores"], held_out, "{systems}");
     }
-    // Other tables do not give these weights, so their held-out table is not known.
-    let found = compare(&scratch, "--gold dev.en-fr.data lm.csv baseline=lm.csv --weights w.toml");
+    // Tuning does not give the edited weights, so their held-out table is not known.
+    scratch.sh("sed -i 's/^ce = .*/ce = 9/' w.toml");
+    let found =
+        compare(&scratch, "--gold dev.en-fr.data lm.csv baseline=other.csv --weights w.toml");
     assert_eq!(
         (names(&found)[2], tested(&found["differences"])),
         ("mix (tuned on this file)", vec!["baseline"])

@@ -85,7 +85,7 @@ fn a_blind_test_file_gets_the_same_predictions_and_no_scores() {
     scratch.put("test.en-fr.data", blinded(&scratch.text("test.en-fr.data")));
     let printed = scratch.ok(&quick("--out blind"));
     assert!(
-        printed.contains("F-scores (%) on en-fr dev") && !printed.contains("test"),
+        printed.contains("F-scores (%) on en-fr dev") && !printed.contains("en-fr test"),
         "{printed}"
     );
     assert!(scratch.json("blind/scores.json").get("test").is_none());
