@@ -104,6 +104,6 @@ impl Disambig {
             return super::common::print(HELP);
         }
         threads.map(super::common::use_threads).transpose()?;
-        Ok(job.run(progress)?)
+        Ok(job.execute(progress)?)
     }
 }

@@ -11,6 +11,7 @@ use pronomix_task::{Gaps, Pair, Scores, Sentence, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use super::decoding::{self, Decoder};
+use super::traits::about;
 use super::{Family, Saved, Staging, System, Trainer, TrainingData};
 use crate::store::names::NGRAMS_FILE;
 use crate::{Context, Error, Result, ngram};
@@ -52,16 +53,10 @@ fn filled(sentence: &Sentence, pair: &Pair) -> String {
 }
 
 impl Trainer for Baseline {
-    fn name(&self) -> &'static str {
-        "baseline"
-    }
-
-    fn summary(&self) -> &'static str {
-        "The task's official baseline: a target-only n-gram model that tries fillers in each gap"
-    }
-
-    fn example(&self) -> &'static str {
-        "--lm mono+para.5.fr.lemma.trie.kenlm --dev dev.en-fr.data.gz"
+    about! {
+        name: "baseline",
+        summary: "The task's official baseline: a target-only n-gram model that tries fillers in each gap",
+        example: "--lm mono+para.5.fr.lemma.trie.kenlm --dev dev.en-fr.data.gz",
     }
 
     fn family(&self) -> Family {

@@ -9,6 +9,7 @@ use pronomix_task::input::Lines;
 use pronomix_task::{Gaps, Pair, Posteriors, TaskFile};
 
 use super::shell::{self, Scratch};
+use super::traits::about;
 use super::{Prediction, Saved, Staging, System, Trainer, TrainingData};
 use crate::error::ensure;
 use crate::store::names::MODEL_FILE;
@@ -44,16 +45,10 @@ pub fn allowing_commands<T>(is_allowed: bool, work: impl FnOnce() -> T) -> T {
 }
 
 impl Trainer for Commands {
-    fn name(&self) -> &'static str {
-        "command"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Your own system, as shell commands"
-    }
-
-    fn example(&self) -> &'static str {
-        "--train ted.en-fr.data.gz --fit './mine fit {train} {model}' --predict './mine predict {model} {input}'"
+    about! {
+        name: "command",
+        summary: "Your own system, as shell commands",
+        example: "--train ted.en-fr.data.gz --fit './mine fit {train} {model}' --predict './mine predict {model} {input}'",
     }
 
     fn uses_dev(&self) -> bool {

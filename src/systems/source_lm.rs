@@ -7,6 +7,7 @@ use pronomix_lm::lattice::Posterior;
 use pronomix_task::{Pair, Sentence, TaskFile};
 
 use super::decoding::{self, Decoder};
+use super::traits::about;
 use super::{Family, Saved, Staging, System, Trainer, TrainingData};
 use crate::error::ensure;
 use crate::store::names::NGRAMS_FILE;
@@ -71,16 +72,10 @@ impl SourceLm {
 }
 
 impl Trainer for SourceLm {
-    fn name(&self) -> &'static str {
-        "lm"
-    }
-
-    fn summary(&self) -> &'static str {
-        "The source-aware n-gram model of UU-Hardmeier"
-    }
-
-    fn example(&self) -> &'static str {
-        "--pair en-fr --lm source-aware.arpa.gz"
+    about! {
+        name: "lm",
+        summary: "The source-aware n-gram model of UU-Hardmeier",
+        example: "--pair en-fr --lm source-aware.arpa.gz",
     }
 
     fn family(&self) -> Family {

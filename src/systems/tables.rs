@@ -7,6 +7,7 @@ use pronomix_task::input::Lines;
 use pronomix_task::{Error as FileError, Gaps, Pair, Posteriors, TaskFile, output};
 use serde::{Deserialize, Serialize};
 
+use super::traits::about;
 use super::{Prediction, Saved, Staging, System, Trainer, TrainingData};
 use crate::store::sha256;
 use crate::{Context, Error, Result};
@@ -43,16 +44,10 @@ fn identify(file: &TaskFile, pair: &Pair) -> Result<String> {
 }
 
 impl Trainer for Tables {
-    fn name(&self) -> &'static str {
-        "tables"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Your own system, as finished posterior tables"
-    }
-
-    fn example(&self) -> &'static str {
-        "--train ted.en-fr.data.gz --dev dev.en-fr.data.gz --dev-table dev.csv --test-table test.csv"
+    about! {
+        name: "tables",
+        summary: "Your own system, as finished posterior tables",
+        example: "--train ted.en-fr.data.gz --dev dev.en-fr.data.gz --dev-table dev.csv --test-table test.csv",
     }
 
     fn file_settings(&self) -> &'static [&'static str] {

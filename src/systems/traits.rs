@@ -127,6 +127,16 @@ pub trait Trainer: Editable + DynClone + Debug + Send + Sync + 'static {
 
 dyn_clone::clone_trait_object!(Trainer);
 
+/// The methods of a [`Trainer`] that only return a text.
+macro_rules! about {
+    ($($method:ident: $text:literal,)+) => {$(
+        fn $method(&self) -> &'static str {
+            $text
+        }
+    )+};
+}
+pub(super) use about;
+
 /// What a system takes besides task files.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {

@@ -25,7 +25,7 @@ pub struct Disambig {
 
 impl Disambig {
     /// Decodes to standard output.
-    pub fn run(self, progress: Progress) -> Result<()> {
+    pub fn execute(self, progress: Progress) -> Result<()> {
         let Self { lm, map, text, text_map, order, mut options } = self;
         let lm = lm.ok_or_else(|| Error::Request("there is no model; give -lm".to_owned()))?;
         ensure!(
