@@ -22,7 +22,9 @@ class Model:
     def __init__(self, folder: Path, *, allow_commands: bool = False) -> None:
         self._open(folder, allow_commands)
 
-    def _open(self, folder: Path, allow_commands: bool, native: _native.System | None = None) -> None:
+    def _open(
+        self, folder: Path, allow_commands: bool, native: _native.System | None = None
+    ) -> None:
         self.folder = pathlib.Path(folder).absolute()
         self._allows_commands = allow_commands
         self._native = native or _native.System(self.folder, allow_commands)

@@ -22,7 +22,7 @@ use crate::mixing::{self, Systems, Weights};
 #[pyfunction]
 pub fn score(py: Python<'_>, gold: TaskFile, system: mixing::Table) -> PyResult<String> {
     let (gold, predictions) = (Input::Corpus(gold.corpus.into()), system.into());
-    let job = Score { gold, predictions, takes_any_system: true, pair: None, coreference: None };
+    let job = Score { gold, predictions, pair: None, coreference: None };
     Resources::default().run(py, move |context| Ok(job.execute(context)?.json.to_string()))
 }
 

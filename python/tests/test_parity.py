@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,11 +66,76 @@ def assert_same_error(sh: Shell, command: str, call: Callable[[], object]) -> No
     assert sh(f"pronomix {command}", status=2).stderr.splitlines()[-1] == f"error: {raised.value}"
 
 
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("lm", {}),
+        ("baseline", {"order": 3, "fillers": 2, "skip_bad_lines": True}),
+        ("linear", {"epochs": 1, "seed": 3, "device": "cpu"}),
+    ],
+    ids=str,
+)
+def test_train_and_predict(sh: Shell, exp: Experiment, kind: str, settings: Settings) -> None:
+    settings = {"pair": exp.pair, "train": exp.files["train"], "dev": exp.files["dev"], **settings}
+    model = pronomix.train(kind, out="ours", quiet=True, **settings)
+    sh(f"pronomix train {kind} {flags(settings)} --out theirs && diff -r ours theirs")
+    loaded = pronomix.load("ours")
+    sh("rm -r ours")
+    for kept in [model, loaded]:
+        table = kept.predict(exp.files["test"], device="cpu", quiet=True)
+        table.save("ours.csv")
+        table.save_predictions("ours.txt")
+        predict = f"pronomix predict --model theirs {exp.files['test']} --device cpu"
+        sh(f"{predict} --posteriors theirs.csv | cmp - ours.txt && cmp ours.csv theirs.csv")
+
+
+def test_train_and_predict_refuse(sh: Shell, exp: Experiment) -> None:
+    shutil.copy(exp.files["dev"], "dev.en-de.data")
+    assert_same_error(
+        sh,
+        f"predict --model {exp.folder} dev.en-de.data",
+        lambda: pronomix.load(exp.folder).predict("dev.en-de.data"),
+    )
+    for settings in [
+        {"train": exp.files["train"], "dev": "dev.en-de.data"},
+        {"pair": exp.pair, "lm": exp.folder / "models/lm", "order": 2},
+        {"pair": exp.pair},
+    ]:
+        assert_same_error(
+            sh,
+            f"train lm {flags(settings)} --out lm",
+            lambda settings=settings: pronomix.train("lm", out="lm", **settings),
+        )
+
+
+def test_run_and_prune(sh: Shell, exp: Experiment) -> None:
+    given = {"recipe": "ngrams", "pair": exp.pair, **exp.files}
+    for settings in [{}, {"order": 2, "lm.order": 3, "combine.method": "exact"}]:
+        changes = flags({"set": [f"{name}={value}" for name, value in settings.items()]})
+        printed = sh(f"pronomix run {flags(given)} {changes} --out theirs --json").stdout
+        found = pronomix.run(out="ours", settings=settings, quiet=True, **given)
+        assert found.to_dict() == json.loads(printed)
+        sh("diff -r ours theirs")
+    pruned = [f"theirs/models/{path.name}" for path in pronomix.prune("ours")]
+    assert len(pruned) == 2 and pruned == sh("pronomix prune theirs").stdout.split()
+    sh("diff -r ours theirs")
+
+    for wrong in [{"train": exp.files["test"]}, {"nn_train": exp.files["train"]}]:
+        assert_same_error(
+            sh,
+            f"run {flags({**given, **wrong})} --out new",
+            lambda wrong=wrong: pronomix.run(out="new", quiet=True, **{**given, **wrong}),
+        )
+
+
 def test_score(sh: Shell, exp: Experiment) -> None:
     command = f"score --pair {exp.pair} {exp.files['test']}"
     found = pronomix.score(exp.task("test"), exp.folder / "predictions.txt")
     assert found == json.loads(sh(f"pronomix {command} {exp.folder}/predictions.txt --json").stdout)
     assert ("coarse" in found) == (exp.pair == "en-fr-2015")
+    table = exp.folder / "test.combined.csv"
+    assert pronomix.score(exp.task("test"), table) == found
+    assert json.loads(sh(f"pronomix {command} {table} --json").stdout) == found
 
     Path("short.txt").write_text("\n")
     for name in ["short.txt", "absent.txt"]:

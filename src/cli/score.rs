@@ -22,7 +22,7 @@ pub struct Score {
     pair: PairOption,
     /// The task file with the gold classes
     gold: PathBuf,
-    /// One line for each of its lines, with the classes in the first column
+    /// One line for each of its lines, with the classes in the first column; or a posterior table
     predictions: PathBuf,
     /// Score antecedents against this gold table. PREDICTIONS is then the table of `predict --antecedents`
     #[arg(long, value_name = "GOLD")]
@@ -37,7 +37,6 @@ impl Score {
         let job = jobs::Score {
             gold: self.gold.into(),
             predictions: Source::Path(self.predictions),
-            takes_any_system: false,
             pair: self.pair.pair,
             coreference: self.coreference,
         };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pronomix_task::{Posteriors, Resolution, Scores, TaskFile, predictions};
+use pronomix_task::{Posteriors, Resolution, Scores, TaskFile};
 use serde_json::{Value, json};
 
 use super::inputs::{Input, require_pair};
@@ -19,10 +19,8 @@ use crate::{Context, Result};
 pub struct Score {
     /// The task file with the gold classes.
     pub gold: Input,
-    /// A prediction file, or a table whose most probable classes are scored.
+    /// A prediction file, or a table or a trained system whose most probable classes are scored.
     pub predictions: Source<Posteriors>,
-    /// Whether that file may also be a posterior table or a trained system, as for `compare`.
-    pub takes_any_system: bool,
     /// The language pair's name or file; by default the file names tell it.
     pub pair: Option<PathBuf>,
     /// A table of gold antecedents. With it, `predictions` is a file of predicted antecedents.
@@ -57,15 +55,8 @@ impl Score {
         );
         let corpus = self.gold.read(file, &pair, context.progress)?;
         let gold = corpus.gaps.gold()?;
-        let predicted = match &self.predictions {
-            Source::Path(path) if !self.takes_any_system => {
-                predictions::read(path, &pair, &corpus.gaps)?
-            }
-            source => {
-                let system = Named { name: "the system".to_owned(), source: source.clone() };
-                system.load(&corpus, &mut Files::default(), context)?.table.decide()
-            }
-        };
+        let system = Named { name: "the system".to_owned(), source: self.predictions.clone() };
+        let predicted = system.load(&corpus, &mut Files::default(), context)?.table.decide();
         let (fine, coarse) =
             (Scores::new(&pair, gold, &predicted), Scores::coarse(&pair, gold, &predicted));
         let signature = Signature::new(&pair, &corpus.file)?;

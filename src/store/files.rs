@@ -101,9 +101,9 @@ impl Files {
         }
         for (at, (flag, path)) in self.outputs.iter().enumerate() {
             for (earlier, other) in &self.outputs[..at] {
-                output::check_distinct(Some(other), Some(path), &format!("{earlier} and {flag}"))?;
+                output::check_distinct(other, path, &format!("{earlier} and {flag}"))?;
             }
-            output::check_exactly(path, [""; 0])?;
+            output::check_writable(path)?;
         }
         Ok(())
     }

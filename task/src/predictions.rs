@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::file::saved;
 use crate::input::Lines;
-use crate::{Class, Gaps, Pair, Problem, Result, table_header};
+use crate::{Class, Gaps, Pair, Problem, Result};
 
 /// Formats one class per gap as the official scorer reads them.
 ///
@@ -34,10 +34,6 @@ pub fn parse(mut lines: Lines, pair: &Pair, gaps: &Gaps) -> Result<Vec<Class>> {
     let fix = "give one line for each line of the gold file, empty where that has no gap";
     let mut counts = gaps.per_line().into_iter();
     let mut classes = Vec::new();
-    if lines.peek(0).is_some_and(table_header::is_header) {
-        let fix = "give predictions here; `compare` and `combine` take tables";
-        return Err(Problem::new("this looks like a posterior table", fix).at_line(lines.path(), 1));
-    }
     if lines.peek(0).is_some_and(|line| is_header(line, pair)) {
         lines.next_line()?;
     }

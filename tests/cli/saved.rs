@@ -169,7 +169,6 @@ fn what_is_ambiguous_names_its_cause() {
             "score exp/predictions.txt test.en-fr.data",
             "looks like a prediction file; give a task file here: are the arguments swapped?",
         ),
-        ("score test.en-fr.data exp/test.lm.csv", "looks like a posterior table"),
         ("tune --gold exp/dev.lm.csv dev.en-fr.data --out w", "looks like a posterior table"),
         ("train lm --pair de-en --train blind --out lm", "blind test file"),
     ] {

@@ -7,7 +7,6 @@ use same_file::Handle;
 
 use super::atomic_file::AtomicFile;
 use super::paths::{is_same, is_standard_output, is_stream};
-use crate::documents::find_ids;
 use crate::input::is_standard_stream;
 use crate::{Error, Problem, Result};
 
@@ -27,32 +26,18 @@ pub fn overwrites(output: &Path, input: &Path) -> bool {
 }
 
 /// Fails if two outputs are one file. `flags` names them, as in `--out and --arpa`.
-pub fn check_distinct(first: Option<&Path>, second: Option<&Path>, flags: &str) -> Result<()> {
+pub fn check_distinct(one: &Path, other: &Path, flags: &str) -> Result<()> {
     let takes = |stream, file| is_standard_output(stream) && is_redirected(Handle::stdout(), file);
-    match first.zip(second) {
-        Some((one, other)) if is_same(one, other) || takes(one, other) || takes(other, one) => {
-            Err(Problem::new(format!("{flags} are the same"), "give each its own file")
-                .in_file(one))
-        }
-        _ => Ok(()),
+    if is_same(one, other) || takes(one, other) || takes(other, one) {
+        return Err(
+            Problem::new(format!("{flags} are the same"), "give each its own file").in_file(one)
+        );
     }
+    Ok(())
 }
 
-/// Fails if `path` cannot be written, or is one of the `inputs` or the id file beside one.
-pub fn check(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
-    let with_ids = |input: &Path| [input.to_owned()].into_iter().chain(find_ids(input));
-    check_exactly(path, inputs.into_iter().flat_map(|input| with_ids(input.as_ref())))
-}
-
-/// Like [`check`], for inputs that have no id files.
-pub fn check_exactly(
-    path: &Path,
-    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> Result<()> {
-    if inputs.into_iter().any(|input| overwrites(path, input.as_ref())) {
-        return Err(Problem::new("the output would overwrite an input", "choose another name")
-            .in_file(path));
-    }
+/// Fails if `path` cannot be written.
+pub fn check_writable(path: &Path) -> Result<()> {
     if is_stream(path) {
         return Ok(());
     }
