@@ -14,6 +14,12 @@ fn a_run_folder_of_format_2_gives_the_tables_that_it_gave() {
     gives_its_tables("format-2", &["anaphora", "encoder", "linear"]);
 }
 
+/// Its networks have their settings in one table, and the checksum of the encoder's config.
+#[test]
+fn a_run_folder_of_format_3_gives_the_tables_that_it_gave() {
+    gives_its_tables("format-3", &["encoder", "linear"]);
+}
+
 fn gives_its_tables(fixture: &str, expected: &[&str]) {
     let (scratch, root) = (Scratch::new(), env!("CARGO_MANIFEST_DIR"));
     scratch.sh(&format!(
