@@ -162,13 +162,9 @@ fn the_exact_optimum_is_never_below_a_fine_grid_and_mostly_on_it() {
         for objective in
             [Objective::MacroRecall, Objective::MacroF, Objective::Accuracy, Objective::LogLoss]
         {
-            let [exact, grid] = [Method::Exact, Method::Grid].map(|how| {
-                file.tune(
-                    &tables,
-                    Tuning { objective: Some(objective), step: 0.0005, ..method(how) },
-                )
-                .trials[0]
-                    .tuned
+            let fine = Tuning { step: 0.0005, ..method(Method::Grid) };
+            let [exact, grid] = [method(Method::Exact), fine].map(|tuning| {
+                file.tune(&tables, Tuning { objective: Some(objective), ..tuning }).trials[0].tuned
             });
             let gain = if objective == Objective::LogLoss { grid - exact } else { exact - grid };
             assert!(gain > -1e-9, "{objective} with seed {seed}: {exact} against {grid}");
