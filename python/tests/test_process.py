@@ -142,6 +142,23 @@ def test_a_child_uses_the_model_that_its_parent_ran_on_wgpu(
     on_wgpu(script, dev, kind="encoder", encoder=tiny, tuned_layers=1, gaps=16, antecedents=False)
 
 
+def test_states_cached_on_one_device_do_not_stand_for_the_others(
+    sh: Shell, dev: pronomix.TaskFile, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("PRONOMIX_CACHE", "cache")
+    script = """
+        import shutil
+        def table(device):
+            return model.predict(dev, device=device, quiet=True).to_numpy()
+        on_cpu = table("cpu")
+        shutil.rmtree("cache")
+        assert (table("wgpu") != on_cpu).any()
+        assert (table("cpu") == on_cpu).all()
+    """
+    tiny = str(ROOT / "models/tests/encoder/tiny")
+    on_wgpu(script, dev, kind="encoder", encoder=tiny, precision="int8", gaps=16)
+
+
 def test_the_stubs_match_the_compiled_module(sh: Shell) -> None:
     assert "Success" in sh(f"{sys.executable} -m mypy.stubtest pronomix._native").stdout
 

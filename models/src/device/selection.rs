@@ -95,6 +95,12 @@ impl Device {
         }
     }
 
+    /// The devices that `choose` may return.
+    pub(crate) fn candidates(&self) -> Vec<Self> {
+        let cpu = (self.is_auto && !self.is_cpu()).then(Self::cpu);
+        [self.clone()].into_iter().chain(cpu).collect()
+    }
+
     /// The device for a `job` of some `batches`. Under `auto`, that is the one on which a batch
     /// is faster. `set_up` gives what runs some batches on a device, and waits for them.
     pub(crate) fn choose<R: FnMut(u32) -> Result<()>>(

@@ -34,13 +34,16 @@ impl Pretrained {
         digest: impl Fn(usize, States) -> T + Sync,
         observe: &mut Observer<'_>,
     ) -> Result<Vec<T>> {
-        let cache = Cache::new(&self.identity, options);
-        let cached = |(index, input): (usize, &&Input)| Some(digest(index, cache.get(input)?));
+        let cache_of = |device: &Device| Cache::new(&self.identity, options, device);
+        let caches: Vec<_> = device.candidates().iter().map(cache_of).collect();
+        let cached = |(index, input): (usize, &&Input)| {
+            Some(digest(index, caches.iter().find_map(|cache| cache.get(input))?))
+        };
         let mut digests: Vec<_> = inputs.par_iter().enumerate().map(cached).collect();
         let missing: Vec<_> = (0..inputs.len()).filter(|&index| digests[index].is_none()).collect();
         let (task, total) = (&format!("encoding {what}"), missing.len());
         if total > 0 {
-            let (cached, folder) = (inputs.len() - total, cache.folder.display());
+            let (cached, folder) = (inputs.len() - total, caches[0].folder.display());
             observe(Event::Note(&format!(
                 "encoding {total} {what}; {cached} more are in the cache {folder}"
             )));
@@ -54,6 +57,7 @@ impl Pretrained {
             }
         };
         let device = &device.choose(task, total.div_ceil(TRIAL), trial, observe)?;
+        let cache = cache_of(device);
         // A round is what an interruption can cost.
         let round = if device.is_cpu() { 64 * rayon::current_num_threads() } else { 1024 };
         let (mut done, mut can_cache) = (0, true);
@@ -103,11 +107,13 @@ struct Cache<'a> {
 }
 
 impl<'a> Cache<'a> {
-    fn new(encoder: &'a Identity, options: EncodeOptions) -> Self {
+    fn new(encoder: &'a Identity, options: EncodeOptions, device: &Device) -> Self {
         let folder = CacheFolder::locate().path;
         let ending = ENDINGS[options.precision as usize];
         let checksums = [&encoder.checksum, encoder.config_checksum.as_deref().unwrap_or_default()];
-        let key = xxh3_64(checksums.concat().as_bytes());
+        // A GPU rounds in its own way, whatever the precision is called.
+        let place = if device.is_cpu() { "" } else { "wgpu" };
+        let key = xxh3_64((checksums.concat() + place).as_bytes());
         Self { folder: folder.join(format!("{key:016x}{ending}")), encoder, options }
     }
 
