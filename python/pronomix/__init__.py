@@ -5,7 +5,7 @@ for each class. `tune`, `combine`, `score` and `compare` read only such tables, 
 own can stand beside the built-in systems. `pronomix.lm` replaces the package `kenlm`.
 
 Long calls release the GIL and stop at Ctrl-C. `threads` is the most that one may use, and `device`
-is where networks run. Progress goes to standard error, unless `quiet`.
+is where networks run. Progress and warnings go to standard error, unless `quiet`.
 """
 
 from pronomix import lm

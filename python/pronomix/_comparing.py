@@ -144,5 +144,5 @@ def compare(
         "resamples": resamples,
         "seed": seed,
     }
-    resources = ("cpu", threads, True)
+    resources = ("cpu", threads, None)
     return Comparison(_native.compare(native_systems(gold, systems), settings, resources))

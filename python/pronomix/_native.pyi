@@ -28,7 +28,7 @@ __all__ = [
     "tune",
 ]
 
-_Resources: TypeAlias = tuple[str, int | None, bool]
+_Resources: TypeAlias = tuple[str, int | None, bool | None]
 _Systems: TypeAlias = tuple[TaskFile, list[tuple[str, Posteriors | Path]]]
 _Gap: TypeAlias = tuple[int, int, str | None]
 _Links: TypeAlias = list[tuple[int, int]]

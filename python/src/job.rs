@@ -17,13 +17,13 @@ const PATIENCE: Duration = Duration::from_secs(2);
 /// As much as the command's main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
-/// The device, the threads, and whether to be quiet.
+/// The device, the threads, and whether to be quiet. A call that has no `quiet` only warns.
 #[derive(FromPyObject)]
-pub struct Resources(String, Option<usize>, bool);
+pub struct Resources(String, Option<usize>, Option<bool>);
 
 impl Default for Resources {
     fn default() -> Self {
-        Self("cpu".to_owned(), Some(1), true)
+        Self("cpu".to_owned(), Some(1), None)
     }
 }
 
@@ -44,9 +44,13 @@ impl Resources {
                 return Err(InputError::new_err(message));
             }
         };
+        let progress = match quiet {
+            Some(true) => Progress::silent(),
+            _ => Progress::standard_error(quiet.is_none()),
+        };
         // One byte a call, for which `Progress` stays `Copy`.
         let stop: &AtomicBool = Box::leak(Box::default());
-        let context = Context::new(device, Progress::standard_error(quiet).stopped_by(stop));
+        let context = Context::new(device, progress.stopped_by(stop));
 
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = threads.unwrap_or(cores).clamp(1, cores);

@@ -53,7 +53,7 @@ impl Loaded {
     }
 
     pub fn open(py: Python<'_>, path: PathBuf, config: Config) -> PyResult<Self> {
-        let resources = ("cpu", 1, !config.shows_progress).into_pyobject(py)?;
+        let resources = ("cpu", 1, config.shows_progress.then_some(false)).into_pyobject(py)?;
         let loaded = resources.extract::<Resources>()?.run(py, move |context| {
             let method = if config.is_lazy { LoadMethod::Lazy } else { LoadMethod::Read };
             Ok(jobs::lm::load(&path, method, context.progress).map(|(model, is_arpa)| {

@@ -92,6 +92,13 @@ def test_a_forked_process_can_work_after_its_parent_has() -> None:
         assert pool.map_async(order_of_a_new_model, [3]).get(timeout=120) == [3]
 
 
+@pytest.mark.parametrize("quiet", [False, True])
+def test_quiet_silences_warnings_too(quiet: bool, capfd: pytest.CaptureFixture[str]) -> None:
+    pronomix.lm.estimate(["a b"], order=2, quiet=quiet)
+    printed = capfd.readouterr()
+    assert (printed == ("", "")) if quiet else "warning: cannot estimate discounts" in printed.err
+
+
 def on_wgpu(script: str, dev: pronomix.TaskFile, **settings: object) -> None:
     """Runs a script in a new process without a desktop session, which must print nothing."""
     start = f"""
