@@ -15,8 +15,8 @@ mod extract;
 #[cfg(feature = "networks")]
 mod failures;
 mod harness;
-#[cfg(feature = "download")]
 mod honest_scores;
+#[cfg(feature = "download")]
 mod hub;
 mod kenlm;
 mod kept;
