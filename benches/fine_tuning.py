@@ -20,7 +20,7 @@ from transformers import AutoModel
 from measure import build, output, print_table
 
 BATCH, TOKENS, CLASSES = 16, 74, 8
-#: So many steps are not timed, on either side.
+#: The number of first steps that are not timed, on either side.
 WARM_UP = 2
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 #: How far above chance the mean recall of misplaced columns must lie for them to count as good.
 GOOD_SKILL = 0.1
-#: The most probable that chance may make so many right answers.
+#: The p-value below which their right answers are not put down to chance.
 SIGNIFICANCE = 1e-4
 
 

@@ -16,7 +16,7 @@ const PRONOUN_BONUS: f32 = 0.05;
 /// The share that it gains of the cosines of the two words before, and of the two after, as
 /// phrases keep their order. All three were chosen on the TEDdev of 2015.
 const NEIGHBOURS: f32 = 0.2;
-/// So many source sentences are encoded together, with their translations.
+/// The number of source sentences in a batch, with their translations.
 const BATCH: usize = 32;
 
 /// For each of the `targets`, a line of links for each source sentence. Those of the sentences

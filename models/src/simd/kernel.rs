@@ -16,7 +16,7 @@ pub(super) const BLOCK: usize = 128;
 pub(super) const HEADER: usize = 2;
 /// The widest tile, in panels.
 pub(super) const TILE_PANELS: usize = 3;
-/// So much of the left factor stays in the second-level cache while the right one passes.
+/// The part of the left factor that stays in the second-level cache while the right one passes.
 const CACHED_BYTES: usize = 400 << 10;
 /// The left factor is prefetched from there so far ahead, since a miss stalls every broadcast.
 const LINES_AHEAD: usize = 12;
