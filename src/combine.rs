@@ -4,6 +4,7 @@
 
 mod caveats;
 mod exact;
+mod gain;
 mod grid;
 mod minimise;
 mod sample;
@@ -13,6 +14,7 @@ mod splits;
 mod stacking;
 mod tuning;
 
+pub use gain::Gain;
 pub use settings::{Correction, Method, Tuning};
 pub use tuning::{Dev, Trial, Tuned, tune};
 

@@ -9,7 +9,7 @@
 //! | train one system | [`systems::Config::train_into`] |
 //! | predict | [`systems::load`], [`systems::System::predict`] |
 //! | add a kind of system | [`systems::register`] |
-//! | tune and apply a mix | [`combine::tune`], [`combine::Weights::apply`] |
+//! | tune and apply a mix | [`combine::tune`], [`combine::Weights::apply_to`] |
 //! | score and compare | [`task::Scores::new`], [`compare::Analysis::new`], [`report::Rendered::new`] |
 //! | estimate an n-gram model | [`lm::estimate::Corpus::estimate`] |
 //!

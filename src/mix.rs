@@ -2,10 +2,12 @@
 
 mod file;
 mod formula;
+mod neighbours;
 mod weights;
 
 pub(crate) use formula::{
-    Mix, Mixing, Part, flatten, floored_ln, is_close, softmax, tidy, to_table,
+    Mix, Mixing, Part, SecondPass, flatten, floored_ln, is_close, softmax, tidy, to_table,
 };
+pub(crate) use neighbours::{Neighbours, Place};
 pub(crate) use weights::Origin;
 pub use weights::Weights;

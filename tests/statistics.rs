@@ -1,6 +1,6 @@
 //! Tuning and comparing, against fine grids, enumeration and simulation.
 
-use pronomix::combine::{self, Correction, Dev, Method, Objective, Tuned, Tuning, Weights};
+use pronomix::combine::{self, Correction, Dev, Gain, Method, Objective, Tuned, Tuning, Weights};
 use pronomix::compare::{Analysis, By, Comparison, Entry, Options, Resampling};
 use pronomix::task::{Class, Gaps, Pair, Posteriors, Scores, TaskFile};
 use rand::{RngExt, SeedableRng};
@@ -26,9 +26,21 @@ impl File {
 
     /// The same with only the first few classes.
     fn with_classes(classes: usize, seed: u64, documents: usize, per_document: usize) -> Self {
+        Self::with_chains(1, classes, seed, documents, per_document)
+    }
+
+    /// The same where each class is repeated for `chain` gaps.
+    fn with_chains(
+        chain: usize,
+        classes: usize,
+        seed: u64,
+        documents: usize,
+        per_document: usize,
+    ) -> Self {
         let (pair, mut rng) = (Pair::builtin("en-de").unwrap(), ChaCha8Rng::seed_from_u64(seed));
-        let gold: Vec<_> = (0..documents * per_document)
+        let gold: Vec<_> = (0..documents * per_document / chain)
             .map(|_| Class(rng.random_range(0..classes).min(rng.random_range(0..classes))))
+            .flat_map(|class| vec![class; chain])
             .collect();
         let line = |(at, &class)| {
             format!("{}\t\tit\tREPLACE_0\t\t{}\n", pair.class_name(class), at / per_document)
@@ -191,10 +203,11 @@ fn every_method_finds_the_good_systems_and_its_weights_survive_their_file() {
         method(Method::Linear),
         method(Method::LogLinear),
         method(Method::Stacking),
+        method(Method::Sequential),
         extras,
     ] {
         let tuned = file.tune(&tables, tuning.clone());
-        let mixed = tuned.weights.apply(&tables).unwrap();
+        let mixed = tuned.weights.apply_to(&file.gaps, &tables).unwrap();
         assert!(mixed.rows().flatten().all(|p| p.is_finite()));
         assert!(
             file.recall(&mixed) > to_beat + 0.05
@@ -318,11 +331,25 @@ fn a_class_that_dev_lacks_is_still_predicted() {
     };
     for tuning in [
         method(Method::Stacking),
+        method(Method::Sequential),
         Tuning { correction: Correction::Bias, ..method(Method::LogLinear) },
     ] {
         let found = dev.cross_validate(&tuned_on, tuning, 1);
         assert!(recall(&found.weights.apply(&tables).unwrap()) > recall(&tables[0]));
         assert!(found.warnings[0].contains("no gap of the class `OTHER`"));
+    }
+}
+
+#[test]
+fn a_class_that_dev_lacks_and_no_system_favours_is_never_predicted() {
+    let mut dev = File::with_classes(2, 9, 10, 6);
+    let mut sure = |noise: f64| {
+        dev.table(|rng, _, _, is_gold| f64::from(is_gold) + noise * rng.random::<f64>().powi(8))
+    };
+    let tables = [sure(0.0), sure(1e-3), sure(1e-3)];
+    for how in [Method::Stacking, Method::Sequential] {
+        let mixed = dev.tune(&tables, method(how)).weights.apply_to(&dev.gaps, &tables).unwrap();
+        assert_eq!(mixed.decide(), dev.gold);
     }
 }
 
@@ -356,19 +383,74 @@ fn the_intervals_of_buckets_and_of_differences_in_f_cover() {
 }
 
 #[test]
-fn auto_takes_the_best_held_out_trial() {
-    let mut file = File::new(3, 12, 40);
-    let tables = [file.noisy(1.0), file.noisy(0.5)];
-    for (objective, sign) in [(Objective::MacroRecall, 1.0), (Objective::LogLoss, -1.0)] {
-        let tuned = file
-            .tune(&tables, Tuning { objective: Some(objective), folds: 4, ..method(Method::Auto) });
-        let merits: Vec<_> =
-            tuned.trials.iter().map(|trial| sign * trial.held_out.unwrap()).collect();
-        assert!(
-            merits.iter().all(|&merit| merit <= merits[tuned.chosen])
-                && merits.iter().any(|&merit| merit < merits[tuned.chosen])
-        );
-        assert_eq!(tuned.validation.unwrap(), "4 folds of 12 documents");
+fn auto_gains_from_chains_of_classes_and_loses_nothing_without_them() {
+    for (chain, least_gain) in [(1, -0.005), (6, 0.05)] {
+        let (mut gain, mut first_passes) = (0.0, 0);
+        for seed in 0..10 {
+            let [mut dev, mut test] =
+                [seed, seed + 10].map(|seed| File::with_chains(chain, CLASSES, seed, 20, 30));
+            let [known, new] = [&mut dev, &mut test].map(|file| [file.noisy(0.7), file.noisy(0.5)]);
+            let [auto, stacking] =
+                [Tuning { folds: 4, ..method(Method::Auto) }, method(Method::Stacking)]
+                    .map(|tuning| dev.tune(&known, tuning));
+            assert_eq!(auto.validation.as_deref(), Some("4 folds of 20 documents"));
+            first_passes += usize::from(auto.trials[auto.chosen].method == "stacking");
+            let [with, without] = [auto, stacking]
+                .map(|tuned| test.recall(&tuned.weights.apply_to(&test.gaps, &new).unwrap()));
+            gain += (with - without) / 10.0;
+        }
+        assert!(gain > least_gain && (first_passes > 0) == (chain == 1), "{gain} {first_passes}");
+    }
+}
+
+#[test]
+fn stacking_recovers_the_true_probabilities_whatever_prior_a_system_assumed() {
+    // Each system sees the class through Gaussian noise of its own, so Bayes' rule is log-linear.
+    let mut file = File::new(5, 50, 200);
+    let mut evidence = || {
+        file.table(|rng, _, _, is_gold| {
+            let noise = (0..12).map(|_| rng.random::<f64>()).sum::<f64>() - 6.0;
+            (f64::from(is_gold) + noise).exp()
+        })
+    };
+    let [a, b] =
+        [evidence(), evidence()].map(|table| Vec::from_iter(table.rows().map(<[f64]>::to_vec)));
+    let tables = [
+        file.table(|_, gap, class, _| a[gap][class].powi(2)),
+        file.table(|_, gap, class, _| b[gap][class] * 0.1_f64.powi(class as i32 % 3)),
+    ];
+    let truth =
+        file.table(|_, gap, class, _| a[gap][class] * b[gap][class] * (9 - 2 * class) as f64);
+    let tuning = Tuning { objective: Some(Objective::LogLoss), ..method(Method::Stacking) };
+    let found = file.tune(&tables, tuning).weights.apply(&tables).unwrap();
+    let errors = found.rows().flatten().zip(truth.rows().flatten()).map(|(p, q)| (p - q).abs());
+    let mean = errors.sum::<f64>() / (CLASSES * file.gold.len()) as f64;
+    assert!(mean < 0.01, "{mean}");
+}
+
+#[test]
+fn the_expected_gain_covers_that_on_a_new_file() {
+    for objective in [Objective::MacroRecall, Objective::LogLoss] {
+        let mut covered = 0;
+        for seed in 0..200 {
+            let [mut dev, mut test] = [seed, seed + 1000].map(|seed| File::new(seed, 20, 25));
+            let [known, new] = [&mut dev, &mut test].map(|file| [file.noisy(1.0), file.noisy(0.5)]);
+            let tuning =
+                Tuning { objective: Some(objective), folds: 3, ..method(Method::Stacking) };
+            let Tuned { weights, gain, .. } = dev.tune(&known, tuning);
+            let Gain { over, estimate } = gain.unwrap();
+            let utility = |table: &Posteriors| match objective {
+                Objective::LogLoss => {
+                    table.rows().zip(&test.gold).map(|(row, gold)| row[gold.0].ln() / 500.0).sum()
+                }
+                _ => test.recall(table),
+            };
+            let found = utility(&weights.apply(&new).unwrap())
+                - utility(&new[over.parse::<usize>().unwrap()]);
+            covered +=
+                usize::from((estimate.interval.low..=estimate.interval.high).contains(&found));
+        }
+        assert!((182..=199).contains(&covered), "{objective}: {covered} of 200");
     }
 }
 

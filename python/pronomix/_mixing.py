@@ -41,7 +41,8 @@ class Tuned:
     """What `tune` has found."""
 
     weights: Weights
-    #: What `pronomix tune --json` prints. The figure to trust is `figures["held_out"]`.
+    #: What `pronomix tune --json` prints. The figure to trust is `figures["held_out"]`, and
+    #: `figures["gain"]` is what to expect against the best system on new text.
     figures: dict[str, Any]
     #: The table in which each gap's mix was tuned without its document.
     held_out: Posteriors | None = field(repr=False)

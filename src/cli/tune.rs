@@ -18,12 +18,12 @@ use crate::jobs::{self, Found};
 #[command(after_help = "\
 Examples:
   pronomix tune exp --method auto --out weights.toml
-  pronomix tune exp dev.mine.csv --method stacking --out weights.toml
+  pronomix tune exp dev.mine.csv --out weights.toml
   pronomix tune --gold dev.en-fr.data.gz dev.anaphora.csv dev.lm.csv --out weights.toml
   pronomix tune --gold dev.en-fr.data.gz dev.lm.csv --correction prior --out weights.toml
 
 Two tables get the paper's λ·first + (1−λ)·second, with λ in steps of 0.1. Of tied values the one \
-nearest 0.5 wins, and then the smaller.")]
+nearest 0.5 wins, and then the smaller. For the best mix of two tables, give --method auto.")]
 pub struct Tune {
     #[command(flatten)]
     gold: GoldOptions,

@@ -17,16 +17,14 @@ fn show(objective: Objective, utility: f64) -> String {
     }
 }
 
-/// Says if one of the systems called `names` beats the `utility` that the mix has `on` some gaps.
+/// Says if the best system, with its name and utility, beats the `utility` that the mix has `on`
+/// some gaps.
 pub(super) fn worse(
-    sample: &Sample,
     objective: Objective,
-    names: &[String],
     utility: f64,
+    (name, alone): (&str, f64),
     on: &str,
 ) -> Option<String> {
-    let alone = sample.tables.iter().map(|table| objective.of_rows(&sample.gold, table));
-    let (name, alone) = names.iter().zip(alone).max_by(|a, b| a.1.total_cmp(&b.1))?;
     let [own, other] = [utility, alone].map(|utility| show(objective, utility));
     (alone > utility + TIE).then(|| {
         format!("the mix is worse than `{name}` alone: its {objective} on {on} is {own}, against {other}")

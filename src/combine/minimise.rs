@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 const MEMORY: usize = 12;
 const MOST_ITERATIONS: usize = 150;
-const SMALLEST_GAIN: f64 = 1e-8;
+/// The functions are sums of log-likelihoods, in which less than this means nothing.
+const SMALLEST_GAIN: f64 = 1e-4;
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
@@ -15,9 +16,11 @@ fn plus(a: &[f64], scale: f64, b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a + scale * b).collect()
 }
 
-/// `function` gives the value and the gradient at a point.
+/// `function` gives the value and the gradient at a point. `curvature` is a positive guess at its
+/// second derivative along each axis.
 pub(super) fn minimise(
     mut point: Vec<f64>,
+    curvature: &[f64],
     function: impl Fn(&[f64]) -> (f64, Vec<f64>),
 ) -> Vec<f64> {
     let (mut value, mut gradient) = function(&point);
@@ -29,9 +32,10 @@ pub(super) fn minimise(
             alphas.push(dot(moved, &direction) / dot(moved, change));
             direction = plus(&direction, -alphas[alphas.len() - 1], change);
         }
-        let scale =
-            history.front().map_or(0.1, |(moved, change)| dot(moved, change) / dot(change, change));
-        direction.iter_mut().for_each(|along| *along *= scale);
+        let scale = history.front().map_or(0.5, |(moved, change)| {
+            dot(moved, change) / change.iter().zip(curvature).map(|(y, c)| y * y / c).sum::<f64>()
+        });
+        direction.iter_mut().zip(curvature).for_each(|(along, c)| *along *= scale / c);
         for ((moved, change), alpha) in history.iter().zip(alphas).rev() {
             direction =
                 plus(&direction, alpha - dot(change, &direction) / dot(moved, change), moved);
@@ -76,7 +80,7 @@ mod tests {
                 vec![2.0 * along + 1000.0 * across, 2.0 * along - 1000.0 * across],
             )
         };
-        let found = minimise(vec![-4.0, 7.0], valley);
+        let found = minimise(vec![-4.0, 7.0], &[1.0, 5.0], valley);
         assert!((found[0] - 1.0).abs() < 1e-3 && (found[1] - 2.0).abs() < 1e-3, "{found:?}");
     }
 }

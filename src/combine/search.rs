@@ -35,7 +35,7 @@ pub(super) fn fit(
     let mix = Mix::plain(mixing, &vec![1.0 / systems as f64; systems], classes);
     let mut search =
         Search { sample, objective, terms: mix.terms(&sample.tables), mix, utility: 0.0 };
-    search.utility = objective.of_rows(&sample.gold, &search.mix.apply(&sample.tables));
+    search.utility = objective.of_rows(&sample.gold, &search.mix.first_pass(&sample.tables));
 
     // A class that was never seen stays neutral: no move favours it, and none drives it out.
     let rarity = |&count: &usize| (count > 0).then(|| -(count as f64 + 1.0).ln());

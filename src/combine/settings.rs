@@ -33,7 +33,9 @@ pub enum Method {
     LogLinear,
     /// Regularised logistic regression, with a weight for each system and class
     Stacking,
-    /// Whichever of several methods does best on held-out documents
+    /// Stacking, and then a second pass in which each gap also learns from the gaps near it
+    Sequential,
+    /// Sequential, unless plain stacking has a clearly lower log-loss on held-out documents
     Auto,
 }
 
@@ -67,7 +69,8 @@ pub enum Correction {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tuning {
-    /// How the weights are found [default: grid for two plain tables, otherwise linear]
+    /// How the weights are found [default: grid for two tables and auto for more; linear for one,
+    /// or with a temperature or a correction]
     pub method: Option<Method>,
     /// The score to optimise [default: the pair's official one]
     pub objective: Option<Objective>,
@@ -111,7 +114,7 @@ impl Tuning {
 
     /// Whether the class prior may play a part.
     pub(crate) fn uses_prior(&self) -> bool {
-        self.correction != Correction::None || self.method == Some(Method::Auto)
+        self.correction != Correction::None
     }
 
     fn is_plain(&self) -> bool {
@@ -119,10 +122,11 @@ impl Tuning {
     }
 
     pub(super) fn method_for(&self, systems: usize) -> Method {
-        self.method.unwrap_or(if systems == 2 && self.is_plain() {
-            Method::Grid
-        } else {
-            Method::Linear
+        self.method.unwrap_or(match systems {
+            _ if systems < 2 || !self.is_plain() => Method::Linear,
+            2 => Method::Grid,
+            _ if self.folds == 0 => Method::Sequential,
+            _ => Method::Auto,
         })
     }
 
@@ -163,7 +167,7 @@ impl Tuning {
             _ if self.temperature && method == Method::LogLinear => {
                 "in a log-linear mix the weights are the temperatures; leave out --temperature"
             }
-            _ if self.l2 != usual.l2 && !tries(Method::Stacking) => {
+            _ if self.l2 != usual.l2 && !tries(Method::Stacking) && !tries(Method::Sequential) => {
                 "only stacking has an L2 penalty; give --method stacking, or leave out --l2"
             }
             _ if self.step != usual.step && !tries(Method::Grid) => {
@@ -182,28 +186,11 @@ impl Tuning {
 
     /// The settings to try: these, or for `auto` several, the simplest first.
     pub(super) fn candidates(&self, systems: usize) -> Vec<Self> {
-        let with = |method, correction, temperature| Self {
-            method: Some(method),
-            correction,
-            temperature,
-            ..self.clone()
+        let methods = match self.method_for(systems) {
+            Method::Auto => vec![Method::Stacking, Method::Sequential],
+            method => vec![method],
         };
-        match self.method_for(systems) {
-            Method::Auto => vec![
-                with(
-                    if systems == 2 { Method::Grid } else { Method::Linear },
-                    Correction::None,
-                    false,
-                ),
-                with(Method::LogLinear, Correction::None, false),
-                with(Method::Linear, Correction::Prior, false),
-                with(Method::LogLinear, Correction::Prior, false),
-                with(Method::Stacking, Correction::None, false),
-                with(Method::Linear, Correction::Prior, true),
-                with(Method::LogLinear, Correction::Bias, false),
-            ],
-            method => vec![with(method, self.correction, self.temperature)],
-        }
+        methods.into_iter().map(|method| Self { method: Some(method), ..self.clone() }).collect()
     }
 
     /// The method and its extras, in words.

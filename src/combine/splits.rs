@@ -67,7 +67,9 @@ impl Splits {
         let fold_of = &self.fold_of[split];
         let predict = |fold: usize| {
             let held_out = sample.subset(|gap| fold_of[gap] == fold);
-            fits.without[split * self.folds + fold].apply(&held_out.tables).into_iter()
+            fits.without[split * self.folds + fold]
+                .apply(&held_out.tables, &held_out.places)
+                .into_iter()
         };
         let (mut rows, mut all): (Vec<_>, _) = ((0..self.folds).map(predict).collect(), Vec::new());
         fold_of.iter().for_each(|&fold| all.extend(rows[fold].by_ref().take(sample.classes)));

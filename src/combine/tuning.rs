@@ -4,12 +4,13 @@ use pronomix_task::{Class, Gaps, Groups, Pair, Posteriors, TaskFile};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::gain::{Gain, Scorer};
 use super::sample::Sample;
 use super::splits::{Fits, Splits};
-use super::{Method, Objective, TIE, Tuning, Weights, caveats, exact, grid, search, stacking};
+use super::{Method, Objective, Tuning, Weights, caveats, exact, grid, search, stacking};
 use crate::error::ensure;
 use crate::evaluate::Signature;
-use crate::evaluate::statistics::{self, Answers, Estimate, Replicates, Statistic};
+use crate::evaluate::statistics::{self, Estimate};
 use crate::mix::{Mix, Mixing, Origin, floored_ln, tidy, to_table};
 use crate::{Progress, Result};
 
@@ -50,7 +51,7 @@ pub struct Tuned {
     pub objective: Objective,
     /// One trial, or several for the method `auto`.
     pub trials: Vec<Trial>,
-    /// The index of the chosen trial: the first with the best held-out score.
+    /// The index of the chosen trial: the last, unless another has a clearly lower held-out log-loss.
     pub chosen: usize,
     /// The folds in words, if there was cross-validation.
     pub validation: Option<String>,
@@ -60,6 +61,9 @@ pub struct Tuned {
     /// That table's score, with its interval.
     #[serde(rename = "held_out")]
     pub estimate: Option<Estimate>,
+    /// What to expect of the mix against its best system, if it was held out or has a fixed λ, and
+    /// dev has ten documents or blocks.
+    pub gain: Option<Gain>,
     /// The held-out score of each split into folds.
     pub splits: Vec<f64>,
     /// They say if dev lacks a class, if a system alone beats the mix, or if far-apart weights tie.
@@ -74,7 +78,7 @@ pub fn tune(dev: Dev<'_>, tuning: &Tuning) -> Result<Tuned> {
 impl Tuned {
     pub(crate) fn new(dev: Dev<'_>, tuning: &Tuning, progress: Progress) -> Result<Self> {
         tuning.check(dev.tables.len())?;
-        let sample = Sample::new(dev.pair, dev.gaps.gold()?, dev.tables)?;
+        let sample = Sample::new(dev.pair, dev.gaps, dev.tables)?;
         ensure!(
             dev.names.len() == dev.tables.len()
                 && dev.class_counts.is_none_or(|counts| counts.len() == sample.classes),
@@ -88,22 +92,27 @@ impl Tuned {
         for candidate in tuning.candidates(dev.tables.len()) {
             let fits = fit(dev, &sample, &candidate, &splits, progress)?;
             // The folds are scored together, since one alone may lack a rare class.
-            let score = |rows: Vec<f64>| objective.oriented(objective.of_rows(&sample.gold, &rows));
-            let scores: Vec<_> = (0..splits.fold_of.len())
-                .map(|split| score(splits.predict(&sample, &fits, split)))
-                .collect();
+            let score = |rows: &[f64]| objective.oriented(objective.of_rows(&sample.gold, rows));
+            let (mut scores, mut losses) = (Vec::new(), vec![0.0; sample.gold.len()]);
+            for split in 0..splits.fold_of.len() {
+                let rows = splits.predict(&sample, &fits, split);
+                scores.push(score(&rows));
+                let own = calibrated_losses(&sample, objective, &rows);
+                losses.iter_mut().zip(own).for_each(|(sum, loss)| *sum += loss);
+            }
             trials.push(Trial {
                 method: candidate.describe(),
-                tuned: score(fits.whole.apply(&sample.tables)),
+                tuned: score(&fits.whole.apply(&sample.tables, &sample.places)),
                 held_out: typical(&scores).map(|split| scores[split]),
             });
-            tried.push((fits, scores));
+            tried.push((fits, scores, losses));
         }
-        let utility =
-            |at: usize| objective.oriented(trials[at].held_out.unwrap_or(trials[at].tuned));
-        let chosen = (1..trials.len())
-            .fold(0, |best, at| if utility(at) > utility(best) + TIE { at } else { best });
-        let (fits, scores) = tried.swap_remove(chosen);
+        let last = tried.len() - 1;
+        let chosen =
+            (0..last).find(|&at| is_lower(&tried[at].2, &tried[last].2, &groups)).unwrap_or(last);
+        let (fits, scores, _) = tried.swap_remove(chosen);
+        let utility = objective.oriented(trials[chosen].held_out.unwrap_or(trials[chosen].tuned));
+        let (best, alone) = sample.best_system(objective);
 
         let mut warnings = Vec::new();
         for (class, _) in dev.pair.classes().zip(sample.counts()).filter(|(_, gaps)| *gaps == 0) {
@@ -111,7 +120,7 @@ impl Tuned {
             warnings.push(format!("dev has no gap of the class `{class}`, so nothing is tuned for it: it gets the systems' common weights and a neutral bias"));
         }
         let on = if scores.is_empty() { "dev" } else { "held-out documents" };
-        warnings.extend(caveats::worse(&sample, objective, dev.names, utility(chosen), on));
+        warnings.extend(caveats::worse(objective, utility, (&dev.names[best], alone), on));
         if tuning.lambda.is_none() {
             warnings.extend(caveats::tie(&sample, objective, &fits.whole));
         }
@@ -128,10 +137,17 @@ impl Tuned {
         let table = typical(&scores).map(|split| {
             to_table(dev.pair, dev.gaps.ids(), &splits.predict(&sample, &fits, split))
         });
+        let scorer = Scorer { gold: &sample.gold, groups: &groups, objective };
+        let fixed = tuning.lambda.map(|_| weights.apply_to(dev.gaps, dev.tables)).transpose()?;
+        let unseen = table
+            .as_ref()
+            .or(fixed.as_ref())
+            .filter(|_| !weights.changes_nothing() && groups.are_enough());
         Ok(Self {
+            gain: unseen.map(|mixed| scorer.gain(mixed, &dev.names[best], &dev.tables[best])),
             weights,
             validation: table.as_ref().map(|_| format!("{} folds of {groups}", splits.folds)),
-            estimate: table.as_ref().map(|table| estimate(table, &sample.gold, &groups, objective)),
+            estimate: table.as_ref().map(|table| scorer.estimate(table)),
             held_out: table,
             splits: scores,
             objective,
@@ -150,6 +166,8 @@ impl Tuned {
     ) -> Result<Self> {
         let mut tuned = Self::new(dev, tuning, progress)?;
         if tuning.lambda.is_none() && !tuned.weights.changes_nothing() {
+            let tuning =
+                &Tuning { method: Some(tuning.method_for(dev.tables.len())), ..tuning.clone() };
             tuned.weights.origin = Some(Origin {
                 gold: Signature::new(dev.pair, file)?.gold,
                 class_counts: dev.class_counts.filter(|_| tuning.uses_prior()).map(<[_]>::to_vec),
@@ -189,24 +207,29 @@ fn fit(
         (Some(lambda), _) => each(&|sample| Mix::interpolation(lambda, sample.classes)),
         (_, Method::Grid) => grid::fit(sample, objective, tuning.step, splits, progress),
         (_, Method::Exact) => each(&|sample| exact::fit(sample, objective)),
-        (_, Method::Linear | Method::Auto) => search(Mixing::Linear),
+        (_, Method::Linear) => search(Mixing::Linear),
         (_, Method::LogLinear) => search(Mixing::LogLinear),
-        (_, Method::Stacking) => each(&|sample| stacking::fit(sample, objective, tuning.l2)),
+        (_, method @ (Method::Stacking | Method::Sequential | Method::Auto)) => {
+            each(&|sample| stacking::fit(sample, objective, tuning.l2, method != Method::Stacking))
+        }
     }
 }
 
-/// A table's objective, with its interval over documents.
-fn estimate(table: &Posteriors, gold: &[Class], groups: &Groups, objective: Objective) -> Estimate {
-    let classes = table.class_count();
-    let statistic = match objective {
-        Objective::MacroRecall => Statistic::Recall((0..classes).map(Class).collect()),
-        Objective::MacroF => Statistic::F((0..classes).map(Class).collect()),
-        Objective::Accuracy => Statistic::Accuracy,
-        Objective::LogLoss => {
-            let losses = table.rows().zip(gold).map(|(row, gold)| -floored_ln(row[gold.0]));
-            return statistics::mean(&losses.collect::<Vec<_>>(), groups);
-        }
+/// Each gap's log-loss under the probabilities that stacking has shifted to give these `rows`.
+/// Unlike the objective, it rests on all gaps alike, and so can tell two similar methods apart.
+fn calibrated_losses(sample: &Sample, objective: Objective, rows: &[f64]) -> Vec<f64> {
+    let factors = stacking::divisors(sample, objective);
+    let loss = |(row, gold): (&[f64], &Class)| {
+        let total: f64 = row.iter().zip(&factors).map(|(p, factor)| p * factor).sum();
+        -floored_ln(row[gold.0] * factors[gold.0] / total)
     };
-    let answers = Answers { classes, gold, decisions: &[table.decide()], groups };
-    Replicates::jackknife(answers, &[statistic]).estimate(0, 0)
+    rows.chunks_exact(sample.classes).zip(&sample.gold).map(loss).collect()
+}
+
+/// Whether the mean of some `losses` is below that of the `others` by a standard error,
+/// which is about half the margin of a 95% interval.
+fn is_lower(losses: &[f64], others: &[f64], groups: &Groups) -> bool {
+    let gains: Vec<_> = others.iter().zip(losses).map(|(a, b)| a - b).collect();
+    let Estimate { value, interval } = statistics::mean(&gains, groups, f64::NEG_INFINITY);
+    value > (value - interval.low) / 2.0
 }

@@ -141,7 +141,7 @@ impl Comparison {
             method: resampling.describe(&groups),
             oracle: (singles.len() > 1).then(|| Scores::new(pair, gold, &oracle)),
             mix_is_tuned: weights.is_some(),
-            contributions: contributions(pair, gold, &singles[..parts], weights)?,
+            contributions: contributions(pair, gaps, &singles[..parts], weights)?,
             left_out: left_out.iter().map(|&class| pair.class_name(class).to_owned()).collect(),
             warnings: warnings(pair, &systems[0].scores),
             singles: singles.len(),

@@ -1,6 +1,6 @@
 //! What a mix loses without each of its systems.
 
-use pronomix_task::{Class, Pair, Posteriors, Scores};
+use pronomix_task::{Gaps, Pair, Posteriors, Scores};
 use serde::Serialize;
 
 use super::entry::Entry;
@@ -20,7 +20,7 @@ pub struct Contribution {
 
 pub(super) fn contributions(
     pair: &Pair,
-    gold: &[Class],
+    gaps: &Gaps,
     parts: &[Entry],
     weights: Option<&Weights>,
 ) -> Result<Vec<Contribution>> {
@@ -33,7 +33,8 @@ pub(super) fn contributions(
     let tables: Vec<Posteriors> = parts.iter().map(|part| part.table.clone()).collect();
     let score = |weights: &Weights| {
         Ok::<_, Error>(
-            Scores::new(pair, gold, &weights.apply(&tables)?.decide()).by(pair.measure()),
+            Scores::new(pair, gaps.gold()?, &weights.apply_to(gaps, &tables)?.decide())
+                .by(pair.measure()),
         )
     };
     let whole = score(&weights)?;

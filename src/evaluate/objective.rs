@@ -124,7 +124,7 @@ impl Objective {
         let tables = flatten(pair, tables)?;
         let point = |steps: usize| {
             let lambda = tidy(steps as f64 * step).min(1.0);
-            let rows = Mix::interpolation(lambda, pair.class_count()).apply(&tables);
+            let rows = Mix::interpolation(lambda, pair.class_count()).first_pass(&tables);
             Point { lambda, score: self.oriented(self.of_rows(gold, &rows)) }
         };
         Ok((0..=tidy(1.0 / step).ceil() as usize).into_par_iter().map(point).collect())

@@ -33,10 +33,14 @@ impl Combine {
         if systems.len() != weights.names().len() {
             leave_out_mix(&mut systems, context.progress);
         }
-        let weights = arrange(&weights, &systems, context.progress)?;
+        let weights =
+            arrange(&weights, systems.iter().map(|system| &*system.name), context.progress)?;
         let corpus = self.input.read(file, weights.pair(), context.progress)?;
+        if weights.uses_documents() {
+            context.progress.note_missing_documents(&corpus.gaps);
+        }
         let tables = systems.iter().map(|system| system.table(&corpus, &mut files, context));
-        let mixed = weights.apply(&tables.collect::<Result<Vec<_>>>()?)?;
+        let mixed = weights.apply_to(&corpus.gaps, &tables.collect::<Result<Vec<_>>>()?)?;
         self.outputs.iter().try_for_each(|to| to.outputs(&corpus, &mixed).write())?;
         Ok((corpus, mixed))
     }

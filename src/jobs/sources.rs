@@ -116,7 +116,7 @@ impl Named {
 
 /// The name and the path of each argument. `NAME=PATH` gives both; otherwise `dev.en-fr.lm.csv`
 /// is `lm`, unless that is not enough to tell it from another.
-pub(super) fn system_names(arguments: &[PathBuf]) -> Vec<(String, PathBuf)> {
+pub(crate) fn system_names(arguments: &[PathBuf]) -> Vec<(String, PathBuf)> {
     let name = |argument: &PathBuf| {
         let named = argument.to_str().filter(|_| !argument.exists()).and_then(|text| {
             let mut splits =
@@ -182,9 +182,13 @@ pub(super) fn leave_out_mix(systems: &mut Vec<Named>, progress: Progress) {
     }
 }
 
-/// The weights in the order of `systems`. It says which tables go by position.
-pub(super) fn arrange(weights: &Weights, systems: &[Named], progress: Progress) -> Result<Weights> {
-    let names: Vec<_> = systems.iter().map(|system| system.name.as_str()).collect();
+/// The weights in the order of some systems' `names`. It says which tables go by position.
+pub(super) fn arrange<'a>(
+    weights: &Weights,
+    names: impl Iterator<Item = &'a str>,
+    progress: Progress,
+) -> Result<Weights> {
+    let names: Vec<_> = names.collect();
     let ordered = weights.in_order_of(&names)?;
     for (name, own) in names.into_iter().zip(ordered.names()).filter(|(name, own)| name != own) {
         progress

@@ -3,6 +3,7 @@
 use pronomix_task::{GapId, Pair, Posteriors};
 use serde::{Deserialize, Serialize};
 
+use super::neighbours::{Neighbours, Place, normalise};
 use crate::Result;
 use crate::error::ensure;
 
@@ -43,6 +44,14 @@ pub(crate) struct Mix {
     pub parts: Vec<Part>,
     /// Added to each class's natural log probability.
     pub bias: Vec<f64>,
+    pub second_pass: Option<Box<SecondPass>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SecondPass {
+    pub neighbours: Neighbours,
+    /// A log-linear mix of [`Neighbours::tables`].
+    pub mix: Mix,
 }
 
 impl Mix {
@@ -50,7 +59,7 @@ impl Mix {
     pub fn plain(mixing: Mixing, weights: &[f64], classes: usize) -> Self {
         let parts =
             weights.iter().map(|&weight| Part { weights: vec![weight; classes], temperature: 1.0 });
-        Self { mixing, parts: parts.collect(), bias: vec![0.0; classes] }
+        Self { mixing, parts: parts.collect(), bias: vec![0.0; classes], second_pass: None }
     }
 
     /// `λ · first + (1 − λ) · second`
@@ -101,7 +110,16 @@ impl Mix {
     }
 
     /// The mixed rows, one after another, each in proportion to its probabilities.
-    pub fn apply(&self, tables: &[Vec<f64>]) -> Vec<f64> {
+    pub fn apply(&self, tables: &[Vec<f64>], places: &[Place]) -> Vec<f64> {
+        let rows = self.first_pass(tables);
+        match &self.second_pass {
+            Some(pass) => pass.mix.first_pass(&pass.neighbours.tables(rows, places)),
+            None => rows,
+        }
+    }
+
+    /// The same from each gap's own rows alone.
+    pub fn first_pass(&self, tables: &[Vec<f64>]) -> Vec<f64> {
         let mut rows = self.sum(&self.terms(tables), None);
         let factors: Vec<_> = self.bias.iter().map(|bias| bias.exp()).collect();
         for row in rows.chunks_exact_mut(self.bias.len()) {
@@ -122,8 +140,7 @@ impl Mix {
 pub(crate) fn softmax(row: &mut [f64]) {
     let highest = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     row.iter_mut().for_each(|value| *value = (*value - highest).exp());
-    let total: f64 = row.iter().sum();
-    row.iter_mut().for_each(|value| *value /= total);
+    normalise(row);
 }
 
 /// Each table's rows, one after another.

@@ -1,9 +1,9 @@
 //! A mix with the names of its systems.
 
-use pronomix_task::{Pair, Posteriors};
+use pronomix_task::{Gaps, Pair, Posteriors};
 use serde::{Deserialize, Serialize};
 
-use super::{Mix, Mixing, flatten, tidy, to_table};
+use super::{Mix, Mixing, Place, flatten, tidy, to_table};
 use crate::Result;
 use crate::error::ensure;
 
@@ -97,10 +97,26 @@ impl Weights {
         has_weight.then_some(rest)
     }
 
-    /// Mixes one table for each system, all for the same gaps.
+    /// Whether a gap's probabilities depend on other gaps of its document.
+    pub fn uses_documents(&self) -> bool {
+        self.mix.second_pass.is_some()
+    }
+
+    /// Mixes one table for each system, all for the gaps of one document.
     pub fn apply(&self, tables: &[Posteriors]) -> Result<Posteriors> {
+        self.apply_at(&Place::in_one_document(tables.first().map_or(&[], Posteriors::ids)), tables)
+    }
+
+    /// The same for the `gaps` of a file, which may have several documents.
+    pub fn apply_to(&self, gaps: &Gaps, tables: &[Posteriors]) -> Result<Posteriors> {
+        let file = gaps.path().display();
+        ensure!(tables.iter().all(|table| table.ids() == gaps.ids()), "a table is not for {file}");
+        self.apply_at(&Place::of_gaps(gaps), tables)
+    }
+
+    fn apply_at(&self, places: &[Place], tables: &[Posteriors]) -> Result<Posteriors> {
         self.check_count(tables.len())?;
-        let rows = self.mix.apply(&flatten(&self.pair, tables)?);
+        let rows = self.mix.apply(&flatten(&self.pair, tables)?, places);
         Ok(to_table(&self.pair, tables[0].ids(), &rows))
     }
 

@@ -82,8 +82,10 @@ impl Tuned {
     pub fn to_json(&self) -> Value {
         let (mut all, weights) = (json!(self), json!(self.weights));
         all["lambda"] = json!(self.weights.lambda());
-        all["weights"] =
-            ["mixing", "system", "bias"].iter().map(|&key| (key, weights[key].clone())).collect();
+        all["weights"] = ["mixing", "system", "bias", "second_pass"]
+            .iter()
+            .map(|&key| (key, weights[key].clone()))
+            .collect();
         all
     }
 }

@@ -1,7 +1,7 @@
 //! How a mix was tuned, as tables.
 
 use super::tables::{Cell, Table};
-use crate::combine::Tuned;
+use crate::combine::{Gain, Tuned};
 use crate::evaluate::{Objective, Point};
 
 fn cell(objective: Objective, score: f64) -> Cell {
@@ -35,6 +35,9 @@ pub(crate) fn trials(tuned: &Tuned, first: &str) -> Table {
         let held_out = trial.held_out.map_or(Cell::Empty, cell);
         table.push(&trial.method, [cell(trial.tuned), held_out, star]);
     }
+    if has_choice {
+        table.note("Sequential is chosen unless stacking has a clearly lower held-out log-loss.");
+    }
     if let (Some(folds), Some(estimate)) = (&tuned.validation, tuned.estimate) {
         let show = |score| cell(score).show(str::to_owned);
         let [value, low, high] = estimate.with_ends().map(show);
@@ -54,5 +57,22 @@ pub(crate) fn trials(tuned: &Tuned, first: &str) -> Table {
     if let Some(lambda) = tuned.weights.lambda() {
         table.note(format!("λ = {} (the weight of {first})", (lambda * 1e6).round() / 1e6));
     }
+    if let Some(gain) = &tuned.gain {
+        table.note(expectation(gain, tuned.objective));
+    }
     table
+}
+
+fn expectation(Gain { over, estimate }: &Gain, objective: Objective) -> String {
+    let (scale, digits, unit) = match objective {
+        Objective::LogLoss => (1.0, 4, "in"),
+        _ => (100.0, 1, "points of"),
+    };
+    let [value, low, high] = estimate.with_ends().map(|gain| scale * gain);
+    let verb = if value < 0.0 { "trail" } else { "beat" };
+    format!(
+        "On new text, expect the mix to {verb} its best part, {over}, by {:.digits$} {unit} {objective}; \
+         on a file as large as dev, its gain will be from {low:+.digits$} to {high:+.digits$}, 95 times in 100.",
+        value.abs()
+    )
 }

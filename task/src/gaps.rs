@@ -97,7 +97,7 @@ impl Gaps {
     }
 
     /// The number of each gap's document.
-    pub(crate) fn documents(&self) -> &[usize] {
+    pub fn documents(&self) -> &[usize] {
         &self.documents
     }
 

@@ -80,7 +80,7 @@ fn a_recipe_mixes_any_number_of_systems() {
         scratch.ok(run).contains("5 folds of 50 documents")
             && scratch.text("exp/weights.toml").contains("class_weights")
     );
-    assert!(scratch.ok(&format!("{run} --set combine.method=auto")).contains("log-linear + prior"));
+    assert!(scratch.ok(&format!("{run} --set combine.method=auto")).contains("sequential"));
     assert_eq!(
         scratch.ok("predict --model exp test.en-fr.data"),
         scratch.text("exp/predictions.txt")

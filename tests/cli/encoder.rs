@@ -156,7 +156,7 @@ fn the_frozen_recipe_runs_from_a_folder_and_is_a_model() {
     let compared = &serde_json::from_str::<serde_json::Value>(&compared).unwrap()["systems"][0];
     let (scores, number) =
         (&compared["scores"], |value: &serde_json::Value| value.as_f64().unwrap());
-    let held_out = &scratch.json("exp/scores.json")["tuning"]["trials"][0]["held_out"];
+    let held_out = &scratch.json("exp/scores.json")["tuning"]["held_out"]["value"];
     assert!((number(&scores["macro_recall"]) - number(held_out)).abs() < 1e-9);
     let without = (8.0 * number(held_out) - number(&scores["classes"][6]["recall"])) / 7.0;
     assert!((number(&compared["supported_macro_recall"]) - without).abs() < 1e-9);

@@ -108,3 +108,62 @@ fn a_setting_that_would_have_no_effect_is_refused() {
     scratch.refuses(&format!("{compare} --gaps - --table scores"), "take standard output");
     scratch.refuses(&format!("{compare} --set dev"), "--set is for a run folder");
 }
+
+#[test]
+fn tune_ends_with_what_to_expect_against_the_best_system() {
+    // `a` is right on three documents in four, `b` on the rest, and an even mix on all.
+    let scratch = systems([|at| [0.35, 0.8][(at % 4).min(1)], |at| [0.8, 0.35][(at % 4).min(1)]]);
+    let printed = scratch.ok(TUNE).split_whitespace().collect::<Vec<_>>().join(" ");
+    let start = "expect the mix to beat its best part, a, by 25.0 points of accuracy";
+    assert!(printed.contains(start) && printed.ends_with("95 times in 100."), "{printed}");
+    assert!(
+        scratch.ok(&format!("{TUNE} --lambda 0")).contains("to trail its best part, a, by 50.0")
+    );
+    assert!(!scratch.ok(&format!("{TUNE} --folds 0")).contains("best part"));
+}
+
+#[test]
+fn a_second_pass_reads_the_neighbours_in_a_gaps_own_document() {
+    let scratch = Scratch::new();
+    scratch
+        .put("d.en-de.data", [0, 0, 1].map(|at| format!("\t\tit\tREPLACE_0\t\t{at}\n")).concat());
+    scratch.put(
+        "a.csv",
+        "line,gap,er,sie,es,man,OTHER\n1,1,1,0,0,0,0\n2,1,.4,.6,0,0,0\n3,1,.4,.6,0,0,0\n",
+    );
+    let all = |value: f64| {
+        format!("{{ er = {value}, sie = {value}, es = {value}, man = {value}, OTHER = {value} }}")
+    };
+    let weights = |lines: f64| {
+        let (ones, prior) = (all(1.0), all(0.2));
+        format!(
+            "format = 1\npair = 'en-de'\n[[system]]\nname = 'a'\nweight = 1\n\
+             [second_pass]\nlines = {lines:?}\nsmoothing = {prior}\n\
+             own_weights = {ones}\nneighbour_weights = {ones}\n"
+        )
+    };
+    let combine = "combine --weights w.toml --input d.en-de.data a.csv --posteriors -";
+    scratch.put("w.toml", weights(1.0 / 2.0_f64.ln()));
+    let table = scratch.ok(combine);
+    let er = |row: usize| table.lines().nth(row).unwrap().split(',').nth(2).unwrap().parse::<f64>();
+    // The first gap has half its weight a line later, and none in the next document.
+    let expected = 0.4 * (0.2 + 0.5) / (0.4 * (0.2 + 0.5) + 0.6 * 0.2);
+    assert!(
+        (er(2).unwrap() - expected).abs() < 1e-5 && (er(3).unwrap() - 0.4).abs() < 1e-5,
+        "{table}"
+    );
+    scratch.put("w.toml", weights(0.0));
+    scratch.refuses(combine, "is not positive");
+}
+
+#[test]
+fn weights_that_name_no_method_are_held_out_as_they_were_tuned() {
+    let scratch = systems([|at| [0.8, 0.35][at % 2], |at| [0.35, 0.8][at % 2]]);
+    let tables = "--gold d.en-de.data a.csv b.csv c=a.csv";
+    scratch.ok(&format!("tune {tables} --method linear --out w.toml"));
+    let compare = format!("compare {tables} --weights w.toml --resamples 100 --table scores");
+    let expected = scratch.ok(&compare);
+    assert!(expected.contains("held out") && scratch.text("w.toml").contains("method = "));
+    scratch.sh("sed -i '/^method = /d' w.toml");
+    assert_eq!(scratch.ok(&compare), expected);
+}

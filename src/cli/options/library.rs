@@ -64,7 +64,8 @@ macro_rules! flags {
 }
 
 flags!(Tuning {
-    /// How the weights are found [default: grid for two plain tables, otherwise linear]
+    /// How the weights are found [default: grid for two tables and auto for more; linear for one,
+    /// or with a temperature or a correction]
     #[arg(long)]
     method: Option<Method>,
     /// The score to optimise [default: the pair's official one]

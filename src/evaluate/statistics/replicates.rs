@@ -129,15 +129,15 @@ impl Replicates {
     }
 }
 
-/// The mean of a non-negative value for each gap, with the jackknife's interval.
-pub(crate) fn mean(values: &[f64], groups: &Groups) -> Estimate {
+/// The mean of a value for each gap, with the jackknife's interval. No value can be below `lowest`.
+pub(crate) fn mean(values: &[f64], groups: &Groups, lowest: f64) -> Estimate {
     let total: f64 = values.iter().sum();
     let rest = sum_by_group(groups, values)
         .into_iter()
         .zip(sum_by_group(groups, &vec![1.0; values.len()]));
     let means = rest.map(|(sum, gaps)| (total - sum) / (values.len() as f64 - gaps).max(1.0));
     let margin = jackknife_scale(groups) * squared_deviations(means);
-    Estimate::new(total / values.len() as f64, [margin; 2], [0.0, f64::INFINITY])
+    Estimate::new(total / values.len() as f64, [margin; 2], [lowest, f64::INFINITY])
 }
 
 fn squared_deviations(values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pronomix_task::Posteriors;
 
 use crate::Progress;
-use crate::combine::{Dev, Tuned, Tuning};
+use crate::combine::{Dev, Method, Tuned, Tuning};
 use crate::jobs::inputs::Corpus;
 use crate::jobs::run::FinishedRun;
 use crate::mix::{Weights, is_close};
@@ -29,7 +29,9 @@ pub(super) fn tuned_again(
     progress: Progress,
 ) -> Option<Posteriors> {
     let origin = tuned.origin.as_ref()?;
-    let tuning: Tuning = origin.settings.clone().try_into().ok()?;
+    let mut tuning: Tuning = origin.settings.clone().try_into().ok()?;
+    // Weights of over two systems that name no method were stored when `linear` was the default.
+    tuning.method = tuning.method.or((tables.len() > 2).then_some(Method::Linear));
     let table = |name| Some(tables[arranged.names().position(|own| own == name)?].clone());
     let tables: Vec<_> = tuned.names().map(table).collect::<Option<_>>()?;
     let class_counts = origin.class_counts.as_deref();
@@ -41,6 +43,7 @@ pub(super) fn tuned_again(
         class_counts,
     };
     let again = Tuned::new(dev, &tuning, progress.without_warnings()).ok()?;
-    let is_same = is_close(&again.weights.apply(&tables).ok()?, &tuned.apply(&tables).ok()?);
+    let mixed = |weights: &Weights| weights.apply_to(&gold.gaps, &tables).ok();
+    let is_same = is_close(&mixed(&again.weights)?, &mixed(tuned)?);
     again.held_out.filter(|_| is_same)
 }

@@ -52,8 +52,10 @@ fn choose(
         }
         let run =
             source.path().filter(|path| path.ends_with(WEIGHTS_FILE)).and_then(FinishedRun::around);
-        let (weights, run) =
-            (arrange(&tuned, systems, context.progress)?, run.map(|run| (run, "")));
+        let (weights, run) = (
+            arrange(&tuned, systems.iter().map(|system| &*system.name), context.progress)?,
+            run.map(|run| (run, "")),
+        );
         return Ok(Some(Chosen { name: "mix".to_owned(), tuned, weights, run, is_stored: false }));
     }
     if let Some(run) = opened.run.clone() {
@@ -107,7 +109,7 @@ pub(super) fn load(
     let Some(Chosen { name, tuned, weights, run, is_stored }) = chosen else { return Ok(entries) };
     let parts: Vec<_> =
         entries.iter().take(weights.names().len()).map(|one| one.table.clone()).collect();
-    let mut mix = Entry::new(name, weights.apply(&parts)?);
+    let mut mix = Entry::new(name, weights.apply_to(&gold.gaps, &parts)?);
     files.read(run.iter().flat_map(|(run, _)| run.files()));
     if let Some((run, set)) = run.as_ref().filter(|_| is_stored) {
         // The stored table was mixed before its parts were rounded, and so is the better one.

@@ -57,9 +57,9 @@ impl Run {
         if is_dev[1] {
             context.progress.warn("test is the same text as dev, on which everything was chosen; only the mix's weights can be held out");
         }
-        let on_dev = weights.apply(&sets[0].tables())?;
+        let on_dev = weights.apply_to(&sets[0].gaps, &sets[0].tables())?;
         for (set, is_dev) in sets.into_iter().zip(is_dev) {
-            let mixed = weights.apply(&set.tables())?;
+            let mixed = weights.apply_to(&set.gaps, &set.tables())?;
             if set.name == "test" {
                 let text = predictions::format(&self.pair, &set.gaps, &mixed.decide());
                 files.push((PREDICTIONS_FILE.to_owned(), text.into_bytes()));
