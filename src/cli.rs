@@ -9,6 +9,7 @@ mod combine;
 mod common;
 mod compare;
 mod disambig;
+mod ensemble;
 mod estimate;
 mod extract;
 mod lm;
@@ -79,6 +80,7 @@ enum Command {
     Prune(prune::Prune),
     Tune(tune::Tune),
     Combine(combine::Combine),
+    Ensemble(ensemble::Ensemble),
     Score(score::Score),
     Compare(compare::Compare),
     ScoreMt(score_mt::ScoreMt),
@@ -122,6 +124,7 @@ impl Cli {
             Command::Prune(command) => command.run(),
             Command::Tune(command) => command.run(progress),
             Command::Combine(command) => command.run(progress),
+            Command::Ensemble(command) => command.run(progress),
             Command::Score(command) => command.run(progress),
             Command::Compare(command) => command.run(progress),
             Command::ScoreMt(command) => command.run(parser, progress),

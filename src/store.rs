@@ -5,6 +5,7 @@ mod card;
 mod files;
 pub(crate) mod folders;
 mod manifest;
+pub(crate) mod model_files;
 pub(crate) mod names;
 mod outputs;
 mod owned_folder;

@@ -22,7 +22,7 @@ mod traits;
 use std::path::Path;
 
 pub(crate) use checks::CheckedFiles;
-pub(crate) use combined::combined_card;
+pub(crate) use combined::{combined_card, save_ensemble};
 pub use command::allowing_commands;
 pub use config::Config;
 pub use data::TrainingData;
@@ -36,11 +36,14 @@ pub use crate::store::Staging;
 use crate::store::{Card, names};
 use crate::{Context, Result};
 
-/// Loads a trained system, or the combined system of a run folder.
+/// Loads a trained system, an ensemble, or the combined system of a run folder.
 pub fn load(folder: &Path, context: &Context) -> Result<Box<dyn System>> {
     let card = Card::read(folder)?;
     match card.contents.kind.as_str() {
         names::COMBINED => Ok(Box::new(combined::Combined::load(folder, &card, context)?)),
+        names::ENSEMBLE => {
+            Ok(Box::new(combined::Combined::load_ensemble(folder, |member| load(member, context))?))
+        }
         _ => registry::load(folder, card, context),
     }
 }

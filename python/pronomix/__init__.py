@@ -14,7 +14,7 @@ from pronomix._errors import Error, FileError, InputError
 from pronomix._files import Gap, Posteriors, Sentence, TaskFile, read
 from pronomix._mixing import Tuned, Weights, combine, tune
 from pronomix._native import VERSION
-from pronomix._systems import Model, load, prune, run, train
+from pronomix._systems import Model, ensemble, load, prune, run, train
 
 __version__ = VERSION
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "Weights",
     "combine",
     "compare",
+    "ensemble",
     "lm",
     "load",
     "prune",

@@ -18,6 +18,7 @@ __all__ = [
     "TaskFile",
     "Weights",
     "compare",
+    "ensemble",
     "estimate",
     "main",
     "prune",
@@ -149,6 +150,9 @@ class Tables:
 
 def main(arguments: list[str]) -> int: ...
 def train(job: Mapping[str, object], resources: _Resources) -> System: ...
+def ensemble(
+    members: list[tuple[str, System]], weights: Weights, out: Path, resources: _Resources
+) -> System: ...
 def prune(folder: Path, dry_run: bool) -> list[pathlib.Path]: ...
 def run(job: Mapping[str, object], resources: _Resources) -> Results: ...
 def tune(

@@ -9,12 +9,13 @@ from pronomix import _native
 from pronomix._arguments import Device, Path, settings_json
 from pronomix._comparing import Comparison
 from pronomix._files import Posteriors, TaskFile
+from pronomix._mixing import Weights
 
 Files: TypeAlias = TaskFile | Path | Iterable[TaskFile | Path]
 
 
 class Model:
-    """A trained system or a finished run, as `train` and `load` give it.
+    """A trained system, an ensemble or a finished run, as `train`, `ensemble` and `load` give it.
 
     It stays loaded, whatever happens to its folder. It is pickled by the name of that folder.
     """
@@ -53,7 +54,7 @@ class Model:
 
 
 def load(folder: Path, *, allow_commands: bool = False) -> Model:
-    """Opens what `train` or `run` has made.
+    """Opens what `train`, `ensemble` or `run` has made.
 
     A system of the kind `command` runs a shell command that is stored in its folder. It is refused
     unless you `allow_commands`.
@@ -98,6 +99,23 @@ def train(
     }
     model = Model.__new__(Model)
     model._open(out, True, _native.train(job, (device, threads, quiet)))
+    return model
+
+
+def ensemble(
+    systems: Mapping[str, Model], weights: Weights, *, out: Path, quiet: bool = False
+) -> Model:
+    """Saves trained systems and their tuned `weights` as one model in the folder `out`.
+
+    It holds a copy of each system. One with a name that `tune` was given gets that weight, and the
+    others get the remaining weights in order.
+    """
+    if not isinstance(systems, Mapping) or not all(isinstance(m, Model) for m in systems.values()):
+        raise TypeError('expected trained systems by name, as in {"lm": pronomix.load("lm")}')
+    members = [(name, system._native) for name, system in systems.items()]
+    native = _native.ensemble(members, weights._native, os.path.abspath(out), ("cpu", None, quiet))
+    model = Model.__new__(Model)
+    model._open(out, any(system._allows_commands for system in systems.values()), native)
     return model
 
 

@@ -26,7 +26,7 @@ mod _native {
         language_model::Model,
         mixing::{Weights, tune},
         state::{FullScoreReturn, State},
-        systems::{System, prune, run, train},
+        systems::{System, ensemble, prune, run, train},
     };
 
     #[pymodule_export]

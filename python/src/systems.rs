@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
-use pronomix::jobs::{self, Input};
+use pronomix::jobs::{self, Input, Source};
 use pronomix::run::RunOptions;
 use pronomix::systems;
 use pyo3::prelude::*;
@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 use crate::comparing::Results;
 use crate::files::{Posteriors, TaskFile};
 use crate::job::Resources;
+use crate::mixing::Weights;
 
 /// A task file that has been read, or the name of one.
 #[derive(FromPyObject)]
@@ -41,7 +42,8 @@ pub fn parse_settings(json: &str) -> Result<toml::Table> {
 }
 
 /// A system that stays loaded.
-#[pyclass(frozen)]
+#[pyclass(frozen, from_py_object)]
+#[derive(Clone)]
 pub struct System(Arc<jobs::Model>);
 
 #[pymethods]
@@ -101,6 +103,22 @@ pub fn train(py: Python<'_>, job: Training, resources: Resources) -> PyResult<Sy
             ..jobs::Train { kind, pair, skip_bad_lines, text, lm, init, out, ..Default::default() }
         };
         Ok(System(job.execute(context)?.into()))
+    })
+}
+
+#[pyfunction]
+pub fn ensemble(
+    py: Python<'_>,
+    members: Vec<(String, System)>,
+    weights: Weights,
+    out: PathBuf,
+    resources: Resources,
+) -> PyResult<System> {
+    resources.run(py, move |context| {
+        let members: Vec<_> = members.iter().map(|(name, model)| (&**name, &*model.0)).collect();
+        let save = || jobs::ensemble(&members, &Source::Value(weights.0), &out, context);
+        // Any command among them was allowed when its system was loaded.
+        Ok(System(systems::allowing_commands(true, save)?.into()))
     })
 }
 

@@ -149,6 +149,7 @@ def test_score(sh: Shell, exp: Experiment) -> None:
     [
         {},
         {"method": "stacking", "l2": 10, "folds": 3, "repeats": 2},
+        {"method": "auto", "repeats": 1},
         {"objective": "macro-recall", "step": 0.25},
         {"correction": "prior", "temperature": True, "folds": 2, "prior_from": "train"},
         {"lambda": 0.3},
@@ -164,6 +165,35 @@ def test_tune(sh: Shell, exp: Experiment, settings: Settings) -> None:
     assert tuned.figures["objective"] == settings.get("objective", official)
     tuned.weights.save("ours.toml")
     sh("cmp ours.toml theirs.toml")
+
+
+def test_ensemble(sh: Shell, exp: Experiment) -> None:
+    folders = {name: exp.folder / "models" / name for name in ["baseline", "lm"]}
+    systems = {name: pronomix.load(folder) for name, folder in folders.items()}
+    tuned = pronomix.tune(exp.task("dev"), exp.tables("dev"), method="sequential", quiet=True)
+    tuned.weights.save("w.toml")
+    model = pronomix.ensemble(systems, tuned.weights, out="ours")
+    sh(f"pronomix ensemble --weights w.toml {named(folders)} --out theirs && diff -r ours theirs")
+    test = exp.task("test")
+    expected = pronomix.combine(test, exp.tables("test"), tuned.weights).to_numpy()
+    for kept in [model, pronomix.load("ours")]:
+        assert kept.predict(test).to_numpy() == pytest.approx(expected, abs=1e-5)
+    assert_same_error(
+        sh,
+        f"ensemble --weights w.toml {folders['lm']} --out one",
+        lambda: pronomix.ensemble({"lm": systems["lm"]}, tuned.weights, out="one"),
+    )
+
+
+def test_an_ensemble_refuses_a_system_whose_folder_holds_another(
+    sh: Shell, exp: Experiment
+) -> None:
+    systems = {
+        kind: pronomix.train(kind, exp.files["train"], pair=exp.pair, out="both", quiet=True)
+        for kind in ["lm", "baseline"]
+    }
+    with pytest.raises(pronomix.Error, match="has changed since the system was loaded"):
+        pronomix.ensemble(systems, pronomix.Weights.load(exp.folder / "weights.toml"), out="mix")
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,14 @@
 //! Predicting with a trained system or a run folder.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use pronomix_task::{Pair, Posteriors, predictions};
 
 use super::{Corpus, Input};
 use crate::error::ensure;
 use crate::report::tables::{Cell, csv_of};
-use crate::store::{Files, Outputs};
+use crate::store::{Files, Outputs, model_files};
 use crate::systems::{self, Focus, Prediction, System};
 use crate::{Context, Result};
 
@@ -17,12 +18,22 @@ pub struct Model {
     pub folder: PathBuf,
     /// The system itself.
     pub system: Box<dyn System>,
+    stamps: Vec<Option<(u64, SystemTime)>>,
 }
 
 impl Model {
     /// Loads what `train` or `run` has made.
     pub fn load(folder: &Path, context: &Context) -> Result<Self> {
-        Ok(Self { folder: folder.to_owned(), system: systems::load(folder, context)? })
+        Ok(Self::new(folder.to_owned(), systems::load(folder, context)?))
+    }
+
+    pub(super) fn new(folder: PathBuf, system: Box<dyn System>) -> Self {
+        Self { stamps: model_files::stamps(&folder), folder, system }
+    }
+
+    /// Whether its folder still holds it.
+    pub(super) fn is_unchanged(&self) -> bool {
+        self.stamps == model_files::stamps(&self.folder)
     }
 
     /// Declares all the files that it is made of.

@@ -55,7 +55,7 @@ impl Train {
         let mut files = Files::default();
         files.read(&self.pair).read(&self.settings_file);
         let system = config.train_guarding(files, &self.out, data, context)?;
-        Ok(Model { folder: self.out, system })
+        Ok(Model::new(self.out, system))
     }
 
     fn config(&self) -> Result<Config> {

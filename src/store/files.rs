@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use pronomix_task::{Rereadable, TaskFile, find_ids, output};
 
-use super::folders;
-use super::names::{MODELS_FOLDER, WEIGHTS_FILE, is_system_file};
+use super::names::{MODELS_FOLDER, WEIGHTS_FILE};
+use super::{folders, model_files};
 use crate::{Error, Result};
 
 /// Every file that a job reads and writes. The check against overwriting, the manifest and the
@@ -59,8 +59,7 @@ impl Files {
             let path = path.as_ref();
             let members = folders::entries(&path.join(MODELS_FOLDER));
             let folders = members.iter().map(PathBuf::as_path).chain([path]);
-            let files = folders.flat_map(folders::entries);
-            self.read(files.filter(|file| file.file_name().is_some_and(is_system_file)));
+            self.read(folders.flat_map(model_files::own));
             self.read([path, &path.join(WEIGHTS_FILE)]);
         }
         self
@@ -85,9 +84,7 @@ impl Files {
 
     /// Declares the folder of a system that is trained, and its checkpoints.
     pub(crate) fn replace_system(&mut self, folder: &Path) -> &mut Self {
-        let files = folders::entries(folder).into_iter();
-        self.replace(files.filter(|file| file.file_name().is_some_and(is_system_file)));
-        self.replace(super::checkpoints(folder))
+        self.replace(model_files::own(folder)).replace(super::checkpoints(folder))
     }
 
     /// Refuses an output that is an input, that is another output, or that cannot be written.

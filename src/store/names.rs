@@ -13,6 +13,8 @@ pub const MODEL_FILE: &str = "model.bin";
 
 /// What the mix is called in file names and in `scores.json`, and the kind of a run folder's card.
 pub const COMBINED: &str = "combined";
+/// The kind of a system whose model is a folder of other systems and their weights.
+pub const ENSEMBLE: &str = "ensemble";
 pub const MODELS_FOLDER: &str = "models";
 pub const WEIGHTS_FILE: &str = "weights.toml";
 pub const PREDICTIONS_FILE: &str = "predictions.txt";

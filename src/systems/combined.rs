@@ -1,15 +1,15 @@
-//! A run folder as one system: its members, mixed with its weights.
+//! A run folder or an ensemble as one system: its members, mixed with its weights.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use pronomix_task::{Pair, TaskFile};
+use pronomix_task::{Gaps, Pair, TaskFile};
 use serde::{Deserialize, Serialize};
 
 use super::{Prediction, System, registry};
 use crate::mix::Weights;
-use crate::store::Card;
-use crate::store::names::{COMBINED, WEIGHTS_FILE, member_folder};
+use crate::store::names::{COMBINED, ENSEMBLE, MODEL_FILE, WEIGHTS_FILE, member_folder};
+use crate::store::{Card, SystemFolder, model_files};
 use crate::{Context, Error, Result};
 
 /// The fingerprint that each member had when the weights were tuned.
@@ -23,6 +23,22 @@ pub(crate) fn combined_card(pair: &Pair, members: BTreeMap<String, String>) -> C
     let mut card = Card::new(pair, COMBINED, toml::Table::new(), "");
     card.set_state(Fingerprints { members });
     card
+}
+
+/// Saves a copy of each of the models in `members`, which are in the order of the `weights`.
+pub(crate) fn save_ensemble(to: &SystemFolder, members: &[&Path], weights: &Weights) -> Result<()> {
+    to.fill(Card::new(weights.pair(), ENSEMBLE, toml::Table::new(), ""), |staging| {
+        let model = staging.model_file()?;
+        for (member, copy) in members.iter().zip(numbered(&model)) {
+            model_files::copy(member, &copy)?;
+        }
+        weights.save(&model.join(WEIGHTS_FILE))
+    })
+}
+
+/// An ensemble's members go by number, as their names may be any text.
+fn numbered(model: &Path) -> impl Iterator<Item = PathBuf> {
+    (1_usize..).map(|number| model.join(number.to_string()))
 }
 
 pub(super) struct Combined {
@@ -48,6 +64,17 @@ impl Combined {
         };
         Ok(Self { members: weights.names().map(load).collect::<Result<_>>()?, weights })
     }
+
+    pub fn load_ensemble(
+        folder: &Path,
+        load: impl Fn(&Path) -> Result<Box<dyn System>>,
+    ) -> Result<Self> {
+        let model = folder.join(MODEL_FILE);
+        let weights = Weights::load(&model.join(WEIGHTS_FILE))?;
+        let members = numbered(&model).take(weights.names().len());
+        let members = members.map(|member| load(&member)).collect::<Result<_>>()?;
+        Ok(Self { members, weights })
+    }
 }
 
 impl System for Combined {
@@ -56,7 +83,7 @@ impl System for Combined {
     }
 
     fn uses_documents(&self) -> bool {
-        self.members.iter().any(|member| member.uses_documents())
+        self.weights.uses_documents() || self.members.iter().any(|member| member.uses_documents())
     }
 
     fn inputs(&self) -> Vec<PathBuf> {
@@ -70,7 +97,10 @@ impl System for Combined {
             tables.push(posteriors);
             first_focus = first_focus.or(focus.iter().any(|gap| !gap.is_empty()).then_some(focus));
         }
-        let mixed = Prediction::from(self.weights.apply(&tables)?);
+        let mixed = Prediction::from(match self.weights.uses_documents() {
+            true => self.weights.apply_to(&Gaps::read(file, self.pair())?, &tables)?,
+            false => self.weights.apply(&tables)?,
+        });
         Ok(Prediction { focus: first_focus.unwrap_or(mixed.focus), ..mixed })
     }
 }

@@ -11,6 +11,7 @@ mod disambig;
 mod discomt;
 #[cfg(feature = "networks")]
 mod encoder;
+mod ensemble;
 mod extract;
 #[cfg(feature = "networks")]
 mod failures;
