@@ -1,5 +1,5 @@
 """Times `tune` and `compare` on generated tables, at one size and at ten times that size,
-and how long Chromium takes to open a large report."""
+`tune` against scikit-learn's stacking, and how long Chromium takes to open a large report."""
 
 import argparse
 import math
@@ -8,10 +8,15 @@ import random
 import re
 import statistics
 import tempfile
+import time
+import warnings
 from functools import partial
 from pathlib import Path
 
-from measure import Command, alternate, build, output, print_table, run
+import numpy as np
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
+
+from measure import Command, Cost, alternate, build, output, print_table, run
 
 CLASSES = ("ce", "elle", "elles", "il", "ils", "cela", "on", "OTHER")
 SHARES = (12, 8, 4, 26, 12, 4, 3, 31)
@@ -42,6 +47,35 @@ def write_systems(folder: Path, gaps: int, systems: int, words: int = 0) -> Comm
     return ["--gold", data, *tables]
 
 
+def race_stacking(pronomix: Path, systems: Command, rounds: int) -> None:
+    """Our time is the whole command's. scikit-learn's is that of fitting arrays that it has."""
+    _, data, *tables = systems
+    gold = [line.split("\t")[0] for line in Path(data).read_text().splitlines()]
+    logs = np.log(np.hstack([np.loadtxt(one, delimiter=",", skiprows=1)[:, 2:] for one in tables]))
+    features = (logs - logs.mean(axis=0)) / logs.std(axis=0)
+
+    def fit(regression: LogisticRegression) -> Cost:
+        start = time.perf_counter()
+        with warnings.catch_warnings(action="ignore"):
+            regression.fit(features, gold)
+        return Cost(time.perf_counter() - start, 0)
+
+    def tune(*flags: str) -> Cost:
+        return run([pronomix, "tune", *flags, *systems])
+
+    costs = alternate(
+        rounds,
+        {
+            "`tune --method auto`": partial(tune, "--method=auto"),
+            "`LogisticRegressionCV`": partial(fit, LogisticRegressionCV(class_weight="balanced")),
+            "`tune --method stacking --folds 0`": partial(tune, "--method=stacking", "--folds=0"),
+            "`LogisticRegression`": partial(fit, LogisticRegression(class_weight="balanced")),
+        },
+    )
+    rows = [[name, f"{cost.seconds:.2f} s"] for name, cost in costs.items()]
+    print_table([f"{len(tables)} systems, {len(gold):,} gaps", "time"], rows)
+
+
 def time_report(pronomix: Path, folder: Path, rounds: int) -> None:
     page, browser = folder / "report.html", os.environ.get("CHROMIUM", "chromium")
     systems = write_systems(folder, 10_000, 10, WORDS_PER_SENTENCE)
@@ -64,7 +98,7 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as work:
         files = {gaps: write_systems(Path(work), gaps, 5) for gaps in (900, 9000, 10_000, 100_000)}
-        methods = ("linear", "log-linear", "stacking")
+        methods = ("linear", "log-linear", "auto")
         jobs = [(f"tune --method {method}", 10_000) for method in methods]
         for job, gaps in [*jobs, ("compare --by document", 900), ("compare --by gap", 900)]:
             out: Command = ["--out", Path(work) / "weights.toml"] if "tune" in job else []
@@ -76,6 +110,7 @@ def main() -> None:
             times = [f"{cost.seconds:.2f} s" for cost in (small, large)]
             rows.append([f"`{job}`", f"{gaps:,}", *times, f"{large.seconds / small.seconds:.1f}×"])
         print_table(["5 systems", "gaps", "time", "with ten times the gaps", "ratio"], rows)
+        race_stacking(pronomix, files[10_000], rounds)
         time_report(pronomix, Path(work), rounds)
 
 

@@ -85,6 +85,14 @@ class Experiments:
         )
         return out
 
+    def alone(self, kind: str, settings: str) -> str:
+        """A recipe of one system."""
+        recipe = self.work / f"{kind}.toml"
+        text = f'[[system]]\nkind = "{kind}"\nsettings = {{ {settings} }}\n'
+        if not recipe.exists() or recipe.read_text() != text:
+            recipe.write_text(text)
+        return str(recipe)
+
     @cache  # noqa: B019
     def head_on_dev(self, name: str, pair: str) -> Path:
         """The dev table of one of HEADS, which never sees the test set."""
@@ -116,11 +124,11 @@ class Experiments:
         table = "held-out" if (part, system) == ("dev", "combined") else f"{part}.{system}"
         return self.table_scores(run.suffix.removeprefix("."), part, run / f"{table}.csv")
 
-    def stacked(self, pair: str, tables: list[Path]) -> Json:
-        """The held-out scores of some dev tables, stacked."""
+    def mixed(self, pair: str, tables: list[Path]) -> Json:
+        """The held-out scores of some dev tables, mixed as the recipes mix them."""
         held_out = self.work / "held-out.csv"
         flags = [f"--pair={pair}", f"--gold={task_file(pair, 'dev')}", f"--held-out={held_out}"]
-        self.pronomix("tune", "--method=stacking", *flags, *tables)
+        self.pronomix("tune", "--method=auto", *flags, *tables)
         return self.table_scores(pair, "dev", held_out)
 
     def table_scores(self, pair: str, part: str, table: Path) -> Json:

@@ -1,4 +1,4 @@
-"""Regenerates every table of figures in docs/replication.md and docs/results.md.
+"""Regenerates the marked tables of figures in docs/replication.md and docs/results.md.
 
 It runs the experiments into a work folder, where a second call finds them. A table stands between
 `<!-- table: NAME -->` and `<!-- end -->`. The data is in PRONOMIX_SHARED, and parsing needs spaCy
@@ -136,13 +136,6 @@ def kyoto(lab: Experiments) -> Iterator[Row]:
         yield fixed(f"{label} in the paper", *KYOTO[measure].split())
 
 
-def alone(lab: Experiments, kind: str, settings: str) -> str:
-    """A recipe of one system."""
-    recipe = lab.work / f"{kind}.toml"
-    recipe.write_text(f'[[system]]\nkind = "{kind}"\nsettings = {{ {settings} }}\n')
-    return str(recipe)
-
-
 def dev_and_test(lab: Experiments, run: Path, system: str) -> str:
     scores = (lab.scores(run, part, system) for part in PARTS)
     return " / ".join(percent(one["supported_macro_recall"]) for one in scores)
@@ -160,7 +153,7 @@ def systems(lab: Experiments) -> Iterator[Row]:
     yield "`baseline`", partial(cells, "ngrams", "ngrams", "baseline")
     for system in ["lm", "linear"]:
         yield f"`{system}`", partial(cells, "fast", "fast", system)
-    recurrent = alone(lab, "recurrent", "epochs = 2")
+    recurrent = lab.alone("recurrent", "epochs = 2")
     yield "`recurrent --epochs 2`", partial(cells, "recurrent", recurrent, "recurrent")
     yield "`encoder --precision int16`", partial(cells, "frozen", "frozen", "encoder")
     yield "the same in int8, on dev", lambda: list(map(in_int8, PAIRS))
@@ -179,7 +172,9 @@ def best(lab: Experiments) -> Iterator[Row]:
         yield pair, partial(cells, pair)
 
 
-def ablation(lab: Experiments) -> Iterator[Row]:
+def ablation(rows: list[tuple[str, str, list[str]]], lab: Experiments) -> Iterator[Row]:
+    """Each of the `rows` has a label, the systems that it mixes, and its pairs."""
+
     def table(system: str, pair: str) -> Path:
         match system:
             case "frozen":
@@ -198,27 +193,31 @@ def ablation(lab: Experiments) -> Iterator[Row]:
 
     def cell(systems: str, pair: str) -> str:
         tables = [table(system, pair) for system in systems.split()]
-        return percent(lab.stacked(pair, tables)["supported_macro_recall"])
+        return percent(lab.mixed(pair, tables)["supported_macro_recall"])
 
     def cells(systems: str, pairs: list[str]) -> list[str]:
         return [cell(systems, pair) if pair in pairs else "" for pair in PAIRS]
 
     yield fixed("`best`", *PAIRS)
-    for label, systems, pairs in [
-        ("without the n-gram model", "encoder linear", PAIRS),
-        ("without the linear model", "encoder lm", PAIRS),
-        ("without both, so that stacking only recalibrates", "encoder", PAIRS),
-        ("without the encoder", "linear lm", PAIRS),
-        ("with the encoder frozen", "frozen linear lm", ["fr-en"]),
-        ("with the encoder fine-tuned", "tuned linear lm", ["de-en"]),
-        ("with XLM-R base fine-tuned on 12,000 gaps", "base linear lm", ["en-fr", "de-en"]),
-        ("predicting in bf16 in place of int8", "predicting linear lm", PAIRS),
-        ("training and predicting in f32", "f32 linear lm", PAIRS),
-        ("training and predicting in bf16", "bf16 linear lm", PAIRS),
-        ("training and predicting in int16", "int16 linear lm", ["en-fr", "en-de", "de-en"]),
-    ]:
+    for label, systems, pairs in rows:
         yield label, partial(cells, systems, pairs)
 
+
+MEMBERS = [
+    ("without the n-gram model", "encoder linear", PAIRS),
+    ("without the linear model", "encoder lm", PAIRS),
+    ("without both", "encoder", PAIRS),
+]
+ENCODERS = [
+    ("as it is", "encoder linear lm", PAIRS),
+    ("with the encoder frozen", "frozen linear lm", ["fr-en"]),
+    ("with the encoder fine-tuned", "tuned linear lm", ["de-en"]),
+    ("with XLM-R base fine-tuned on 12,000 gaps", "base linear lm", ["en-fr", "de-en"]),
+    ("predicting in bf16 in place of int8", "predicting linear lm", PAIRS),
+    ("training and predicting in f32", "f32 linear lm", PAIRS),
+    ("training and predicting in bf16", "bf16 linear lm", PAIRS),
+    ("training and predicting in int16", "int16 linear lm", ["en-fr", "en-de", "de-en"]),
+]
 
 TABLES: dict[str, Table] = {
     "discomt": discomt,
@@ -229,7 +228,8 @@ TABLES: dict[str, Table] = {
     "kyoto": kyoto,
     "systems": systems,
     "best": best,
-    "ablation": ablation,
+    "members": partial(ablation, MEMBERS),
+    "ablation": partial(ablation, ENCODERS),
 }
 
 
