@@ -1,0 +1,5 @@
+//! Tuning and comparing, against fine grids, enumeration and simulation.
+
+mod comparing;
+mod simulated;
+mod tuning;
