@@ -88,9 +88,7 @@ class Experiments:
     def alone(self, kind: str, settings: str) -> str:
         """A recipe of one system."""
         recipe = self.work / f"{kind}.toml"
-        text = f'[[system]]\nkind = "{kind}"\nsettings = {{ {settings} }}\n'
-        if not recipe.exists() or recipe.read_text() != text:
-            recipe.write_text(text)
+        recipe.write_text(f'[[system]]\nkind = "{kind}"\nsettings = {{ {settings} }}\n')
         return str(recipe)
 
     @cache  # noqa: B019

@@ -32,6 +32,12 @@ class Model:
         #: The name of its language pair.
         self.pair = self._native.pair
 
+    @classmethod
+    def _of(cls, folder: Path, allow_commands: bool, native: _native.System) -> "Model":
+        model = cls.__new__(cls)
+        model._open(folder, allow_commands, native)
+        return model
+
     def __getstate__(self) -> tuple[Path, bool]:
         return self.folder, self._allows_commands
 
@@ -97,9 +103,7 @@ def train(
         "settings": settings_json(settings),
         "out": out,
     }
-    model = Model.__new__(Model)
-    model._open(out, True, _native.train(job, (device, threads, quiet)))
-    return model
+    return Model._of(out, True, _native.train(job, (device, threads, quiet)))
 
 
 def ensemble(
@@ -114,9 +118,7 @@ def ensemble(
         raise TypeError('expected trained systems by name, as in {"lm": pronomix.load("lm")}')
     members = [(name, system._native) for name, system in systems.items()]
     native = _native.ensemble(members, weights._native, os.path.abspath(out), ("cpu", None, quiet))
-    model = Model.__new__(Model)
-    model._open(out, any(system._allows_commands for system in systems.values()), native)
-    return model
+    return Model._of(out, any(system._allows_commands for system in systems.values()), native)
 
 
 def run(

@@ -29,7 +29,7 @@ impl Scorer<'_> {
     pub fn estimate(&self, table: &Posteriors) -> Estimate {
         match self.jackknife(&[table]) {
             Some(replicates) => replicates.estimate(0, 0),
-            None => statistics::mean(&Vec::from_iter(self.losses(table)), self.groups, 0.0),
+            None => statistics::mean(&self.losses(table), self.groups),
         }
     }
 
@@ -38,8 +38,7 @@ impl Scorer<'_> {
         let Estimate { value, interval } = match self.jackknife(&[mixed, alone]) {
             Some(replicates) => replicates.difference([0, 1], 0),
             None => {
-                let gains = self.losses(alone).zip(self.losses(mixed)).map(|(a, b)| a - b);
-                statistics::mean(&Vec::from_iter(gains), self.groups, f64::NEG_INFINITY)
+                statistics::mean_difference(&self.losses(alone), &self.losses(mixed), self.groups)
             }
         };
         // A new file's gain varies as much as dev's does, and the two variances add.
@@ -52,8 +51,8 @@ impl Scorer<'_> {
         }
     }
 
-    fn losses(&self, table: &Posteriors) -> impl Iterator<Item = f64> {
-        table.rows().zip(self.gold).map(|(row, gold)| -floored_ln(row[gold.0]))
+    fn losses(&self, table: &Posteriors) -> Vec<f64> {
+        table.rows().zip(self.gold).map(|(row, gold)| -floored_ln(row[gold.0])).collect()
     }
 
     /// `None` for log-loss, which is a plain mean.

@@ -229,7 +229,6 @@ fn calibrated_losses(sample: &Sample, objective: Objective, rows: &[f64]) -> Vec
 /// Whether the mean of some `losses` is below that of the `others` by a standard error,
 /// which is about half the margin of a 95% interval.
 fn is_lower(losses: &[f64], others: &[f64], groups: &Groups) -> bool {
-    let gains: Vec<_> = others.iter().zip(losses).map(|(a, b)| a - b).collect();
-    let Estimate { value, interval } = statistics::mean(&gains, groups, f64::NEG_INFINITY);
+    let Estimate { value, interval } = statistics::mean_difference(others, losses, groups);
     value > (value - interval.low) / 2.0
 }

@@ -10,7 +10,7 @@ mod statistic;
 
 pub(crate) use answers::Answers;
 pub use interval::{Estimate, Interval};
-pub(crate) use replicates::{Replicates, mean};
+pub(crate) use replicates::{Replicates, mean, mean_difference};
 pub use resampling::{By, Resampling};
 pub use significance::Difference;
 pub(crate) use significance::{p_value, p_value_of_sums};

@@ -129,8 +129,18 @@ impl Replicates {
     }
 }
 
-/// The mean of a value for each gap, with the jackknife's interval. No value can be below `lowest`.
-pub(crate) fn mean(values: &[f64], groups: &Groups, lowest: f64) -> Estimate {
+/// The mean of a non-negative value for each gap, with the jackknife's interval.
+pub(crate) fn mean(values: &[f64], groups: &Groups) -> Estimate {
+    mean_from(0.0, values, groups)
+}
+
+/// The same for each gap's `first` value less its `second`.
+pub(crate) fn mean_difference(first: &[f64], second: &[f64], groups: &Groups) -> Estimate {
+    let differences: Vec<_> = first.iter().zip(second).map(|(a, b)| a - b).collect();
+    mean_from(f64::NEG_INFINITY, &differences, groups)
+}
+
+fn mean_from(lowest: f64, values: &[f64], groups: &Groups) -> Estimate {
     let total: f64 = values.iter().sum();
     let rest = sum_by_group(groups, values)
         .into_iter()
