@@ -22,7 +22,7 @@ ORDERS = {
     "src": """error progress memory context ngram store mix systems evaluate combine translations
         report jobs cli""",
     "python/pronomix": """_errors _arguments _text _native lm _frames _tables _files _mixing
-        _comparing _systems __init__ __main__""",
+        _comparing _systems _translations __init__ __main__""",
 }
 
 Name = tuple[str, ...]

@@ -127,7 +127,7 @@ impl Cli {
             Command::Ensemble(command) => command.run(progress),
             Command::Score(command) => command.run(progress),
             Command::Compare(command) => command.run(progress),
-            Command::ScoreMt(command) => command.run(parser, progress),
+            Command::ScoreMt(command) => command.run(progress),
             Command::Audit(command) => command.run(parser, progress),
             Command::Rewrite(command) => command.run(),
             Command::Lm(command) => command.run(progress),

@@ -15,6 +15,7 @@ mod stacking;
 mod tuning;
 
 pub use gain::Gain;
+pub(crate) use minimise::minimise;
 pub use settings::{Correction, Method, Tuning};
 pub use tuning::{Dev, Trial, Tuned, tune};
 

@@ -22,7 +22,7 @@ mod text;
 mod train;
 mod tune;
 
-pub(crate) use audit::Audit;
+pub use audit::Audit;
 pub use check::check;
 pub use combine::Combine;
 pub use ensemble::ensemble;
@@ -36,7 +36,6 @@ pub use score_mt::ScoreMt;
 pub use scored::Scored;
 pub(crate) use sources::system_names;
 pub use sources::{Named, Source};
-pub use text::TextOptions;
-pub(crate) use text::{open_translation, text_pair};
+pub use text::{TextInput, TextOptions, Texts};
 pub use train::Train;
 pub use tune::{Found, Tune};

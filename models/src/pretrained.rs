@@ -19,7 +19,7 @@ pub use cache_folder::CacheFolder;
 pub use encoder::Pretrained;
 pub use hub::files;
 pub(crate) use hub::local_files;
-pub(crate) use masked_lm::MaskedLm;
+pub use masked_lm::MaskedLm;
 #[cfg(feature = "wgpu")]
 pub(crate) use resident::TokenIds;
 pub(crate) use states::Identity;

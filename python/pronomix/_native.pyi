@@ -17,16 +17,22 @@ __all__ = [
     "Tables",
     "TaskFile",
     "Weights",
+    "audit",
     "compare",
+    "doubts",
     "ensemble",
     "estimate",
+    "extract",
     "main",
     "prune",
     "run",
     "save_page",
     "score",
+    "score_candidates",
+    "score_mt",
     "train",
     "tune",
+    "tune_audit",
 ]
 
 _Resources: TypeAlias = tuple[str, int | None, bool | None]
@@ -168,3 +174,11 @@ def estimate(
     options: Mapping[str, object],
     resources: _Resources,
 ) -> Model: ...
+def audit(
+    texts: Mapping[str, object], model: System | None, threshold: float | None, resources: _Resources
+) -> list[str]: ...
+def score_candidates(texts: Mapping[str, object], resources: _Resources) -> list[float]: ...
+def score_mt(texts: Mapping[str, object], breakdown: Sequence[Path], resources: _Resources) -> Results: ...
+def extract(texts: Mapping[str, object], parsers: Sequence[str | None], resources: _Resources) -> TaskFile: ...
+def tune_audit(pronouns: str) -> str: ...
+def doubts(weights: str, pronouns: str) -> list[float]: ...

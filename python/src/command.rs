@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use pronomix::translations::{Parser, Request};
 use pyo3::prelude::*;
 
-struct Spacy;
+pub struct Spacy;
 
 impl Parser for Spacy {
     fn parse(&self, request: Request<'_>) -> Result<Vec<String>, String> {

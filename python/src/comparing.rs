@@ -53,7 +53,7 @@ pub fn compare(
         job.resampling.by = by.transpose()?.unwrap_or(job.resampling.by);
         job.resampling.resamples = resamples.unwrap_or(job.resampling.resamples);
         job.resampling.seed = seed.unwrap_or(job.resampling.seed);
-        Ok(Results(Origin::Comparison(job.execute(context)?.into()).into()))
+        Ok(job.execute(context)?.into())
     })
 }
 
@@ -62,9 +62,15 @@ enum Origin {
     Run(Box<Outcome>),
 }
 
-/// What `compare` or `run` has found.
+/// What `compare`, `score_mt` or `run` has found.
 #[pyclass(frozen)]
 pub struct Results(Arc<Origin>);
+
+impl From<Compared> for Results {
+    fn from(compared: Compared) -> Self {
+        Self(Origin::Comparison(compared.into()).into())
+    }
+}
 
 impl From<Outcome> for Results {
     fn from(outcome: Outcome) -> Self {
@@ -77,7 +83,9 @@ impl Results {
     /// The figures as JSON, the tables, and the files that they were made from.
     fn contents(&self) -> PyResult<(String, Tables, Vec<PathBuf>)> {
         let (json, inputs) = match &*self.0 {
-            Origin::Comparison(found) => (found.analysis.to_json().to_string(), found.inputs()),
+            Origin::Comparison(found) => {
+                (found.report().to_json().map_err(exception)?.to_string(), found.inputs())
+            }
             Origin::Run(outcome) => (outcome.to_json(), &outcome.inputs[..]),
         };
         // A report may be saved from another working folder.

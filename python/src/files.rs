@@ -26,6 +26,12 @@ pub struct TaskFile {
     pair_file: Option<PathBuf>,
 }
 
+impl From<Corpus> for TaskFile {
+    fn from(corpus: Corpus) -> Self {
+        Self { corpus, pair_file: None }
+    }
+}
+
 impl Deref for TaskFile {
     type Target = Corpus;
 
@@ -40,7 +46,7 @@ impl TaskFile {
         // Saving compares its output with these names, perhaps from another working folder.
         let (path, ids) = (std::path::absolute(path)?, ids.map(std::path::absolute).transpose()?);
         let file = Input::Path(path).open(pair, ids.as_deref(), None)?.loaded()?;
-        Ok(Self { corpus: Corpus::new(file, pair, progress)?, pair_file: None })
+        Ok(Corpus::new(file, pair, progress)?.into())
     }
 
     /// Whether both have the same words and gaps. One may be blind, or have other tags or links.

@@ -12,6 +12,7 @@ mod loaded;
 mod mixing;
 mod state;
 mod systems;
+mod translations;
 
 #[pyo3::pymodule]
 mod _native {
@@ -27,6 +28,7 @@ mod _native {
         mixing::{Weights, tune},
         state::{FullScoreReturn, State},
         systems::{System, ensemble, prune, run, train},
+        translations::{audit, doubts, extract, score_candidates, score_mt, tune_audit},
     };
 
     #[pymodule_export]

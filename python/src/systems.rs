@@ -44,7 +44,7 @@ pub fn parse_settings(json: &str) -> Result<toml::Table> {
 /// A system that stays loaded.
 #[pyclass(frozen, from_py_object)]
 #[derive(Clone)]
-pub struct System(Arc<jobs::Model>);
+pub struct System(pub Arc<jobs::Model>);
 
 #[pymethods]
 impl System {

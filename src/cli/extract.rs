@@ -50,6 +50,7 @@ impl Extract {
         let Self { pair: PairOption { pair }, source, target, alignment, out, doc_ids, keep, text } =
             self;
         let (context, text) = (text.device.context(progress), text.into());
+        let (source, target) = (source.into(), target.into());
         let job = jobs::Extract { pair, source, target, alignment, out, doc_ids, keep, text };
         Ok(job.execute(parser, &context)?)
     }

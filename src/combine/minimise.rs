@@ -18,7 +18,7 @@ fn plus(a: &[f64], scale: f64, b: &[f64]) -> Vec<f64> {
 
 /// `function` gives the value and the gradient at a point. `curvature` is a positive guess at its
 /// second derivative along each axis.
-pub(super) fn minimise(
+pub(crate) fn minimise(
     mut point: Vec<f64>,
     curvature: &[f64],
     function: impl Fn(&[f64]) -> (f64, Vec<f64>),

@@ -6,13 +6,16 @@ use std::path::PathBuf;
 use pronomix_task::extract::{Corpus, TargetWords};
 use pronomix_task::input::Lines;
 use pronomix_task::output::{self, Output};
-use pronomix_task::{Error as FileError, ids_beside};
+use pronomix_task::{Error as FileError, Pair, ids_beside};
 
-use super::{TextOptions, open_translation, text_pair};
+use super::text::{TextInput, TextOptions, Texts};
+use crate::error::ensure;
 use crate::progress::counted;
 use crate::store::Files;
 use crate::store::folders::NewFolder;
-use crate::translations::{Parser, Translation, is_conllu};
+use crate::translations::links::read_links;
+use crate::translations::text::{Text, check, is_conllu};
+use crate::translations::{Bitext, Languages, Parser};
 use crate::{Context, Result};
 
 const KEPT: [&str; 3] = ["source.conllu", "target.conllu", "links"];
@@ -23,9 +26,9 @@ pub struct Extract {
     /// A built-in pair or a TOML file; by default the file names tell it.
     pub pair: Option<PathBuf>,
     /// The source, as plain text or CoNLL-U.
-    pub source: PathBuf,
+    pub source: TextInput,
     /// The target, likewise.
-    pub target: PathBuf,
+    pub target: TextInput,
     /// The user's own links.
     pub alignment: Option<PathBuf>,
     /// The task file to write.
@@ -41,22 +44,21 @@ pub struct Extract {
 impl Extract {
     /// Writes all the files, or none. Plain text needs a `parser`.
     pub fn execute(self, parser: Option<&dyn Parser>, context: &Context) -> Result<()> {
-        let named = [&self.out].into_iter().chain(&self.alignment);
-        let pair = text_pair(self.pair.as_deref(), named, [&self.source, &self.target])?;
+        let (texts, pair) = self.texts_and_pair()?;
         let beside = || ids_beside(&self.out).filter(|_| !output::is_stream(&self.out));
-        let ids_path = self.doc_ids.or_else(beside);
+        let ids_path = self.doc_ids.clone().or_else(beside);
         let _folder = self.keep.as_deref().map(NewFolder::create).transpose()?;
         let kept: Vec<_> =
             self.keep.iter().flat_map(|folder| KEPT.map(|name| folder.join(name))).collect();
         let mut files = Files::default();
         self.text.declare(&mut files);
-        files.read([&self.source, &self.target]).read(&self.alignment).read(&self.pair);
+        texts.declare(&mut files);
         files.write("--out", [&self.out]).write("--doc-ids", &ids_path).write("--keep", &kept);
         files.check()?;
 
-        let (mut source, mut outputs) = (Lines::open(&self.source)?, Vec::new());
-        let Translation { text: mut target, links } =
-            open_translation(&self.target, self.alignment.as_ref())?;
+        let (mut source, mut target, mut outputs) =
+            (self.source.open()?, self.target.open()?, Vec::new());
+        let links = self.alignment.as_deref().map(Lines::open).transpose()?;
         let needs_nothing = kept.is_empty() && self.text == TextOptions::default();
         let corpus = match links {
             // These stream, whatever their size.
@@ -66,15 +68,13 @@ impl Extract {
                 Corpus { source, target, alignment }
             }
             links => {
-                let preparation = self.text.preparation(&pair, parser, context);
-                let text =
-                    preparation.prepare(source, vec![Translation { text: target, links }])?;
-                for (path, file) in kept.iter().zip(text[0].files()) {
+                let text = self.prepare(&pair, [source, target], links, parser, context)?;
+                for (path, file) in kept.iter().zip(text.files()) {
                     let mut output = Output::create(path)?;
                     output.write_all(&file.bytes).map_err(FileError::writing(path))?;
                     outputs.push(output);
                 }
-                text[0].corpus()
+                text.corpus()
             }
         };
         let mut task = Output::create(&self.out)?;
@@ -96,5 +96,68 @@ impl Extract {
             counted(extracted.gaps, "gap")
         ));
         Ok(())
+    }
+
+    /// The task file in memory. Nothing is written.
+    pub fn in_memory(
+        &self,
+        parser: Option<&dyn Parser>,
+        context: &Context,
+    ) -> Result<super::Corpus> {
+        let (pair, links) =
+            (self.texts_and_pair()?.1, self.alignment.as_deref().map(Lines::open).transpose()?);
+        let text = self.prepare(
+            &pair,
+            [self.source.open()?, self.target.open()?],
+            links,
+            parser,
+            context,
+        )?;
+        super::Corpus::new(
+            text.extract(&pair, TargetWords::ForSystems)?.file,
+            &pair,
+            context.progress,
+        )
+    }
+
+    fn texts_and_pair(&self) -> Result<(Texts, Pair)> {
+        let (source, translations) = (self.source.clone(), vec![self.target.clone()]);
+        let alignment = Vec::from_iter(self.alignment.clone());
+        let texts =
+            Texts { pair: self.pair.clone(), source, translations, alignment, ..Texts::default() };
+        let pair = texts.find_pair([&self.out].into_iter().chain(&self.alignment))?;
+        Ok((texts, pair))
+    }
+
+    /// A large corpus has some lines out of step, so mistakes in the text are only warned of.
+    fn prepare(
+        &self,
+        pair: &Pair,
+        [source, target]: [Lines; 2],
+        links: Option<Lines>,
+        parser: Option<&dyn Parser>,
+        context: &Context,
+    ) -> Result<Bitext> {
+        ensure!(
+            links.is_none() || self.text.encoder.is_none(),
+            "--alignment leaves --encoder nothing to do; leave one out"
+        );
+        let languages = Languages::new(pair, None)?;
+        let source = Text::read(source, &languages.source, None)?;
+        let target = Text::read(target, &languages.target, Some(&source))?;
+        let checks = [
+            check(&source, &languages.source, None),
+            check(&target, &languages.target, Some(&source)),
+        ];
+        checks
+            .into_iter()
+            .filter_map(|found| found.err())
+            .for_each(|mistake| context.progress.warn(mistake));
+        let links = Vec::from_iter(links.map(|lines| read_links(lines, &source)).transpose()?);
+        Ok(self
+            .text
+            .preparation(pair, parser, context)
+            .prepare(&source, &[target], &links)?
+            .swap_remove(0))
     }
 }

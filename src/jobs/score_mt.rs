@@ -1,18 +1,17 @@
 //! Scoring the pronouns of translations against a reference.
 
-use std::path::PathBuf;
-
-use pronomix_task::input::Lines;
+use pronomix_task::extract::class_in;
 use pronomix_task::{Class, Pair};
 
 use super::compare::{Compared, ReportFiles};
-use super::sources::system_names;
-use super::text::{TextOptions, open_translation, text_pair};
+use super::text::{TextOptions, Texts};
 use crate::error::ensure;
 use crate::evaluate::Resampling;
 use crate::store::Files;
-use crate::translations::Parser;
-use crate::translations::apt::{Apt, AptRules};
+use crate::translations::apt::{Apt, AptRules, follow};
+use crate::translations::links::Aligner;
+use crate::translations::text::Text;
+use crate::translations::{Languages, Parallel};
 use crate::{Context, Error, Result};
 
 /// The classes that may stand for each other, where a pair has both.
@@ -22,88 +21,58 @@ const WEIGHTS: [f64; 6] = [1.0, 0.5, 0.0, 0.0, 0.0, 0.0];
 /// What to score, and by which rules.
 #[derive(Clone, Default)]
 pub struct ScoreMt {
-    /// The language pair's name or file; by default the file names tell it.
-    pub pair: Option<PathBuf>,
-    /// The source text.
-    pub source: PathBuf,
-    /// Its reference translation.
-    pub reference: PathBuf,
-    /// The translations to score; `NAME=TEXT` names one.
-    pub translations: Vec<PathBuf>,
-    /// The user's own links, for the reference and then for each translation.
-    pub alignment: Vec<PathBuf>,
+    /// The source, the translations and the reference.
+    pub texts: Texts,
     /// The credit for each of APT's six cases; by default that of its authors.
     pub weights: Vec<f64>,
     /// The equivalent classes, as in `ce=il`, or `none`.
     pub equivalent: Vec<String>,
-    /// Whether the same word is identical even if it is none of the pair's pronouns.
+    /// Whether the same word is identical even if it is no pronoun.
     pub other_words: bool,
     /// What to break the classes' scores down by.
     pub breakdown: Vec<String>,
     /// The settings of the intervals and the test.
     pub resampling: Resampling,
-    /// How plain text is parsed and aligned.
-    pub text: TextOptions,
+    /// The encoder that aligns words and finds antecedents; by default XLM-R base, unless the user
+    /// has links.
+    pub encoder: Option<String>,
     /// The files to write.
     pub outputs: ReportFiles,
 }
 
 impl ScoreMt {
-    /// Follows each source pronoun into every text, and scores the translations by APT.
-    pub fn execute(&self, parser: Option<&dyn Parser>, context: &Context) -> Result<Compared> {
+    /// Follows each source pronoun into every text, and scores the translations.
+    pub fn execute(&self, context: &Context) -> Result<Compared> {
         self.resampling.check()?;
-        let pair = text_pair(self.pair.as_deref(), [], [&self.source, &self.reference])?;
-        let (rules, systems) = (self.rules(&pair)?, self.systems());
-        let texts = || [&self.reference].into_iter().chain(systems.iter().map(|(_, path)| path));
-        ensure!(
-            [0, texts().count()].contains(&self.alignment.len()),
-            "give --alignment {} times: for the reference, and then for each translation",
-            texts().count()
-        );
-        let mut files = Files::default();
-        self.text.declare(files.read(texts()).read(&self.alignment).read([&self.source]));
-        self.outputs.declare(files.read(&self.pair))?;
+        ensure!(self.texts.reference.is_some(), "give a reference");
+        let (pair, mut files) = (self.texts.find_pair([])?, Files::default());
+        let (options, rules) = (self.options(), self.rules(&pair)?);
+        options.declare(&mut files);
+        self.texts.declare(&mut files);
+        self.outputs.declare(&mut files)?;
 
-        let mut preparation = self.text.preparation(&pair, parser, context);
-        preparation.aligns_all = false;
-        let opened =
-            texts().enumerate().map(|(at, path)| open_translation(path, self.alignment.get(at)));
-        let bitexts =
-            preparation.prepare(Lines::open(&self.source)?, opened.collect::<Result<_>>()?)?;
-        let tasks = bitexts.iter().map(|text| text.extract(&pair, true));
-        let tasks = tasks.collect::<Result<Vec<_>>>()?;
-        ensure!(
-            tasks[0].sentences.iter().any(|sentence| !sentence.gaps().is_empty()),
-            "{}: there is nothing to score: {}",
-            self.source.display(),
-            tasks[0].warnings.last().map_or("it has no pronoun", String::as_str)
-        );
-        // The encoder leaves out the sentences without pronouns, which would look like a problem.
-        let warnings =
-            tasks.iter().flat_map(|task| &task.warnings).filter(|_| !self.alignment.is_empty());
-        warnings.for_each(|warning| context.progress.warn(warning));
-
-        let named = systems.iter().zip(&tasks[1..]);
-        let translations: Vec<_> =
-            named.map(|((name, _), task)| (&name[..], &task.sentences[..])).collect();
-        let reference = (&tasks[0].file, &tasks[0].sentences[..]);
+        let (mut texts, _) =
+            self.texts.read(Languages::new(&pair, self.texts.language.as_deref())?, context)?;
+        if texts.links.is_empty() {
+            align(&mut texts, &pair, options.aligner(), context)?;
+        }
+        let (followed, source) = (follow(&pair, &texts)?, texts.source.path.display());
+        let why = || followed.1.warnings.last().map_or("it has no pronoun", String::as_str);
+        ensure!(!followed.0.is_empty(), "{source}: there is nothing to score: {}", why());
         let (apt, mut analysis) =
-            Apt::new(&pair, reference, &translations, &rules, self.resampling)?;
+            Apt::new(&pair, &texts, &followed, (rules, self.resampling), context)?;
+        let (all, scored) =
+            (apt.pronouns.len(), apt.pronouns.iter().filter(|one| one.expected.is_some()).count());
+        if all >= 10 && 10 * scored <= all {
+            let path = texts.targets[texts.names.len()].path.display();
+            context.progress.warn(format!("{path} has a pronoun for only {scored} of the source's {all}; check the pair and any links"));
+        }
         self.breakdown.iter().try_for_each(|name| analysis.break_down(name.trim()))?;
         Ok(Compared { analysis, files, apt: Some(apt), outputs: self.outputs.clone() })
     }
 
-    /// A translation is called as it was typed, for `a.fr` and `b.fr` end alike.
-    fn systems(&self) -> Vec<(String, PathBuf)> {
-        let mut systems = system_names(&self.translations);
-        for ((name, path), typed) in systems.iter_mut().zip(&self.translations) {
-            if path == typed
-                && self.translations.iter().filter(|other| *other == typed).count() == 1
-            {
-                *name = path.display().to_string();
-            }
-        }
-        systems
+    fn options(&self) -> TextOptions {
+        TextOptions { encoder: self.encoder.clone(), ..TextOptions::default() }
     }
 
     fn rules(&self, pair: &Pair) -> Result<AptRules> {
@@ -124,6 +93,7 @@ impl ScoreMt {
             Ok(classes)
         };
         let usual = EQUIVALENT.iter().filter_map(|[a, b]| Some([pair.class(a)?, pair.class(b)?]));
+        let own = self.texts.alignment.is_empty().then(|| self.options().aligner().to_owned());
         Ok(AptRules {
             weights: std::array::from_fn(|case| weights[case]),
             equivalent: match &self.equivalent[..] {
@@ -132,8 +102,26 @@ impl ScoreMt {
                 given => given.iter().map(classes).collect::<Result<_>>()?,
             },
             credits_other_words: self.other_words,
-            aligner: if self.alignment.is_empty() { self.text.encoder() } else { "given" }
-                .to_owned(),
+            aligner: own.clone().unwrap_or("given".to_owned()),
+            encoder: own.or(self.encoder.clone()),
         })
     }
+}
+
+fn align(texts: &mut Parallel, pair: &Pair, encoder: &str, context: &Context) -> Result<()> {
+    let forms = |text: &Text| -> Vec<Vec<String>> {
+        text.lines
+            .iter()
+            .map(|line| line.words.iter().map(|word| word.form.clone()).collect())
+            .collect()
+    };
+    let (language, targets): (_, Vec<_>) =
+        (&texts.languages.target, texts.targets.iter().map(forms).collect());
+    let is_pronoun = &|words: &[String], at: usize| {
+        class_in(pair, &words[at]).is_some() || language.is_pronoun(words, at)
+    };
+    let aligner = Aligner { encoder, pair, is_pronoun, aligns_all: false, context };
+    texts.links = aligner
+        .align(&forms(&texts.source), &targets.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+    Ok(())
 }

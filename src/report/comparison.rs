@@ -14,12 +14,24 @@ pub(super) fn with_interval(estimate: Estimate, gaps: &Filter) -> [Marked; 3] {
 
 /// The differences in a `measure`, with their tests.
 pub(super) fn differences(measure: &str, differences: &[Difference]) -> Table {
+    let filter = |one: &Difference| Filter::default().differing(one.systems);
+    named_differences(measure, differences, |one| {
+        (format!("{} vs {}", one.first, one.second), filter(one))
+    })
+}
+
+/// The same, with each row's name and its gaps from `describe`.
+pub(super) fn named_differences(
+    measure: &str,
+    differences: &[Difference],
+    describe: impl Fn(&Difference) -> (String, Filter),
+) -> Table {
     let header =
         ["systems", "difference", "low", "high", "p", "p (Holm)", "significant (p < 0.05)"];
     let mut table = Table::new(&format!("Differences in {measure}"), header).named("differences");
     for one in differences {
-        let name = Cell::text(format!("{} vs {}", one.first, one.second)).into();
-        let cells = with_interval(one.estimate, &Filter::default().differing(one.systems));
+        let (name, gaps) = describe(one);
+        let (name, cells) = (Cell::text(name).into(), with_interval(one.estimate, &gaps));
         let verdict = Cell::text(if one.is_significant() { "yes" } else { "no" });
         let test = [Cell::Number(one.p, 4), Cell::Number(one.p_holm, 4), verdict];
         table.push_marked([name].into_iter().chain(cells).chain(test.map(Marked::from)));

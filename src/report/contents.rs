@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::breakdowns::breakdown;
 use super::tables::{self, Table};
-use super::{apt, json, tuning};
+use super::{apt, tuning};
 use crate::combine::Tuned;
 use crate::evaluate::{Analysis, Point};
 use crate::translations::apt::Apt;
@@ -85,26 +85,27 @@ impl<'a> Report<'a> {
     }
 
     /// The main file's figures.
-    pub(crate) fn to_json(self) -> Result<Value> {
+    pub fn to_json(self) -> Result<Value> {
         let analysis = self.set(None)?;
         let mut all = analysis.to_json();
-        self.apt.iter().for_each(|apt| all["apt"] = json::apt(apt, analysis));
+        self.apt.iter().for_each(|apt| all["apt"] = apt::to_json(apt, analysis));
         Ok(all)
     }
 
-    fn tables_of(&self, analysis: &Analysis) -> Vec<Table> {
-        let mut tables = self.with_apt(analysis, analysis.tables());
-        tables.push(analysis.paper_table());
-        tables.extend(self.lambda_table().into_iter().chain(self.tuning_table()));
-        tables
+    /// If the systems are translations, each of their errors in its sentence.
+    pub(crate) fn errors_as_text(&self) -> String {
+        self.apt.map(apt::errors_as_text).unwrap_or_default()
     }
 
-    /// Puts any tables of APT before some that start with the scores.
-    pub(super) fn with_apt(&self, analysis: &Analysis, mut tables: Vec<Table>) -> Vec<Table> {
+    fn tables_of(&self, analysis: &Analysis) -> Vec<Table> {
+        let mut tables = analysis.tables();
         if let Some(apt) = self.apt {
             tables[0].note("Here all of OTHER is one class, and equivalent classes earn nothing.");
-            tables.splice(..0, apt::tables(apt, analysis));
+            let own = apt::tables(apt, analysis, |name| &name.full);
+            tables.splice(..0, own.into_iter().chain([apt::errors(apt)]));
         }
+        tables.push(analysis.paper_table());
+        tables.extend(self.lambda_table().into_iter().chain(self.tuning_table()));
         tables
     }
 

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 
 use crate::combine::Tuned;
 use crate::evaluate::{Analysis, Comparison, Difference, Signature, SystemScores, TunedOn};
-use crate::translations::apt::{Apt, CASES};
 
 /// What a measure is called among the scores.
 pub(super) fn key(measure: Measure) -> &'static str {
@@ -43,14 +42,10 @@ pub(crate) fn differences(comparison: &Comparison) -> Value {
     comparison.differences.iter().map(describe).collect()
 }
 
-pub(super) fn apt(apt: &Apt, analysis: &Analysis) -> Value {
-    let describe = |Difference { first, second, estimate, p, p_holm, .. }: &Difference| json!({ "first": first, "second": second, "apt": estimate, "p": p, "p_holm": p_holm });
-    json!({
-        "pronouns": analysis.gaps.ids().len(), "cases": CASES, "weights": apt.weights,
-        "method": analysis.comparison.method, "systems": apt.systems,
-        "differences": apt.differences.iter().map(describe).collect::<Value>(),
-        "signature": apt.signature.to_string(),
-    })
+/// Some differences in the figure called `name`.
+pub(super) fn differences_in(name: &str, differences: &[Difference]) -> Value {
+    let describe = |Difference { first, second, estimate, p, p_holm, .. }: &Difference| json!({ "first": first, "second": second, name: estimate, "p": p, "p_holm": p_holm });
+    differences.iter().map(describe).collect()
 }
 
 impl Analysis {

@@ -2,20 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use minijinja::Environment;
-use minijinja::value::Serde;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::blocks::{Blocks, fill, for_script};
 use super::breakdowns;
-use super::canvas::Plot;
 use super::contents::Report;
 use super::examples::Set;
-use super::plots::{self, file_part};
-use super::tables::{self, Style, Table};
+use super::plots;
+use crate::Result;
 use crate::combine::Tuned;
 use crate::evaluate::Analysis;
-use crate::{Error, Result};
 
 /// The most buckets in the table of a breakdown, and in one that has a plot.
 const MOST_BUCKETS: usize = 50;
@@ -28,13 +25,6 @@ pub struct Rendered {
     pub html: String,
     /// The name and the contents of each plot's SVG file, and of the CSV file of its numbers.
     pub plots: Vec<(String, String)>,
-}
-
-/// Makes the blocks of the template, and keeps what their buttons save.
-#[derive(Default)]
-struct Blocks {
-    downloads: BTreeMap<String, String>,
-    plots: Vec<(String, String)>,
 }
 
 /// What the script reads.
@@ -52,23 +42,18 @@ impl Rendered {
     }
 }
 
-/// Fills the template of a page, and gives it the style.
-pub(super) fn fill(template: &str, mut context: Value) -> Result<String> {
-    context["style"] = include_str!("page/style.css").into();
-    let page = Environment::new().render_named_str("page.html", template, Serde(&context));
-    Ok(page.map_err(refuse)? + "\n")
-}
-
-fn refuse(error: impl std::error::Error) -> Error {
-    Error::Request(format!("cannot write the report: {error}"))
-}
-
 impl Report<'_> {
     /// The page, on which the main file comes first.
     pub fn page(&self) -> Result<Rendered> {
+        if let Some(apt) = self.apt {
+            return Ok(Rendered {
+                html: super::apt::page(apt, self.set(None)?)?,
+                plots: Vec::new(),
+            });
+        }
         let (analyses, pair, mut blocks) = (self.sets, &self.set(None)?.pair, Blocks::default());
         let sets: Vec<_> =
-            analyses.iter().rev().map(|one| blocks.set(self, one)).collect::<Result<_>>()?;
+            analyses.iter().rev().map(|one| blocks.set(one)).collect::<Result<_>>()?;
 
         let mut mix = Vec::from_iter(self.tuning_table().map(|table| blocks.table(&table, None)));
         if let Some(table) = self.lambda_table() {
@@ -89,26 +74,25 @@ impl Report<'_> {
             sets: analyses.iter().rev().map(Set::new).collect::<Result<_>>()?,
             downloads: &blocks.downloads,
         };
-        // In JSON, `\u003c` is `<`: so no sentence can close the script element.
-        let data = serde_json::to_string(&data).map_err(refuse)?.replace('<', "\\u003c");
+        let data = for_script(&data)?;
         let overlap: Vec<_> =
             analyses.iter().flat_map(|set| &set.overlap).map(ToString::to_string).collect();
         let context = json!({
             "overlap": overlap,
             "pair": pair.name(), "sets": sets, "mix": mix, "learning": learning, "data": data,
             "scripts": [
-                include_str!("page/search.js"), include_str!("page/example.js"),
+                include_str!("page/common.js"), include_str!("page/search.js"), include_str!("page/example.js"),
                 include_str!("page/filters.js"), include_str!("page/main.js"),
             ],
         });
-        Ok(Rendered { html: fill(include_str!("page/page.html"), context)?, plots: blocks.plots })
+        Ok(Rendered { html: fill("page.html", context)?, plots: blocks.plots })
     }
 }
 
 impl Blocks {
-    fn set(&mut self, report: &Report<'_>, analysis: &Analysis) -> Result<Value> {
+    fn set(&mut self, analysis: &Analysis) -> Result<Value> {
         let set = Some(analysis);
-        let summary = report.with_apt(analysis, analysis.summary());
+        let summary = analysis.summary();
         let mut scores = vec![self.table(&summary[0], set), self.plot(plots::f_scores(analysis)?)];
         let rest = [analysis.paper_table()].into_iter().chain(summary.into_iter().skip(1));
         scores.extend(
@@ -145,43 +129,5 @@ impl Blocks {
             "name": analysis.name, "file": file, "gaps": analysis.gaps.ids().len(),
             "scores": scores, "confusion": confusion, "breakdowns": breakdowns,
         }))
-    }
-
-    /// With a `set`, its cells lead to the examples.
-    fn table(&mut self, table: &Table, set: Option<&Analysis>) -> Value {
-        // The page names any overlap at its top, and a saved table needs to name it itself.
-        let html = tables::linked_html(table, set.map(|set| set.name.as_str()));
-        let table = &table.clone().with_overlap(set.iter().flat_map(|set| &set.overlap));
-        let set = set.map(|set| set.name.as_str());
-        let stem = set
-            .into_iter()
-            .chain([table.name.as_str(), "table"])
-            .map(file_part)
-            .collect::<Vec<_>>()
-            .join("-");
-        let latex =
-            self.offer(&stem, "tex", tables::render(std::slice::from_ref(table), Style::Latex));
-        let csv = self.offer(&stem, "csv", tables::to_csv(table));
-        json!({
-            "title": table.title, "table": html,
-            "downloads": { "LaTeX": latex, "CSV": csv },
-        })
-    }
-
-    fn plot(&mut self, Plot { name, title, svg, csv }: Plot) -> Value {
-        let downloads = json!({ "SVG": self.offer(&name, "svg", svg.clone()), "CSV": self.offer(&name, "csv", csv.clone()) });
-        let block = json!({ "title": title, "plot": svg, "downloads": downloads });
-        self.plots.extend([(format!("{name}.svg"), svg), (format!("{name}.csv"), csv)]);
-        block
-    }
-
-    /// Keeps a file for a button, under a name that no other has.
-    fn offer(&mut self, stem: &str, ending: &str, contents: String) -> String {
-        let mut name = format!("{stem}.{ending}");
-        if self.downloads.contains_key(&name) {
-            name = format!("{stem}-{}.{ending}", self.downloads.len());
-        }
-        self.downloads.insert(name.clone(), contents);
-        name
     }
 }

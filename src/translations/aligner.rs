@@ -2,12 +2,13 @@
 //! nothing from the text, so one sentence is aligned as well as a million.
 
 use pronomix_models::Event;
-use pronomix_models::pretrained::Pretrained;
-use pronomix_task::Pair;
-use pronomix_task::extract::class_in;
+use pronomix_task::extract::Links;
 
+use super::encoders;
+use super::links::Aligner;
+use super::text::segments;
+use crate::Result;
 use crate::systems::network::display::Display;
-use crate::{Context, Result};
 
 /// What the cosine of two words loses if they are at opposite ends of their sentences.
 const DISTORTION: f32 = 0.15;
@@ -19,46 +20,69 @@ const NEIGHBOURS: f32 = 0.2;
 /// The number of source sentences in a batch, with their translations.
 const BATCH: usize = 32;
 
-/// For each of the `targets`, a line of links for each source sentence. Those of the sentences
-/// that are not `wanted` are empty.
-pub(super) fn align(
-    encoder: &str,
-    pair: &Pair,
-    source: &[Vec<String>],
-    targets: &[&[Vec<String>]],
-    wanted: &[usize],
-    context: &Context,
-) -> Result<Vec<Vec<String>>> {
-    let mut links = vec![vec![String::new(); source.len()]; targets.len()];
-    if wanted.is_empty() {
-        return Ok(links);
+impl Aligner<'_> {
+    /// For each of the `targets`, the links of each line. A paragraph is aligned sentence by sentence.
+    pub fn align(
+        &self,
+        source: &[Vec<String>],
+        targets: &[&[Vec<String>]],
+    ) -> Result<Vec<Vec<Links>>> {
+        let is_wanted = |words: &[String]| {
+            self.aligns_all || words.iter().any(|word| self.pair.source_pronoun(word).is_some())
+        };
+        let wanted: Vec<_> = (0..source.len()).filter(|&at| is_wanted(&source[at])).collect();
+        let mut links = vec![vec![Links::new(); source.len()]; targets.len()];
+        if wanted.is_empty() {
+            return Ok(links);
+        }
+        let (device, encoder) =
+            (self.context.device()?, encoders::load(self.encoder, self.context)?);
+        let mut display = Display::new(&self.context.progress);
+        let mut show =
+            |done| display.show(Event::Working { task: "aligning", done, total: wanted.len() });
+        for (index, batch) in wanted.chunks(BATCH).enumerate() {
+            show(index * BATCH);
+            let mut pairs = Vec::new();
+            for (text, at) in
+                (0..targets.len()).flat_map(|text| batch.iter().map(move |&at| (text, at)))
+            {
+                let (source, target) = (&source[at], &targets[text][at]);
+                let all = segments(source, target).into_iter();
+                let sides =
+                    all.map(|[from, to]| ([from.start, to.start], [&source[from], &target[to]]));
+                pairs.extend(
+                    sides.filter(|(_, sides)| is_wanted(sides[0])).map(|own| (text, at, own)),
+                );
+            }
+            // Systems often translate a sentence alike.
+            let mut sentences: Vec<_> =
+                pairs.iter().flat_map(|(_, _, (_, sides))| *sides).collect();
+            sentences.sort_unstable();
+            sentences.dedup();
+            let states = encoder.word_states(&sentences, device)?;
+            let of = |words: &[String]| &states[sentences.partition_point(|other| *other < words)];
+            for (text, at, (starts, [source, target])) in pairs {
+                let mut scores = with_neighbours(&of(source).cosines(of(target)));
+                self.add_priors(&mut scores, source, target);
+                let found = mutual_best(&scores).into_iter();
+                links[text][at].extend(found.map(|(from, to)| (starts[0] + from, starts[1] + to)));
+            }
+        }
+        show(wanted.len());
+        Ok(links)
     }
-    let (device, mut display) = (context.device()?, Display::new(&context.progress));
-    let encoder = Pretrained::load(encoder, &mut |event| display.show(event))?;
-    let mut show =
-        |done| display.show(Event::Working { task: "aligning", done, total: wanted.len() });
-    for (index, batch) in wanted.chunks(BATCH).enumerate() {
-        show(index * BATCH);
-        // Systems often translate a sentence alike.
-        let sides = [source].into_iter().chain(targets.iter().copied());
-        let mut sentences: Vec<_> =
-            sides.flat_map(|side| batch.iter().map(|&at| &side[at][..])).collect();
-        sentences.sort_unstable();
-        sentences.dedup();
-        let states = encoder.word_states(&sentences, device)?;
-        let of = |words: &[String]| &states[sentences.partition_point(|other| *other < words)];
-        for (target, lines) in targets.iter().zip(&mut links) {
-            for &at in batch {
-                let mut scores = with_neighbours(&of(&source[at]).cosines(of(&target[at])));
-                add_priors(&mut scores, pair, &source[at], &target[at]);
-                let found =
-                    mutual_best(&scores).into_iter().map(|(from, to)| format!("{from}-{to}"));
-                lines[at] = found.collect::<Vec<_>>().join(" ");
+
+    fn add_priors(&self, scores: &mut [Vec<f32>], source: &[String], target: &[String]) {
+        let place = |at: usize, words: &[String]| (at as f32 + 0.5) / words.len() as f32;
+        let pronouns: Vec<_> = (0..target.len()).map(|at| (self.is_pronoun)(target, at)).collect();
+        for (from, row) in scores.iter_mut().enumerate() {
+            let is_pronoun = self.pair.source_pronoun(&source[from]).is_some();
+            for (to, score) in row.iter_mut().enumerate() {
+                *score -= DISTORTION * (place(from, source) - place(to, target)).abs();
+                *score += if is_pronoun && pronouns[to] { PRONOUN_BONUS } else { 0.0 };
             }
         }
     }
-    show(wanted.len());
-    Ok(links)
 }
 
 /// A neighbour counts by how far it is above the mean, so that the sentences' ends lose nothing.
@@ -72,18 +96,6 @@ fn with_neighbours(cosines: &[Vec<f32>]) -> Vec<Vec<f32>> {
         }
     }
     scores
-}
-
-fn add_priors(scores: &mut [Vec<f32>], pair: &Pair, source: &[String], target: &[String]) {
-    let place = |at: usize, words: &[String]| (at as f32 + 0.5) / words.len() as f32;
-    let pronouns: Vec<_> = target.iter().map(|word| class_in(pair, word).is_some()).collect();
-    for (from, row) in scores.iter_mut().enumerate() {
-        let is_pronoun = pair.source_pronoun(&source[from]).is_some();
-        for (to, score) in row.iter_mut().enumerate() {
-            *score -= DISTORTION * (place(from, source) - place(to, target)).abs();
-            *score += if is_pronoun && pronouns[to] { PRONOUN_BONUS } else { 0.0 };
-        }
-    }
 }
 
 /// Links the words that are each other's best, and then once more among those that are left.
@@ -108,6 +120,9 @@ fn mutual_best(scores: &[Vec<f32>]) -> Vec<(usize, usize)> {
 
 #[cfg(test)]
 mod tests {
+    use pronomix_task::Pair;
+    use pronomix_task::extract::class_in;
+
     use super::*;
 
     #[test]
@@ -128,7 +143,10 @@ mod tests {
     fn of_two_words_that_are_as_near_a_pronoun_takes_the_pronoun() {
         let words = |text: &str| text.split(' ').map(str::to_owned).collect::<Vec<_>>();
         let (mut scores, pair) = (vec![vec![0.9; 2]], Pair::builtin("en-fr").unwrap());
-        add_priors(&mut scores, &pair, &words("It"), &words("pleut Est-il"));
+        let is_pronoun = &|words: &[String], at: usize| class_in(&pair, &words[at]).is_some();
+        let context = &crate::Context::default();
+        let aligner = Aligner { encoder: "", pair: &pair, is_pronoun, aligns_all: true, context };
+        aligner.add_priors(&mut scores, &words("It"), &words("pleut Est-il"));
         assert_eq!(mutual_best(&scores), [(0, 1)]);
     }
 }

@@ -1,16 +1,14 @@
 //! A parsed source, one parsed translation and their links; and the task file that they make.
 
-use std::rc::Rc;
-
 use pronomix_task::extract::{Corpus, TargetWords};
 use pronomix_task::{Pair, Sentence, TaskFile};
 
-use super::parsed::{InMemory, Parsed};
+use super::in_memory::InMemory;
 use crate::Result;
 
 pub(crate) struct Bitext {
-    pub source: Rc<Parsed>,
-    pub target: Parsed,
+    pub source: InMemory,
+    pub target: InMemory,
     pub links: InMemory,
 }
 
@@ -30,13 +28,11 @@ impl Bitext {
 
     /// The source, the target and the links.
     pub fn files(&self) -> [&InMemory; 3] {
-        [&self.source.conllu, &self.target.conllu, &self.links]
+        [&self.source, &self.target, &self.links]
     }
 
-    /// The task file, as a model reads it; or if it `keeps_forms`, as a person would.
-    pub fn extract(&self, pair: &Pair, keeps_forms: bool) -> Result<Extract> {
-        let words = if keeps_forms { TargetWords::Forms } else { TargetWords::ForSystems };
-        let (name, mut task, mut ids) = (&self.target.conllu.path, Vec::new(), Vec::new());
+    pub fn extract(&self, pair: &Pair, words: TargetWords) -> Result<Extract> {
+        let (name, mut task, mut ids) = (&self.target.path, Vec::new(), Vec::new());
         let extracted =
             self.corpus().extract(pair, words, (name, &mut task), Some((name, &mut ids)))?;
         let file = TaskFile::from_bytes(name, task, Some(ids));

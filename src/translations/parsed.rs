@@ -1,77 +1,60 @@
 //! One side of a parallel text, as CoNLL-U in memory.
 
-use std::io::Cursor;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use pronomix_task::extract;
-use pronomix_task::input::Lines;
 
-use super::plain::Plain;
+use super::in_memory::InMemory;
+use super::text::{Line, Text, join};
 use super::{Parser, Request};
 use crate::{Error, Progress, Result};
-
-/// A file's text, under the name that errors give it.
-#[derive(Clone)]
-pub(crate) struct InMemory {
-    pub path: PathBuf,
-    pub bytes: Arc<[u8]>,
-}
-
-impl InMemory {
-    pub fn new(path: &Path, text: String) -> Self {
-        Self { path: path.to_owned(), bytes: text.into_bytes().into() }
-    }
-
-    pub fn read(mut lines: Lines) -> Result<Self> {
-        let text = lines.rest(usize::MAX)?;
-        Ok(Self::new(lines.path(), text))
-    }
-
-    pub fn lines(&self) -> Lines {
-        Lines::new(&self.path, Box::new(Cursor::new(self.bytes.clone())))
-    }
-}
 
 pub(crate) struct Parsed {
     pub conllu: InMemory,
     /// By sentence.
     pub words: Vec<Vec<String>>,
-    /// Each sentence's place among the lines of its plain text, or else among the sentences.
-    pub places: Vec<usize>,
+}
+
+/// The CoNLL-U of a sentence, given the lines of its words.
+pub(super) fn sentence(line: &Line, words: &str) -> String {
+    let document = line.new_document.as_ref().map_or(String::new(), |name| match &name[..] {
+        "" => "# newdoc\n".to_owned(),
+        name => format!("# newdoc id = {name}\n"),
+    });
+    format!("{document}# sent_id = {}\n{words}\n", line.number)
 }
 
 impl Parsed {
     pub fn from_conllu(conllu: InMemory) -> Result<Self> {
-        let words = extract::forms(conllu.lines())?;
-        Ok(Self { places: (0..words.len()).collect(), conllu, words })
+        let words = extract::forms(conllu.lines())?.into_iter().map(|(forms, _)| forms).collect();
+        Ok(Self { conllu, words })
     }
 
-    /// Parses the lines at some `places`. Where they skip a line, a document starts.
+    /// The parser gets the text without entities and unusual apostrophes, unless it is tokenised.
     pub(super) fn from_plain(
-        plain: &Plain,
-        places: Vec<usize>,
+        plain: &Text,
         parser: &dyn Parser,
         request: Request<'_>,
         progress: &Progress,
     ) -> Result<Self> {
-        let lines = places.iter().map(|&at| &plain.lines[at]);
-        let sentences: Vec<_> = lines.filter(|line| !line.is_empty()).cloned().collect();
+        let prepare = |line: &Line| match request.is_tokenised {
+            true => line.written.trim().replace('\t', " "),
+            false => join(&line.words).0,
+        };
+        let prepared: Vec<_> = plain.lines.iter().map(prepare).collect();
+        let sentences: Vec<_> = prepared.iter().filter(|line| !line.is_empty()).cloned().collect();
         let spinner = progress.spinner(&format!("parsing {}", plain.path.display()));
         let parses = parser.parse(Request { sentences: &sentences, ..request });
         drop(spinner);
         let blame = |cause| Error::Request(format!("{}: {cause}", plain.path.display()));
         let (mut parses, mut conllu) = (parses.map_err(blame)?.into_iter(), String::new());
-        for (index, &at) in places.iter().enumerate() {
-            if index == 0 || places[index - 1] + 1 < at {
-                conllu += "# newdoc\n";
-            }
-            let words = if plain.lines[at].is_empty() { None } else { parses.next() };
-            conllu += &format!("# sent_id = {}\n{}\n", at + 1, words.unwrap_or_default());
+        for (line, text) in plain.lines.iter().zip(&prepared) {
+            let words = if text.is_empty() { None } else { parses.next() };
+            conllu += &sentence(line, &words.unwrap_or_default());
         }
         let name = format!("the parse of {}", plain.path.display());
         let mut parsed = Self::from_conllu(InMemory::new(Path::new(&name), conllu))?;
-        (parsed.places, parsed.conllu.path) = (places, plain.path.clone());
+        parsed.conllu.path.clone_from(&plain.path);
         Ok(parsed)
     }
 }

@@ -15,17 +15,40 @@ use crate::conllu::{self, ConlluSentence};
 use crate::input::Lines;
 use crate::output::{is_closed_pipe, is_stream};
 use crate::{Error, Pair, Problem, Result, Sentence};
+pub use alignment::{BETWEEN_DOCUMENTS, Links};
 use documents::Documents;
+pub use inversion::class_in;
 use lemmas::LemmaCounts;
-pub use {alignment::BETWEEN_DOCUMENTS, inversion::class_in};
 
 /// The number of sentences whose lemmas are checked together, before any of them is written.
 const BATCH_SENTENCES: usize = 1000;
 
-/// The words of each sentence of a CoNLL-U file, which are what links count.
-pub fn forms(mut lines: Lines) -> Result<Vec<Vec<String>>> {
-    let sentences = std::iter::from_fn(|| conllu::next(&mut lines).transpose());
-    sentences.map(|parsed| Ok(parsed?.words.into_iter().map(|word| word.form).collect())).collect()
+/// The words of each sentence of a CoNLL-U file, which are what links count, and the id of any
+/// document that starts there.
+pub fn forms(mut lines: Lines) -> Result<Vec<(Vec<String>, Option<String>)>> {
+    let (mut found, mut documents) = (Vec::new(), Documents::default());
+    while let Some(parsed) = conllu::next(&mut lines)? {
+        let before = documents.count;
+        let id = documents.enter([&parsed; 2]).to_owned();
+        let forms = parsed.words.into_iter().map(|word| word.form).collect();
+        found.push((forms, (documents.count > before).then_some(id)));
+    }
+    Ok(found)
+}
+
+/// The links of each sentence pair in a file, given the lengths of the pair's two sides.
+pub fn links(mut lines: Lines, lengths: &[[usize; 2]]) -> Result<Vec<Links>> {
+    let (mut found, fix) = (Vec::new(), "give one line of links for each sentence pair");
+    for (number, &[sources, targets]) in (1..).zip(lengths) {
+        let name = format!("sentence {number}");
+        let ended = Problem::new(format!("the file ends before {name}"), fix).in_file(lines.path());
+        found.push(alignment::next(&mut lines, &name, sources, targets)?.ok_or(ended)?);
+    }
+    match lines.next_text()? {
+        Some(_) => Err(lines
+            .error(Problem::new(format!("the text has only {} sentences", lengths.len()), fix))),
+        None => Ok(found),
+    }
 }
 
 /// The three files of a parallel text.
@@ -164,7 +187,7 @@ impl Corpus {
     fn next_pair(
         &mut self,
         number: usize,
-    ) -> Result<Option<(ConlluSentence, ConlluSentence, alignment::Links)>> {
+    ) -> Result<Option<(ConlluSentence, ConlluSentence, Links)>> {
         let sides = (conllu::next(&mut self.source)?, conllu::next(&mut self.target)?);
         let (ended, other, name) = match sides {
             (Some(source), Some(target)) => {

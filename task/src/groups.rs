@@ -49,15 +49,21 @@ impl Groups {
 
     /// The documents; blocks of sentences if fewer than ten documents have gaps.
     pub fn by_document(gaps: &Gaps) -> Self {
-        let documents = Self::from_keys(Unit::Document, gaps.documents());
+        Self::of_lines(gaps.documents(), gaps.ids().iter().map(|id| id.line - 1), gaps.lines())
+    }
+
+    /// The same, given each gap's document and its line, counted from 0, in a text of some `length`.
+    pub fn of_lines(
+        documents: &[usize],
+        lines: impl Iterator<Item = usize>,
+        length: usize,
+    ) -> Self {
+        let documents = Self::from_keys(Unit::Document, documents);
         if documents.are_enough() {
             return documents;
         }
-        let size = (gaps.lines() / 20).clamp(1, BLOCK_SENTENCES);
-        Self::from_keys(
-            Unit::Block(size),
-            &gaps.ids().iter().map(|id| (id.line - 1) / size).collect::<Vec<_>>(),
-        )
+        let size = (length / 20).clamp(1, BLOCK_SENTENCES);
+        Self::from_keys(Unit::Block(size), &lines.map(|line| line / size).collect::<Vec<_>>())
     }
 
     /// The number of groups.

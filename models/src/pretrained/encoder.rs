@@ -1,5 +1,6 @@
 //! Loading a pretrained encoder.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -8,7 +9,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::hub::Repository;
 use super::tensors::Tensors;
-use super::{Identity, Tokeniser};
+use super::{Identity, Input, Tokeniser};
 use crate::device::Id;
 use crate::layers::transformer::tuned::Tuned;
 use crate::layers::transformer::{Affine, Layer, cpu};
@@ -93,7 +94,7 @@ impl Pretrained {
 
     /// Whether the mapped weights are still those that were loaded. They are hashed again only if
     /// their files have been touched.
-    pub(crate) fn is_unchanged(&self) -> bool {
+    pub fn is_unchanged(&self) -> bool {
         let Some(times) = self.weights.change_times() else { return false };
         let is_same = times == self.verified.load(Relaxed)
             || checksum(self.hasher.clone(), &self.weights) == self.identity.checksum;
@@ -116,6 +117,34 @@ impl Pretrained {
     /// The ids of some text, without special tokens.
     pub fn tokenise(&self, text: &str) -> Vec<u32> {
         self.tokeniser.tokenise(text)
+    }
+
+    /// The same, with the bytes of each token.
+    pub fn tokenise_with_spans(&self, text: &str) -> Vec<(u32, Range<usize>)> {
+        self.tokeniser.tokenise_with_spans(text)
+    }
+
+    /// The most tokens of text in a [masked input](Self::masked_input).
+    pub fn room(&self) -> usize {
+        self.identity.config.most_tokens().saturating_sub(2 + self.tokeniser.separators)
+    }
+
+    /// A source text and then a target text, in which `None` is a mask. The masks are the marks.
+    /// Also gives the positions at which the two texts start.
+    pub fn masked_input(&self, source: &[u32], target: &[Option<u32>]) -> (Input, [usize; 2]) {
+        let Tokeniser { first, separator, separators, mask, .. } = self.tokeniser;
+        let mut tokens = [&[first], source, &vec![separator; separators]].concat();
+        let start = tokens.len();
+        let marks =
+            (start..).zip(target).filter(|(_, id)| id.is_none()).map(|(at, _)| at).collect();
+        tokens.extend(target.iter().map(|id| id.unwrap_or(mask)).chain([separator]));
+        (Input { tokens, first_part: source.len() + 2, marks }, [1, start])
+    }
+
+    /// The gains of the last normalisation, which tell encoders apart however they were saved.
+    pub fn last_gains(&self) -> Result<Vec<f32>> {
+        let name = format!("encoder.layer.{}.output.LayerNorm", self.layers() - 1);
+        Ok(self.weights.affine(&name, 1, self.width())?.weights.values)
     }
 
     /// The weights that some tuned layers start from.

@@ -13,6 +13,18 @@ use crate::{Device, Error, Result};
 /// memory, and few enough to stay in its cache.
 const THREAD_TOKENS: usize = 240;
 
+/// Shares out the inputs among the threads, a few at a time.
+fn in_groups<T: Send>(
+    inputs: &[&Input],
+    encode: impl Fn(&[&Input]) -> Result<Vec<T>> + Send + Sync,
+) -> Result<Vec<T>> {
+    let tokens: usize = inputs.iter().map(|input| input.tokens.len()).sum();
+    let size = (THREAD_TOKENS * inputs.len() / tokens.max(1))
+        .clamp(1, inputs.len().div_ceil(rayon::current_num_threads()).max(1));
+    let groups = inputs.par_chunks(size).with_max_len(1).map(encode).collect::<Result<Vec<_>>>()?;
+    Ok(groups.into_iter().flatten().collect())
+}
+
 impl Pretrained {
     /// Encodes inputs that have equally many marks. None depends on the others, beyond rounding.
     pub fn states(
@@ -32,13 +44,31 @@ impl Pretrained {
         }
         debug_assert!(device.is_cpu());
         self.pack(if inputs.is_empty() { 0 } else { self.layers() }, precision)?;
-        let tokens: usize = inputs.iter().map(|input| input.tokens.len()).sum();
-        let size = (THREAD_TOKENS * inputs.len() / tokens.max(1))
-            .clamp(1, inputs.len().div_ceil(rayon::current_num_threads()).max(1));
-        let groups = inputs.par_chunks(size).with_max_len(1);
-        let states =
-            groups.map(|inputs| self.on_host(inputs, options)).collect::<Result<Vec<_>>>()?;
-        Ok(states.into_iter().flatten().collect())
+        in_groups(inputs, |inputs| self.on_host(inputs, options))
+    }
+
+    /// Each input's `[tokens, width]` states after some of the `layers`. A CPU stops there.
+    pub(super) fn states_after(
+        &self,
+        inputs: &[&Input],
+        layers: usize,
+        precision: Precision,
+        device: &Device,
+    ) -> Result<Vec<Vec<f32>>> {
+        if !device.is_cpu() {
+            let states = self.states(
+                inputs,
+                EncodeOptions { whole_after: Some(layers), precision },
+                device,
+            )?;
+            return Ok(states.into_iter().map(|own| own.whole).collect());
+        }
+        self.check_inputs(inputs)?;
+        self.pack(layers, precision)?;
+        in_groups(inputs, |inputs| {
+            let Group { states, spans } = self.below(inputs, layers, precision)?;
+            Ok(spans.into_iter().map(|span| Matrix::gather(&states, span.rows).values).collect())
+        })
     }
 
     /// Refuses what the encoder cannot read. On a GPU, an id outside its table would read as zeros.

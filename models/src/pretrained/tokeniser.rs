@@ -1,5 +1,7 @@
 //! An encoder's tokeniser and its special tokens.
 
+use std::ops::Range;
+
 use tokenizers::Tokenizer;
 
 use crate::layers::transformer::Config;
@@ -41,7 +43,17 @@ impl Tokeniser {
     /// Text has no tokens if the tokenizer cannot spell it, and never a special one.
     pub fn tokenise(&self, text: &str) -> Vec<u32> {
         let encoding = self.tokenizer.encode_fast(text, false).unwrap_or_default();
-        let is_text = |id: &u32| ![self.first, self.separator, self.mask].contains(id);
-        encoding.get_ids().iter().copied().filter(is_text).collect()
+        encoding.get_ids().iter().copied().filter(|&id| self.is_text(id)).collect()
+    }
+
+    /// The same, with the bytes of each token.
+    pub fn tokenise_with_spans(&self, text: &str) -> Vec<(u32, Range<usize>)> {
+        let encoding = self.tokenizer.encode(text, false).unwrap_or_default();
+        let spans = encoding.get_offsets().iter().map(|&(start, end)| start..end);
+        encoding.get_ids().iter().copied().zip(spans).filter(|&(id, _)| self.is_text(id)).collect()
+    }
+
+    fn is_text(&self, id: u32) -> bool {
+        ![self.first, self.separator, self.mask].contains(&id)
     }
 }

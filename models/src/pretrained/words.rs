@@ -1,6 +1,6 @@
 //! A state for each word of a sentence, by which words can be aligned across languages.
 
-use super::{EncodeOptions, Input, Pretrained};
+use super::{Input, Pretrained};
 use crate::{Device, Precision, Result};
 
 /// For each word of a sentence, the mean of its tokens' states, scaled to length one.
@@ -39,14 +39,13 @@ impl Pretrained {
                 owners.push((sentence, words));
             }
         }
-        let options =
-            EncodeOptions { whole_after: Some(2 * self.layers() / 3), precision: Precision::Int16 };
-        let states = self.states(&inputs.iter().collect::<Vec<_>>(), options, device)?;
+        let inputs: Vec<_> = inputs.iter().collect();
+        let states = self.states_after(&inputs, 2 * self.layers() / 3, Precision::Int16, device)?;
 
         let zeros = |words: &&[String]| vec![vec![0.0; self.width()]; words.len()];
         let mut sums: Vec<_> = sentences.iter().map(zeros).collect();
         for ((sentence, words), states) in owners.iter().zip(&states) {
-            for (&word, state) in words.iter().zip(states.whole.chunks(self.width()).skip(1)) {
+            for (&word, state) in words.iter().zip(states.chunks(self.width()).skip(1)) {
                 sums[*sentence][word].iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
             }
         }

@@ -1,19 +1,11 @@
 "use strict";
-// One gap in its context. Users' text reaches the page only as text nodes, never as markup.
+// One gap in its context.
 
-const data = JSON.parse(document.getElementById("data").textContent);
 /** The sentences shown before a gap, and those that a click adds. */
 const BEFORE = 3;
 const EARLIER = 5;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
 const percent = (thousandths) => (thousandths / 10).toFixed(1);
-const note = (text) => element("p", { className: "note" }, text);
 const sourceWords = (set, line) => set.sentences[line]?.source.split(" ") ?? [];
 
 function isInAntecedent({ antecedent: [line, words] = [] }, place) {

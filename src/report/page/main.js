@@ -8,8 +8,6 @@ let current = { set: undefined, filters: [], gaps: [] };
 /** Whether the last change was a letter in the search box. A word is one step of the history. */
 let isTyping = false;
 
-const readState = () => new URLSearchParams(location.hash.slice(1));
-
 function showUpTo(total) {
   list.append(...current.gaps.slice(list.childElementCount, total).map((gap) => example(current.set, gap)));
   more.hidden = list.childElementCount >= current.gaps.length;
@@ -41,11 +39,6 @@ function go(state, replaces = false) {
   draw();
 }
 
-function reveal(target) {
-  target.scrollIntoView();
-  target.focus({ preventScroll: true });
-}
-
 function changeFilter({ target }) {
   const isWords = target.name === "words";
   go(new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== "")), isWords && isTyping);
@@ -68,12 +61,6 @@ function followLink(event, link) {
   if (!section) go(link.hash.slice(1));
   reveal(section ?? count);
   isTyping = false;
-}
-
-function save(name) {
-  const href = URL.createObjectURL(new Blob([data.downloads[name]]));
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** Draws a state that came from the history, or from a URL that was opened or typed. */
@@ -103,7 +90,7 @@ function start() {
 document.addEventListener("click", (event) => {
   const [link, button] = ['a[href^="#"]', "[data-file]"].map((selector) => event.target.closest(selector));
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) followLink(event, link);
-  if (button) save(button.dataset.file);
+  if (button) save(button.dataset.file, data.downloads[button.dataset.file]);
 });
 
 // What is folded away is printed too.

@@ -9,11 +9,12 @@ use super::table::{Filter, Marked, Table, one_line};
 /// A table of more characters across is cut into blocks of columns, which fit a printed page.
 const WIDTH: usize = 125;
 
-/// With the name of a `set`, cells link to their gaps in it.
+/// With the name of a `set`, cells link to their gaps in it. It is empty on a page that has only one.
 pub(crate) fn linked_html(table: &Table, set: Option<&str>) -> String {
     let link = |filter: &Filter| {
         let mut query = form_urlencoded::Serializer::new(String::new());
-        Some(query.append_pair("set", set?).extend_pairs(&filter.0).finish())
+        query.extend_pairs(Some(("set", set?)).filter(|(_, name)| !name.is_empty()));
+        Some(query.extend_pairs(&filter.0).finish())
     };
     let cell = |marked: &Marked| {
         json!({

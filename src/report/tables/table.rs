@@ -64,7 +64,7 @@ pub(crate) fn one_line(text: &str) -> String {
 
 /// Some settings of the filters of the report's examples, as they stand in its URL.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Filter(pub(super) Vec<(String, String)>);
+pub(crate) struct Filter(pub Vec<(String, String)>);
 
 impl Filter {
     pub fn with(&self, key: &str, value: &str) -> Self {
@@ -172,6 +172,14 @@ impl Table {
         let mut row: Vec<_> = cells.into_iter().collect();
         row.resize(self.rows[0].len(), Cell::Empty.into());
         self.rows.push(row);
+    }
+
+    /// Takes the link from each cell whose filter lets nothing pass.
+    pub(crate) fn unlink(&mut self, is_empty: impl Fn(&Filter) -> bool) {
+        self.rows
+            .iter_mut()
+            .flatten()
+            .for_each(|cell| drop(cell.filter.take_if(|own| is_empty(own))));
     }
 
     /// Adds a sentence below the rows.

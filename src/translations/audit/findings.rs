@@ -1,128 +1,127 @@
-//! The pronouns of a translation, the most doubtful first.
+//! The pronouns of some translations, the most doubtful first.
 
-use pronomix_task::{Gap, Pair, Sentence, Token};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::doubt::doubt;
-use crate::systems::System;
-use crate::translations::Bitext;
-use crate::{Context, Result};
+use super::checked::{Checked, Reading};
+use super::evidence::Evidence;
+use super::mix::Judgement;
+use super::rates::Rates;
+use crate::evaluate::Resampling;
+use crate::translations::{Excerpt, Name, Parallel};
 
-/// A sentence, cut round one word.
+/// A noun of the translation.
 #[derive(Serialize)]
-pub(crate) struct Around {
-    pub before: String,
-    /// Empty for a pronoun without a translation.
+pub(crate) struct Noun {
     pub word: String,
-    pub after: String,
+    pub gender: String,
+    pub line: usize,
+    pub start: usize,
+    pub end: usize,
 }
 
-impl Around {
-    fn new(words: &[&str], at: usize) -> Self {
-        let join =
-            |words: &[&str]| words.join(" ").split_whitespace().collect::<Vec<_>>().join(" ");
-        Self {
-            before: join(&words[..at]),
-            word: words[at].to_owned(),
-            after: join(&words[at + 1..]),
-        }
-    }
-
-    /// With the word in brackets.
-    pub fn marked(&self) -> String {
-        format!("{} [{}] {}", self.before, self.word, self.after).trim().to_owned()
-    }
-}
-
-/// One source pronoun, and what the model thinks of its translation.
+/// One pronoun of a translation, and what the audit thinks of it.
 #[derive(Serialize)]
 pub(crate) struct Finding {
-    /// Of the translation's plain text, or else the number of its sentence.
-    pub line: usize,
+    /// The place of its translation among the systems.
+    #[serde(skip)]
+    pub system: usize,
     pub doubt: f64,
-    pub class: String,
+    /// The likeliest other form, with the capitals of the written one.
     pub suggestion: String,
-    pub source: Around,
-    pub translation: Around,
-    /// The translation of the sentence before, within the document.
-    pub previous: String,
-    /// The model's, by class.
+    pub antecedent: Option<Noun>,
+    pub source: Excerpt,
+    pub translation: Excerpt,
+    /// By form, from the evidence alone.
     pub probabilities: Map<String, Value>,
-    /// The doubt that each class would meet in this place.
-    pub doubts: Map<String, Value>,
+    pub evidence: Evidence,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Audit {
+/// One translation.
+pub(crate) struct Audited {
+    pub name: Name,
     pub file: String,
-    /// All the source pronouns that were checked.
+    /// The pronouns that were checked, and the sum of their doubts.
     pub pronouns: usize,
-    pub threshold: f64,
+    pub expected_errors: f64,
+}
+
+/// What `audit` has found.
+pub struct Audit {
+    pub(crate) threshold: f64,
+    pub(crate) systems: Vec<Audited>,
     /// Those whose doubt reaches the threshold.
-    pub findings: Vec<Finding>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) rates: Rates,
 }
 
 impl Audit {
-    /// The model sees the translation with all its pronouns taken out.
-    pub fn new(
-        text: &Bitext,
-        system: &dyn System,
+    pub(crate) fn new(
+        texts: &Parallel,
+        reading: Reading,
         threshold: f64,
-        context: &Context,
-    ) -> Result<Self> {
-        let pair = system.pair();
-        let (task, shown) = (text.extract(pair, false)?, text.extract(pair, true)?.sentences);
-        task.warnings.iter().for_each(|warning| context.progress.warn(warning));
-        let mut findings = Vec::new();
-        if shown.iter().any(|sentence| !sentence.gaps().is_empty()) {
-            let table = system.predict(&task.file, context)?.posteriors;
-            let gaps = shown.iter().flat_map(|one| one.gaps().iter().map(move |gap| (one, gap)));
-            for ((sentence, gap), row) in gaps.zip(table.rows()) {
-                let at = sentence.line - 1;
-                let mut finding = Finding::new(pair, sentence, gap, row);
-                finding.line = text.target.places[at] + 1;
-                if !sentence.starts_document {
-                    finding.previous = text.target.words[at - 1].join(" ");
-                }
-                findings.push(finding);
-            }
+        resampling: Resampling,
+    ) -> Self {
+        let Reading { pronouns, mix } = reading;
+        let judge = |mut own: Vec<Checked>| {
+            let judged = mix.judge_in_order(own.iter_mut().map(|one| &mut one.evidence));
+            own.into_iter().zip(judged).collect::<Vec<_>>()
+        };
+        let judged: Vec<_> = pronouns.into_iter().take(texts.names.len()).map(judge).collect();
+        let (rates, mut systems, mut findings) =
+            (Rates::new(texts, &judged, resampling), Vec::new(), Vec::new());
+        for (system, own) in judged.into_iter().enumerate() {
+            systems.push(Audited {
+                name: texts.names[system].clone(),
+                file: texts.targets[system].path.display().to_string(),
+                pronouns: own.len(),
+                expected_errors: own.iter().fold(0.0, |sum, (_, judged)| sum + judged.doubt),
+            });
+            let listed = own.into_iter().filter(|(_, judged)| judged.doubt >= threshold);
+            findings.extend(listed.map(|(one, judged)| Finding::new(texts, system, one, &judged)));
         }
-        let pronouns = findings.len();
-        findings.retain(|finding| finding.doubt >= threshold);
         findings.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
-        Ok(Self {
-            file: text.target.conllu.path.display().to_string(),
-            pronouns,
-            threshold,
-            findings,
-        })
+        Self { threshold, systems, findings, rates }
+    }
+}
+
+/// A form in capitals, with one, or without, as `written` is.
+fn with_case_of(written: &str, form: &str) -> String {
+    let mut letters = form.chars();
+    match written.chars().filter(|letter| letter.is_uppercase()).count() {
+        0 => form.to_owned(),
+        1 => letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect(),
+        _ => form.to_uppercase(),
     }
 }
 
 impl Finding {
-    fn new(pair: &Pair, sentence: &Sentence, gap: &Gap, row: &[f64]) -> Self {
-        let written = gap.class.unwrap_or(pair.other());
-        let (own, suggestion) = doubt(pair, row, written);
-        let target = sentence.target().map(|token| match token {
-            Token::Word { lemma, .. } => lemma,
-            Token::Gap(gap) => sentence.removed(gap).unwrap_or_default(),
+    fn new(texts: &Parallel, system: usize, one: Checked, judged: &Judgement) -> Self {
+        let (lines, forms) = (&texts.targets[system].lines, &one.evidence.forms);
+        let [source, translation] = texts.excerpts(system, one.line, one.source, Some(one.word));
+        let antecedent = one.antecedent.map(|noun| {
+            let [_, Excerpt { word, line, start, end, .. }] =
+                texts.excerpts(system, noun.line, 0, Some(noun.word));
+            let gender =
+                texts.languages.target.genders().nth(noun.gender).cloned().unwrap_or_default();
+            Noun { word, gender, line, start, end }
         });
-        let by_class = |value: &dyn Fn(pronomix_task::Class) -> f64| {
-            pair.classes()
-                .map(|class| (pair.class_name(class).to_owned(), value(class).into()))
-                .collect()
-        };
         Self {
-            line: sentence.line,
-            doubt: own,
-            class: pair.class_name(written).to_owned(),
-            suggestion: pair.class_name(suggestion).to_owned(),
-            source: Around::new(&sentence.source().collect::<Vec<_>>(), gap.source),
-            translation: Around::new(&target.collect::<Vec<_>>(), gap.target),
-            previous: String::new(),
-            probabilities: by_class(&|class| row[class.0]),
-            doubts: by_class(&|class| doubt(pair, row, class).0),
+            system,
+            doubt: judged.doubt,
+            suggestion: with_case_of(
+                &lines[one.line].words[one.word].form,
+                &forms[judged.suggestion],
+            ),
+            probabilities: forms
+                .iter()
+                .cloned()
+                .zip(judged.probabilities.iter().map(|&p| p.into()))
+                .collect(),
+            antecedent,
+            source,
+            translation,
+            evidence: one.evidence,
         }
     }
 }

@@ -3,7 +3,8 @@
 use crate::input::Lines;
 use crate::{Problem, Result};
 
-pub(super) type Links = Vec<(usize, usize)>;
+/// The positions of source words, each with that of a target word.
+pub type Links = Vec<(usize, usize)>;
 
 /// A line that stands for no sentence.
 pub const BETWEEN_DOCUMENTS: &str = "# newdoc";

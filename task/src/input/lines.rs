@@ -34,7 +34,7 @@ impl Lines {
     }
 
     /// Whether decomposed accents are composed, as by default they are.
-    pub(crate) fn composing(self, composes: bool) -> Self {
+    pub fn composing(self, composes: bool) -> Self {
         Self { composes, ..self }
     }
 
