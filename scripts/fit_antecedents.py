@@ -65,7 +65,9 @@ def examples(code: str, forms: list[str]) -> list[Example]:
             if is_usable and len(text) < 350 and letters(source[at]) not in measured:
                 for word in re.compile(r"\w+").finditer(text, len(target[at - 1])):
                     if (form := word[0].lower()) in found:
-                        found[form].append(Example(source[at], text, word.span(), forms.index(form)))
+                        found[form].append(
+                            Example(source[at], text, word.span(), forms.index(form))
+                        )
     generator = random.Random(1)
     return [one for own in found.values() for one in generator.sample(own, min(EXAMPLES, len(own)))]
 
@@ -132,7 +134,9 @@ def main() -> None:
             attention, votes = torch.cat(output.attentions, 1)[0, :, mask].float(), 0
             for word in tagged:
                 places = range(word.idx, word.idx + len(word))
-                tokens = sorted({inputs.char_to_token(at, sequence_index=1) for at in places} - {None})
+                tokens = sorted(
+                    {inputs.char_to_token(at, sequence_index=1) for at in places} - {None}
+                )
                 if tokens and mask not in tokens and (own := label(word, language)) is not None:
                     states.append(output.hidden_states[layer][0, tokens].float().mean(0))
                     labels.append(own)

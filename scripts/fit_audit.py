@@ -29,8 +29,13 @@ ROOT = Path(__file__).resolve().parent.parent
 FITTED = ROOT / "src/translations/audit/fitted"
 JUDGED = Path(os.environ.get("PRONOMIX_SHARED", ROOT.parent / "shared")) / "data/judged"
 TED = JUDGED / "mqm-ted"
-CONTRASTIVE = {"contrapro": ["right.de", "wrong.de", "wrong2.de"], "lopes": ["right.fr", "wrong.fr"]}
+CONTRASTIVE = {
+    "contrapro": ["right.de", "wrong.de", "wrong2.de"],
+    "lopes": ["right.fr", "wrong.fr"],
+}
 FOLDS = 5
+#: These are also reported alone. The other seven have half as many errors.
+SIX = ["Facebook-AI", "Nemo", "Online-W", "UEdin", "VolcTrans-GLAT", "eTranslation"]
 #: The features that each way of calling the audit lacks, by their first word.
 SETTINGS = {
     "alone": ("reference,", "others,", "model"),
@@ -75,7 +80,9 @@ def gather(cache: Path, folder: Path, names: list[str], **options: Any) -> dict[
         cache.write_text(json.dumps(found.to_dict()["findings"]))
     findings = json.loads(cache.read_text())
     findings.sort(key=lambda one: (one["line"], one["translation"]["start"]))
-    documents = list(accumulate(not line for line in (folder / "source.en").read_text().split("\n")))
+    documents = list(
+        accumulate(not line for line in (folder / "source.en").read_text().split("\n"))
+    )
     texts = {Path(name).stem: Text([], []) for name in names}
     for one in findings:
         texts[one["system"]].findings.append(one)
@@ -103,29 +110,42 @@ def rated(system: str, text: Text) -> list[str]:
 
 def contrasted(right: Text, wrong: Text) -> list[str]:
     """Only the pronoun that the wrong translation changes is known to be right."""
-    others = {(one["line"], one["source"]["start"], one["translation"]["word"]) for one in wrong.findings}
-    places = ((one["line"], one["source"]["start"], one["translation"]["word"]) for one in right.findings)
+    others = {
+        (one["line"], one["source"]["start"], one["translation"]["word"]) for one in wrong.findings
+    }
+    places = (
+        (one["line"], one["source"]["start"], one["translation"]["word"]) for one in right.findings
+    )
     return ["unknown" if place in others else "reference" for place in places]
 
 
 def tune(labelled: list[tuple[Text, str, list[str]]], held_out: int | None) -> str:
     pronouns = [
-        (evidence, "unknown" if fold == held_out else truth)
+        (evidence, truth)
         for text, setting, truths in labelled
         for evidence, truth, fold in zip(text.evidence(setting), truths, text.folds, strict=True)
+        if truth != "unknown" and fold != held_out
     ]
     return _native.tune_audit(json.dumps(pronouns))
 
 
 def report_detection(ted: dict[str, Text], setting: str, weights: list[str], scorer: Any) -> None:
     audits = {name: text.tsv(setting, weights) for name, text in ted.items()}
-    figures = scorer.detection(TED, audits, pronomix.audit("It", "-", pair="en-de").to_dict()["threshold"])
+    threshold = pronomix.audit("Yes", "Ja", pair="en-de").to_dict()["threshold"]
+    figures = scorer.detection(TED, audits, threshold)
     doubts = {name: [doubt for *_, doubt in scorer.findings(tsv)] for name, tsv in audits.items()}
     truths = {name: rated(name, text) for name, text in ted.items()}
     counts = [(sum(doubts[name]), Counter(truths[name])["wrong"]) for name in ted]
     figures["Spearman"] = pd.DataFrame(counts).rank().corr().to_numpy()[0, 1]
-    print(f"mqm-ted, {setting}:", ", ".join(f"{name} {value:.4g}" for name, value in figures.items()))
-    rows = [(doubt, truth) for name in ted for doubt, truth in zip(doubts[name], truths[name], strict=True)]
+    print(
+        f"{len(ted)} of mqm-ted, {setting}:",
+        ", ".join(f"{name} {value:.4g}" for name, value in figures.items()),
+    )
+    rows = [
+        (doubt, truth)
+        for name in ted
+        for doubt, truth in zip(doubts[name], truths[name], strict=True)
+    ]
     known = pd.DataFrame([(doubt, truth == "wrong") for doubt, truth in rows if truth != "unknown"])
     bins = known.groupby(pd.cut(known[0], [0, 0.03, 0.1, 0.3, 0.5, 1]), observed=True)
     cells = (f"{own[0].mean():.1%} and {own[1].mean():.1%} of {len(own)}" for _, own in bins)
@@ -159,9 +179,12 @@ def main() -> None:
     weights = [tune(labelled, fold) for fold in range(FOLDS)]
     for name, texts in sets.items():
         right, *wrong = (text.tsv("alone", weights) for text in texts)
-        print(f"{name}: {scorer.contrastive_accuracy(JUDGED / name / 'source.en', right, wrong):.1f}")
+        print(
+            f"{name}: {scorer.contrastive_accuracy(JUDGED / name / 'source.en', right, wrong):.1f}"
+        )
     for setting in settings:
-        report_detection(ted, setting, weights, scorer)
+        for own in (ted, {name: ted[name] for name in SIX}):
+            report_detection(own, setting, weights, scorer)
     default = json.loads((FITTED / "xlm-roberta-large.mix.json").read_text())
     mix = {"model": default.get("model", 0)} | json.loads(tune(labelled, None))
     rounded = {name: round(weight, 3) for name, weight in sorted(mix.items())}

@@ -13,6 +13,7 @@ mod run;
 mod states;
 mod tensors;
 mod tokeniser;
+mod unigram;
 mod words;
 
 pub use cache_folder::CacheFolder;

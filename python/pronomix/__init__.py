@@ -16,7 +16,15 @@ from pronomix._files import Gap, Posteriors, Sentence, TaskFile, read
 from pronomix._mixing import Tuned, Weights, combine, tune
 from pronomix._native import VERSION
 from pronomix._systems import Model, ensemble, load, prune, run, train
-from pronomix._translations import Audit, Finding, TranslationScores, audit, extract, score_candidates, score_mt
+from pronomix._translations import (
+    Audit,
+    Finding,
+    TranslationScores,
+    audit,
+    extract,
+    score_candidates,
+    score_mt,
+)
 
 __version__ = VERSION
 __all__ = [

@@ -183,7 +183,9 @@ def extract(
 ) -> TaskFile:
     """Makes a task file in memory, as `pronomix extract` does on the disk. Plain text needs spaCy."""
     texts = native_texts(source, named(target), pair, None, encoder)
-    return TaskFile(_native.extract(texts, [source_parser, target_parser], (device, threads, quiet)))
+    return TaskFile(
+        _native.extract(texts, [source_parser, target_parser], (device, threads, quiet))
+    )
 
 
 def as_lines(some: str | Iterable[str]) -> Iterable[str]:
@@ -191,7 +193,9 @@ def as_lines(some: str | Iterable[str]) -> Iterable[str]:
 
 
 def named(translations: Text | Mapping[str, Text]) -> list[tuple[str | None, Text]]:
-    return list(translations.items()) if isinstance(translations, Mapping) else [(None, translations)]
+    return (
+        list(translations.items()) if isinstance(translations, Mapping) else [(None, translations)]
+    )
 
 
 def native_text(text: Text, role: str, name: str | None = None) -> NativeText:

@@ -121,13 +121,14 @@ pub fn extract(
 /// The weights of the audit's mix, from a list of each pronoun's evidence and truth. Both are JSON.
 #[pyfunction]
 pub fn tune_audit(pronouns: &str) -> PyResult<String> {
-    serde_json::to_string(&Mix::tune(serde_json::from_str(pronouns).map_err(exception)?))
-        .map_err(exception)
+    let pronouns: Vec<_> = serde_json::from_str(pronouns).map_err(exception)?;
+    serde_json::to_string(&Mix::tune(&pronouns)).map_err(exception)
 }
 
 /// The doubts that such weights give to a list of evidence.
 #[pyfunction]
 pub fn doubts(weights: &str, pronouns: &str) -> PyResult<Vec<f64>> {
     let mix: Mix = serde_json::from_str(weights).map_err(exception)?;
-    Ok(mix.doubts(serde_json::from_str(pronouns).map_err(exception)?))
+    let pronouns: Vec<_> = serde_json::from_str(pronouns).map_err(exception)?;
+    Ok(pronouns.iter().map(|one| mix.doubt(one)).collect())
 }

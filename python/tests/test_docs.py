@@ -18,6 +18,8 @@ MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SHORTER = {
     "--recipe best": "--recipe best --set encoder=FacebookAI/xlm-roberta-base --set gaps=16",
     "--gaps 12000": "--gaps 16",
+    "pronomix audit ": "pronomix audit --encoder FacebookAI/xlm-roberta-base ",
+    'pair="en-fr")  # XLM-R large': 'pair="en-fr", encoder="FacebookAI/xlm-roberta-base")',
 }
 
 #: Stands for the reader's own system.

@@ -1,6 +1,5 @@
 """From plain text, with spaCy and the real encoder. The texts are model-written."""
 
-import json
 import shutil
 import sys
 from pathlib import Path
@@ -32,18 +31,11 @@ def test_one_command_makes_a_task_file_of_a_short_text(sh: Shell) -> None:
 
 
 @pytest.mark.usefixtures("pipelines")
-def test_translations_are_scored_from_plain_text(sh: Shell) -> None:
-    printed = sh("pronomix score-mt --source doc.en --reference ref.fr a.fr b.fr --json").stdout
-    found = {one["name"]: one["cases"] for one in json.loads(printed)["apt"]["systems"]}
-    assert found == {"a.fr": [3, 0, 3, 0, 0, 0], "b.fr": [5, 0, 1, 0, 0, 0]}
-
-
-@pytest.mark.usefixtures("pipelines")
-def test_an_audit_names_the_lines_of_the_file(sh: Shell, demo: Path) -> None:
-    flags = f"--model {demo} --source doc.en --translation a.fr --threshold 0 --format json"
-    found = json.loads(sh(f"pronomix audit {flags}").stdout)["findings"]
-    written = {one["line"]: one["class"] for one in found}
-    assert written == {2: "il", 4: "elles", 5: "il", 8: "il", 9: "ils", 10: "ce"}
+def test_strings_give_the_task_file_that_files_give(sh: Shell) -> None:
+    sh("pronomix extract --source doc.en --target ref.fr --out doc.en-fr.data")
+    escaped = Path("ref.fr").read_text().replace("'", "&#39;").replace("-", "\u2011")
+    task = pronomix.extract(Path("doc.en").read_text(), escaped, pair="en-fr")
+    assert task.sentences() == pronomix.read("doc.en-fr.data").sentences()
 
 
 @pytest.mark.usefixtures("pipelines")

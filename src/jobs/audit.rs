@@ -86,14 +86,10 @@ impl Audit {
             &|_, line| line + 1 == texts.source.lines.len(),
             context,
         )?;
-        let sum = |own: Vec<audit::Checked>| {
-            reading
-                .mix
-                .doubts(own.into_iter().map(|one| one.evidence).collect())
-                .iter()
-                .fold(0.0, |sum, doubt| sum + doubt)
+        let sum = |own: &Vec<audit::Checked>| {
+            own.iter().fold(0.0, |sum, one| sum + reading.mix.doubt(&one.evidence))
         };
-        Ok(reading.pronouns.into_iter().map(sum).collect())
+        Ok(reading.pronouns.iter().map(sum).collect())
     }
 
     fn languages(&self) -> Result<Languages> {

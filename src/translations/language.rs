@@ -62,7 +62,9 @@ pub(crate) struct Language {
     pub paradigms: Vec<Paradigm>,
     /// Other words that show a gender, such as demonstratives.
     pub agreeing: Vec<Vec<String>>,
-    /// Those that show none.
+    /// The verbs after which a word agrees with the subject. The encoder does not see what follows.
+    pub copulas: Vec<String>,
+    /// The pronouns that show no gender.
     other_pronouns: Vec<String>,
     interchangeable: Vec<Vec<String>>,
     /// The words that keep an apostrophe after them.

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "networks")]
 mod antecedents;
+#[cfg(feature = "networks")]
+mod audit;
 mod baseline;
 mod breakdown;
 mod chromium;
@@ -40,5 +42,6 @@ mod saved;
 mod study;
 #[cfg(feature = "networks")]
 mod train;
+mod translation_pages;
 mod translations;
 mod tune;

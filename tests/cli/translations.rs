@@ -1,11 +1,11 @@
-//! `score-mt` and `audit`, on model-written CoNLL-U with links. Plain text is tested with the wheel.
+//! `score-mt` on model-written texts with links. The real encoder is tested with the wheel.
 
 use serde_json::json;
 
 use crate::harness::Scratch;
 
 /// Each word is `form` or `form/lemma/tag`. Every `it` and `they` is a subject.
-fn conllu(sentences: &[&str]) -> String {
+pub fn conllu(sentences: &[&str]) -> String {
     let word = |(id, word): (usize, &str)| {
         let parts: Vec<_> = word.split('/').collect();
         let [form, lemma, tag] =
@@ -17,7 +17,7 @@ fn conllu(sentences: &[&str]) -> String {
 }
 
 /// Writes `<name>.fr` and `<name>.links`, from each sentence with its links.
-fn put_translation(scratch: &Scratch, name: &str, sentences: &[(&str, &str)]) {
+pub fn put_translation(scratch: &Scratch, name: &str, sentences: &[(&str, &str)]) {
     let (texts, links): (Vec<_>, Vec<_>) = sentences.iter().copied().unzip();
     scratch.put(&format!("{name}.fr"), conllu(&texts));
     scratch.put(&format!("{name}.links"), links.join("\n") + "\n");
@@ -110,66 +110,123 @@ fn an_inverted_pronoun_leaves_its_verb_behind() {
 }
 
 #[test]
-fn on_plain_text_the_binary_says_what_to_install() {
+fn on_plain_text_the_binary_says_what_extraction_needs() {
     let scratch = Scratch::new();
     scratch.put("doc.en", "# 1\n2 cats. It rains.\n");
     scratch.put("ref.fr", "# 1\n2 chats. Il pleut.\n");
-    for arguments in [
+    scratch.refuses(
         "extract --source doc.en --target ref.fr --out x",
-        "score-mt --source doc.en --reference ref.fr ref.fr",
-    ] {
-        scratch.refuses(arguments, "doc.en: this is plain text, and this pronomix has no parser; install the Python package with its extra `text`");
-    }
-}
-
-/// A model that gives the gaps the probabilities of a table, whatever they are.
-fn audited(rows: &[&str], flags: &str) -> (Scratch, String) {
-    let scratch = Scratch::with_sample();
-    let rows = (2..).zip(rows).map(|(line, row)| format!("{line},1,{row}\n"));
-    scratch.put(
-        "table.csv",
-        "line,gap,ce,elle,elles,il,ils,cela,on,OTHER\n".to_owned() + &rows.collect::<String>(),
+        "doc.en: this is plain text, and this pronomix has no parser; install the Python package with its extra `text`",
     );
-    scratch
-        .ok("train command --train dev.en-fr.data --predict 'cat table.csv # {input}' --out model");
-    scratch.put("doc.en", conllu(&["lamps", "they shine", "it burns", "it rains"]));
-    let links = "0-0 1-1";
-    let sentences = [
-        ("=<b>lampes", "0-0"),
-        ("ils brillent/briller/VERB", links),
-        ("il brûle", links),
-        ("il pleut", links),
-    ];
-    put_translation(&scratch, "a", &sentences);
-    let audit = "audit --model model --allow-commands --source doc.en --translation a.fr --alignment a.links";
-    let printed = scratch.ok(&format!("{audit} {flags}"));
-    (scratch, printed)
 }
-
-const ROWS: [&str; 3] = ["0,0,0.8,0,0.2,0,0,0", "0,1,0,0,0,0,0,0", "0,0,0,1,0,0,0,0"];
 
 #[test]
-fn an_audit_lists_the_doubtful_pronouns_with_the_worst_first() {
-    let (_, text) = audited(&ROWS, "");
-    let heads: Vec<_> =
-        text.lines().filter_map(|line| Some(line.split_once(" (doubt")?.0)).collect();
-    assert_eq!(heads, ["a.fr:3: il → elle?", "a.fr:2: ils → elles?"]);
-    assert!(text.contains(
-        "before       =<b>lampes\n    source       [they] shine\n    translation  [ils] brillent\n"
-    ));
-    assert!(text.ends_with("2 of 3.\n"));
-
-    let (scratch, table) = audited(&ROWS, "--threshold 0 --format tsv --html page.html");
-    let rows: Vec<Vec<_>> = table.lines().map(|line| line.split('\t').collect()).collect();
-    assert_eq!(rows.iter().map(|row| row[0]).collect::<Vec<_>>(), ["line", "3", "2", "4"]);
+fn the_reference_is_all_correct_though_apt_gives_it_less() {
+    let scratch = with_cases();
+    scratch.ok(&format!("{SCORE} ref.fr --alignment ref.links --json > scores.json"));
+    let all = &scratch.json("scores.json")["apt"];
+    let [own, reference] = [0, 1].map(|at| &all["systems"][at]);
+    assert_eq!([&reference["correct"]["value"], &reference["apt"]["value"]], [1.0, 6.0 / 9.0]);
     assert_eq!(
-        rows[2][2..],
-        ["they", "ils", "elles", "[they] shine", "[ils] brillent", "'=<b>lampes"]
+        own["verdicts"],
+        json!({ "matches": 4, "agrees": 0, "wrong": 1, "missing": 1, "unscored": 3 })
     );
-    let page = scratch.text("page.html");
+    assert_eq!(own["correct"]["value"], 4.0 / 6.0);
+    let lines: Vec<_> =
+        all["errors"].as_array().unwrap().iter().map(|one| &one["translation"]["line"]).collect();
+    assert_eq!(lines, [5, 7]);
+}
+
+/// Two documents in plain text, with a link for each pronoun.
+fn with_plain(translation: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.put("doc.en", "-It is new.\n\nI know IT, and like it.\nThey left.\n");
+    scratch
+        .put("ref.fr", "-Elle est neuve.\n\nJe connais cela, et je le veux.\nIls sont partis.\n");
+    scratch.put("a.fr", translation);
+    ["ref.links", "a.links"].iter().for_each(|name| scratch.put(name, "0-0\n\n5-5\n0-0\n"));
+    scratch
+}
+
+#[test]
+fn errors_have_the_file_s_lines_and_the_system_s_own_sentences() {
+    let scratch = with_plain(
+        "-Elle est neuve.\n\nJe connais cela, et je le veux.\n&quot;Elles  e\u{301}taient\u{a0}là\n",
+    );
+    let text = scratch.ok(&format!("{SCORE} --gaps gaps.csv"));
+    let error = "a.fr:4: Elles, where the reference has Ils\n    source       [They] left.\n    \
+        translation  &quot;[Elles]  e\u{301}taient\u{a0}là\n";
+    assert!(text.starts_with(error), "{text}");
+    let gaps = scratch.text("gaps.csv");
+    assert_eq!(
+        gaps.lines().map(|row| &row[..4]).collect::<Vec<_>>(),
+        ["line", "1,1,", "3,1,", "4,1,"]
+    );
+    // The object pronoun is scored too, and IT is no pronoun.
     assert!(
-        page.contains("Line 3: il → elle?")
-            && page.contains("&lt;b&gt;lampes")
-            && !page.contains("<b>")
+        scratch
+            .ok(&format!("{SCORE} --table cases --format csv"))
+            .contains("Cases,identical,a.fr,2\n")
     );
+
+    scratch.put("doc.docs", "news\tone\n\nnews\tone\nsocial\ttwo\n");
+    scratch.ok(&format!("{SCORE} --doc-ids doc.docs --gaps gaps.csv"));
+    let documents: Vec<_> = scratch
+        .text("gaps.csv")
+        .lines()
+        .map(|row| row.split(',').nth(2).unwrap().to_owned())
+        .collect();
+    assert_eq!(documents, ["document", "one", "one", "two"]);
+    scratch.put("doc.docs", "one\ntwo\n");
+    scratch.refuses(
+        &format!("{SCORE} --doc-ids doc.docs"),
+        "doc.docs: 2 ids, but doc.en has 3 sentences",
+    );
+}
+
+#[test]
+fn mistakes_in_preparing_a_text_are_errors_with_their_lines() {
+    for (translation, message) in [
+        (
+            "-Elle est neuve.\n\nJe con@@ nais cela, et je le veux.\nIls\n",
+            "a.fr:3: this line has the subword mark `@@`",
+        ),
+        ("▁Elle ▁est\n\na b c d e f\nIls\n", "a.fr:1: this line has the subword mark `▁`"),
+        (
+            "Neu\n\nIch kenne das, und ich will es.\nSie sind weg.\n",
+            "a.fr:3: the text looks like German",
+        ),
+    ] {
+        let scratch = with_plain(translation);
+        scratch.refuses(SCORE, message);
+        assert!(
+            scratch.notes(&format!("{SCORE} --force")).contains(&format!("warning: {message}"))
+        );
+    }
+    with_plain("\n\nJe le veux.\nIls\npartent.\n")
+        .refuses(SCORE, "a.fr: the text ends at line 5, but doc.en at 4");
+    with_plain(&"mot ".repeat(10_001).chars().chain("\n\na\nb\n".chars()).collect::<String>())
+        .refuses(SCORE, "a.fr:1: the line has over 10000 words");
+}
+
+#[test]
+fn a_lost_line_is_found_against_a_source_in_conllu() {
+    let scratch = Scratch::new();
+    scratch.put("doc.en", conllu(&["it is", "it was"]) + "# newdoc\n" + &conllu(&["it will"]));
+    scratch.put("ref.fr", "il est\nil fut\n\nil sera\n");
+    scratch.put("a.fr", "il fut\n\nil sera\n");
+    ["ref.links", "a.links"].iter().for_each(|name| scratch.put(name, "0-0\n".repeat(3)));
+    scratch.refuses(SCORE, "a.fr:3: this line has text, but that of doc.en is empty");
+}
+
+#[test]
+fn real_translations_pass_the_checks_until_their_lines_slip() {
+    let Some(scratch) = Scratch::with_shared(&["data/judged/mqm-ted"]) else { return };
+    scratch.sh("sed 's/.*//' source.en > links");
+    let score = "score-mt --source source.en --reference ref.de a.de --alignment links --alignment links --resamples 100";
+    for name in scratch.names(".").iter().filter(|name| name.ends_with(".de")) {
+        scratch.sh(&format!("cat {name} > a.de && pronomix {score}"));
+    }
+    scratch.sh("sed '40d; 60p' Nemo.de > a.de");
+    scratch.refuses(score, "a.de:40: from about here the lines are out of step: by their lengths, they translate source.en from line 41 on");
 }

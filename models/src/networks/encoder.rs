@@ -112,7 +112,7 @@ impl Reader for Encoder {
 
     fn fit(&mut self, source: Source<'_>, observe: &mut Observer<'_>) -> Result<(Inputs, Dataset)> {
         let encoder = Pretrained::load(&self.encoder, observe)?;
-        self.check_fits(&encoder.identity.config)?;
+        self.check_fits(&encoder.config)?;
         if self.layers != Self::default().layers {
             check(&[("layers", self.layers)], 1..=encoder.layers())?;
         }
@@ -123,7 +123,7 @@ impl Reader for Encoder {
         {
             self.encoder = path;
         }
-        let identity = Some(encoder.identity.clone());
+        let identity = Some(encoder.identity());
         let inputs =
             Inputs { encoder: identity, loaded: Arc::new(encoder.into()), ..Inputs::default() };
         self.read(&inputs, source, observe).map(|dataset| (inputs, dataset))

@@ -106,7 +106,7 @@ impl Inputs {
         observe: &mut Observer<'_>,
     ) -> Result<()> {
         let encoder = Pretrained::load_revision(name, revision, observe)?;
-        if !self.encoder.as_ref().is_some_and(|own| own.matches(&encoder.identity)) {
+        if !self.encoder.as_ref().is_some_and(|own| own.matches(&encoder.identity())) {
             return Err(Error::no_encoder(
                 name,
                 "its files are not those that this model was trained on",

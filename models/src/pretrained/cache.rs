@@ -34,7 +34,8 @@ impl Pretrained {
         digest: impl Fn(usize, States) -> T + Sync,
         observe: &mut Observer<'_>,
     ) -> Result<Vec<T>> {
-        let cache_of = |device: &Device| Cache::new(&self.identity, options, device);
+        let identity = self.identity();
+        let cache_of = |device: &Device| Cache::new(&identity, options, device);
         let caches: Vec<_> = device.candidates().iter().map(cache_of).collect();
         let cached = |(index, input): (usize, &&Input)| {
             Some(digest(index, caches.iter().find_map(|cache| cache.get(input))?))

@@ -12,13 +12,16 @@ use super::tensors::Tensors;
 use super::{Identity, Input, Tokeniser};
 use crate::device::Id;
 use crate::layers::transformer::tuned::Tuned;
-use crate::layers::transformer::{Affine, Layer, cpu};
+use crate::layers::transformer::{Affine, Config, Layer, cpu};
 use crate::simd::{Matrix, Precision};
 use crate::{Observer, Result};
 
 /// An encoder's tokenizer and weights.
 pub struct Pretrained {
-    pub(crate) identity: Identity,
+    pub(crate) config: Config,
+    /// All but its checksum, which reads gigabytes, and so is taken when it is first needed.
+    identity: Identity,
+    checksum: OnceLock<String>,
     pub(crate) tokeniser: Tokeniser,
     pub(super) weights: Tensors,
     /// The checksum's state before the weights, and their change times when they last matched it.
@@ -67,11 +70,7 @@ impl Pretrained {
             .iter()
             .for_each(|part| hasher.update(part));
         let verified = AtomicU64::new(weights.change_times().unwrap_or_default());
-        let (checksum, tokeniser) = rayon::join(
-            || checksum(hasher.clone(), &weights),
-            || Tokeniser::new(&tokenizer, &config),
-        );
-        let tokeniser = tokeniser.map_err(|cause| {
+        let tokeniser = Tokeniser::new(&tokenizer, &config).map_err(|cause| {
             Problem::new(
                 format!("the tokenizer cannot be used ({cause})"),
                 "copy or download it again",
@@ -81,7 +80,14 @@ impl Pretrained {
         Ok(Self {
             on_cpu: Precision::ALL
                 .map(|_| (0..config.num_hidden_layers).map(|_| OnceLock::new()).collect()),
-            identity: Identity { checksum, config_checksum, config, revision },
+            identity: Identity {
+                checksum: String::new(),
+                config_checksum,
+                config: config.clone(),
+                revision,
+            },
+            checksum: OnceLock::new(),
+            config,
             tokeniser,
             weights,
             hasher,
@@ -92,12 +98,21 @@ impl Pretrained {
         })
     }
 
+    /// What a trained head records of it.
+    pub(crate) fn identity(&self) -> Identity {
+        let checksum = self.checksum.get_or_init(|| checksum(self.hasher.clone(), &self.weights));
+        Identity { checksum: checksum.clone(), ..self.identity.clone() }
+    }
+
     /// Whether the mapped weights are still those that were loaded. They are hashed again only if
     /// their files have been touched.
     pub fn is_unchanged(&self) -> bool {
         let Some(times) = self.weights.change_times() else { return false };
         let is_same = times == self.verified.load(Relaxed)
-            || checksum(self.hasher.clone(), &self.weights) == self.identity.checksum;
+            || self
+                .checksum
+                .get()
+                .is_some_and(|known| *known == checksum(self.hasher.clone(), &self.weights));
         if is_same {
             self.verified.store(times, Relaxed);
         }
@@ -106,12 +121,12 @@ impl Pretrained {
 
     /// The width of a state.
     pub fn width(&self) -> usize {
-        self.identity.config.hidden_size
+        self.config.hidden_size
     }
 
     /// The number of layers.
     pub fn layers(&self) -> usize {
-        self.identity.config.num_hidden_layers
+        self.config.num_hidden_layers
     }
 
     /// The ids of some text, without special tokens.
@@ -126,7 +141,7 @@ impl Pretrained {
 
     /// The most tokens of text in a [masked input](Self::masked_input).
     pub fn room(&self) -> usize {
-        self.identity.config.most_tokens().saturating_sub(2 + self.tokeniser.separators)
+        self.config.most_tokens().saturating_sub(2 + self.tokeniser.separators)
     }
 
     /// A source text and then a target text, in which `None` is a mask. The masks are the marks.
@@ -164,6 +179,6 @@ impl Pretrained {
     }
 
     pub(super) fn layer(&self, index: usize) -> Result<Layer<Affine>> {
-        self.weights.layer(index, &self.identity.config)
+        self.weights.layer(index, &self.config)
     }
 }

@@ -48,7 +48,7 @@ impl MaskedLm {
             let bias: Vec<_> = tokens.iter().map(|&token| bias[token]).collect();
             let transform = weights.affine(transform, width, width).ok()?;
             Some(Self {
-                config: encoder.identity.config.clone(),
+                config: encoder.config.clone(),
                 transform: Dense::new(&transform.weights, &transform.bias.values, Precision::F32),
                 norm: weights.affine(norm, 1, width).ok()?,
                 tokens: Dense::new(&table.gather(tokens.iter().copied()), &bias, Precision::F32),

@@ -73,7 +73,7 @@ impl Pretrained {
 
     /// Refuses what the encoder cannot read. On a GPU, an id outside its table would read as zeros.
     pub(crate) fn check_inputs(&self, inputs: &[&Input]) -> Result<()> {
-        let config = &self.identity.config;
+        let config = &self.config;
         let (most, mut highest) = (config.most_tokens(), [0; 3]);
         for input in inputs {
             if input.tokens.len() > most
@@ -100,7 +100,7 @@ impl Pretrained {
         precision: Precision,
     ) -> Result<&super::resident::Resident> {
         let is_f16 = precision != Precision::F32 && adapter.has_f16;
-        let (resident, config) = (&self.on_gpu[usize::from(is_f16)], &self.identity.config);
+        let (resident, config) = (&self.on_gpu[usize::from(is_f16)], &self.config);
         if resident.get().is_none() {
             _ = resident.set(super::resident::Resident::new(
                 adapter,
@@ -131,7 +131,7 @@ impl Pretrained {
         layers: usize,
         precision: Precision,
     ) -> Result<Group> {
-        let config = &self.identity.config;
+        let config = &self.config;
         let (mut states, mut spans) = (Matrix::zeros(0, self.width()), Vec::new());
         for input in inputs {
             let rows = states.rows()..states.rows() + input.tokens.len();
@@ -163,7 +163,7 @@ impl Pretrained {
             }
             // Nothing reads the last states of the tokens that are not marked.
             let is_last = index + 1 == self.layers();
-            states = layer.wait().apply(&states, &mut spans, is_last, &self.identity.config, None);
+            states = layer.wait().apply(&states, &mut spans, is_last, &self.config, None);
             for (at, (own, span)) in all.iter_mut().zip(&spans).enumerate() {
                 own.marked.extend(match is_last {
                     true => {

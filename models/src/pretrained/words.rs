@@ -21,7 +21,7 @@ impl Pretrained {
     /// Encodes each sentence alone, and a long one in parts. The states are those after two thirds
     /// of the layers, which align best (Jalili Sabet et al. 2020).
     pub fn word_states(&self, sentences: &[&[String]], device: &Device) -> Result<Vec<WordStates>> {
-        let room = self.identity.config.most_tokens().saturating_sub(2).max(1);
+        let room = self.config.most_tokens().saturating_sub(2).max(1);
         // Each input's sentence, and the word of each of its tokens.
         let (mut inputs, mut owners) = (Vec::new(), Vec::new());
         for (sentence, words) in sentences.iter().enumerate() {

@@ -22,8 +22,6 @@ pub struct Evidence {
     pub(crate) features: BTreeMap<String, Vec<f64>>,
     /// What makes an error more or less probable, whichever form is written.
     pub(crate) conditions: Vec<String>,
-    /// Whether the pronoun before it in the list is near enough to have misled the encoder.
-    pub(crate) follows_another: bool,
 }
 
 impl Evidence {

@@ -63,8 +63,8 @@ impl Audit {
         resampling: Resampling,
     ) -> Self {
         let Reading { pronouns, mix } = reading;
-        let judge = |mut own: Vec<Checked>| {
-            let judged = mix.judge_in_order(own.iter_mut().map(|one| &mut one.evidence));
+        let judge = |own: Vec<Checked>| {
+            let judged: Vec<_> = own.iter().map(|one| mix.judge(&one.evidence)).collect();
             own.into_iter().zip(judged).collect::<Vec<_>>()
         };
         let judged: Vec<_> = pronouns.into_iter().take(texts.names.len()).map(judge).collect();

@@ -9,8 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
 
-/// The feature that undoes the pull of a doubtful pronoun on the next one.
-pub(super) const EARLIER_DOUBT: &str = "earlier doubt";
 /// The weights that scale and shift the log-odds.
 pub(super) const SCALE: &str = "scale";
 pub(super) const SHIFT: &str = "shift";
@@ -71,35 +69,8 @@ impl Mix {
         }
     }
 
-    /// Judges the pronouns of a text in order. An encoder tends to repeat the pronoun before, so
-    /// the doubt about that one becomes evidence for its likeliest rival in the next.
-    pub(super) fn judge_in_order<'a>(
-        &self,
-        all: impl IntoIterator<Item = &'a mut Evidence>,
-    ) -> Vec<Judgement> {
-        let (mut judged, mut last) = (Vec::<Judgement>::new(), None);
-        for evidence in all {
-            evidence.features.remove(EARLIER_DOUBT);
-            if let Some((earlier, judgement)) =
-                last.zip(judged.last()).filter(|_| evidence.follows_another)
-            {
-                let earlier: &Evidence = earlier;
-                for (form, sign) in [(earlier.written, -1.0), (judgement.suggestion, 1.0)] {
-                    evidence.add(
-                        EARLIER_DOUBT,
-                        evidence.form_like(earlier, form),
-                        sign * judgement.doubt,
-                    );
-                }
-            }
-            judged.push(self.judge(evidence));
-            last = Some(&*evidence);
-        }
-        judged
-    }
-
-    /// The doubt about each pronoun of a text.
-    pub fn doubts(&self, mut pronouns: Vec<Evidence>) -> Vec<f64> {
-        self.judge_in_order(&mut pronouns).iter().map(|one| one.doubt).collect()
+    /// The probability that a pronoun is wrong.
+    pub fn doubt(&self, evidence: &Evidence) -> f64 {
+        self.judge(evidence).doubt
     }
 }

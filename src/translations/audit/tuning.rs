@@ -5,13 +5,11 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::evidence::{Evidence, MASKED_WORD};
-use super::mix::{EARLIER_DOUBT, Mix, SCALE, SHIFT, sigmoid, softmax};
+use super::mix::{Mix, SCALE, SHIFT, sigmoid, softmax};
 use crate::combine::minimise;
 
 /// Of the Gaussian prior on each weight.
 const VARIANCE: f64 = 4.0;
-/// The doubt about earlier pronouns depends on the weights, so they are fitted this often.
-const ROUNDS: usize = 3;
 
 /// What is known of a pronoun on which the mix is tuned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -23,40 +21,30 @@ pub enum Truth {
     Right,
     /// A system wrote it, and raters marked it.
     Wrong,
-    /// It is only context.
-    Unknown,
 }
 
 impl Mix {
-    /// The weights that best explain the truth about some pronouns, which are in their texts' order.
-    pub fn tune(mut pronouns: Vec<(Evidence, Truth)>) -> Self {
+    /// The weights that best explain the truth about some pronouns.
+    pub fn tune(pronouns: &[(Evidence, Truth)]) -> Self {
         let own = pronouns.iter().flat_map(|(one, _)| one.features.keys().chain(&one.conditions));
-        let names: BTreeSet<_> =
-            own.cloned().chain([EARLIER_DOUBT, SCALE, SHIFT].map(String::from)).collect();
+        let names: BTreeSet<_> = own.cloned().chain([SCALE, SHIFT].map(String::from)).collect();
         let mix =
             |weights: &[f64]| Self(names.iter().cloned().zip(weights.iter().copied()).collect());
-        let mut weights: Vec<_> =
+        let start =
             names.iter().map(|name| f64::from([MASKED_WORD, SCALE].contains(&&**name))).collect();
-        for _ in 0..ROUNDS {
-            let loss = |weights: &[f64]| {
-                let (current, mut gradient) =
-                    (mix(weights), mix(&weights.iter().map(|w| w / VARIANCE).collect::<Vec<_>>()));
-                let penalty: f64 = weights.iter().map(|w| w * w / VARIANCE / 2.0).sum();
-                let losses =
-                    pronouns.iter().map(|(one, truth)| current.loss(one, *truth, &mut gradient));
-                (penalty + losses.sum::<f64>(), gradient.0.into_values().collect())
-            };
-            weights = minimise(weights, &vec![100.0; names.len()], loss);
-            mix(&weights).judge_in_order(pronouns.iter_mut().map(|(one, _)| one));
-        }
-        mix(&weights)
+        let loss = |weights: &[f64]| {
+            let (current, mut gradient) =
+                (mix(weights), mix(&weights.iter().map(|w| w / VARIANCE).collect::<Vec<_>>()));
+            let penalty: f64 = weights.iter().map(|w| w * w / VARIANCE / 2.0).sum();
+            let losses =
+                pronouns.iter().map(|(one, truth)| current.loss(one, *truth, &mut gradient));
+            (penalty + losses.sum::<f64>(), gradient.0.into_values().collect())
+        };
+        mix(&minimise(start, &vec![100.0; names.len()], loss))
     }
 
     /// The negative log-likelihood of the truth. Its derivatives are added to the `gradient`.
     fn loss(&self, evidence: &Evidence, truth: Truth, gradient: &mut Self) -> f64 {
-        if truth == Truth::Unknown || evidence.forms.len() < 2 {
-            return 0.0;
-        }
         let mut add = |name: &str, value: f64| {
             gradient.0.get_mut(name).into_iter().for_each(|sum| *sum += value)
         };
@@ -121,7 +109,7 @@ mod tests {
                 .count();
             (one, Truth::Reference)
         };
-        let found = Mix::tune((0..20_000).map(&mut draw).collect());
+        let found = Mix::tune(&(0..20_000).map(&mut draw).collect::<Vec<_>>());
         for (name, weight) in known {
             assert!((found.0[name] - weight).abs() < 0.15, "{found:?}");
         }

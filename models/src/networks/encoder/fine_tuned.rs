@@ -111,7 +111,7 @@ impl Network for FineTuned {
         #[cfg(feature = "wgpu")]
         let ids = {
             let inputs: Vec<_> = examples.iter().map(|example| &example.input).collect();
-            crate::pretrained::TokenIds::new(batch, &inputs, &self.encoder.wait().identity.config)
+            crate::pretrained::TokenIds::new(batch, &inputs, &self.encoder.wait().config)
         };
         Box::new(move |graph| {
             let Marked { states, attention } = match graph.weights {

@@ -46,6 +46,8 @@ pub(super) struct Group<'a> {
     pub segment: Segment,
     pub sources: Vec<SourcePronoun<'a>>,
     pub candidates: Vec<Candidate<'a>>,
+    /// The first word that is hidden because it may agree with the last candidate.
+    pub agreement: Option<usize>,
     /// Whether the source's number leaves no choice, as between *they* and *sie*.
     pub is_settled: bool,
 }
@@ -55,6 +57,20 @@ fn is_polite(words: &[Word], at: usize) -> bool {
     let is_capitalised = words[at].form.starts_with(char::is_uppercase)
         && words[at].form.contains(char::is_lowercase);
     is_capitalised && at > 0 && (words[at - 1].is_alphanumeric() || words[at - 1].form == ",")
+}
+
+/// The word after the first copula that follows a pronoun, or after the pronoun in *est-il*.
+fn agreement(
+    words: &[Word],
+    from_pronoun: std::ops::Range<usize>,
+    language: &Language,
+) -> Option<usize> {
+    let is_copula = |at: &usize| language.copulas.contains(&words[*at].lower_case());
+    let first = from_pronoun.start;
+    let inverted =
+        (first.saturating_sub(4)..first).rfind(|&at| !["-", "t"].contains(&&*words[at].form));
+    let is_inverted = inverted.is_some_and(|at| at + 1 < first && is_copula(&at));
+    is_inverted.then_some(first).or(from_pronoun.into_iter().find(is_copula)).map(|at| at + 1)
 }
 
 impl<'a> Group<'a> {
@@ -93,8 +109,10 @@ impl<'a> Group<'a> {
             };
             let mut all = segment[1].clone().filter_map(candidate).peekable();
             while let Some(first) = all.peek().map(|one| one.word) {
+                let agreement = agreement(words, first..segment[1].end, language);
+                let end = agreement.unwrap_or(usize::MAX).min(first + WIDEST);
                 let candidates: Vec<_> =
-                    std::iter::from_fn(|| all.next_if(|one| one.word < first + WIDEST)).collect();
+                    std::iter::from_fn(|| all.next_if(|one| one.word < end)).collect();
                 let is_only_plural = |one: &Candidate<'_>| {
                     let is_it = |own: &&Paradigm| {
                         own.forms[language.singular.len()..].iter().all(|form| *form == one.form)
@@ -110,6 +128,7 @@ impl<'a> Group<'a> {
                     segment: segment.clone(),
                     sources: sources().collect(),
                     candidates,
+                    agreement,
                     is_settled,
                 });
             }

@@ -74,3 +74,23 @@ impl Fitted {
         softmax(&scores, None).0.into_iter().skip(1).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_encoder_has_a_mix_and_a_row_for_each_gender() {
+        for ([antecedents, mix], width) in FILES.into_iter().zip([1024, 768]) {
+            let own: Antecedents = serde_json::from_str(antecedents).unwrap();
+            for language in Language::builtins().filter(|language| !language.paradigms.is_empty()) {
+                let widths: Vec<_> = own.nouns[&language.code].iter().map(Vec::len).collect();
+                assert_eq!(widths, vec![width + 1; 1 + language.genders().count()]);
+            }
+            let mix: BTreeMap<String, f64> = serde_json::from_str(mix).unwrap();
+            assert!(
+                ["masked word", "antecedent", "model", "scale"].iter().all(|name| mix[*name] > 0.0)
+            );
+        }
+    }
+}

@@ -16,6 +16,8 @@ use crate::translations::language::Paradigm;
 
 /// What the cosine of two pronouns loses if they are at opposite ends of their sentences.
 const DISTORTION: f32 = 0.03;
+/// What it gains if the source pronoun is one that is checked.
+const CHECKED_BONUS: f32 = 0.02;
 /// The attention that a noun needs to be as probable an antecedent as none.
 const NO_ANTECEDENT: f64 = 0.05;
 /// The share of its attention that a noun keeps if its number is not the source pronoun's.
@@ -56,10 +58,6 @@ impl Reader<'_> {
                 antecedent = self.add_antecedents(&mut evidence, &nouns, source, |tokens| {
                     read.attention(mask, &self.fitted.heads, tokens)
                 });
-                let is_near = |last: &Checked| {
-                    read.words(1).any(|(place, _)| place == (last.line, last.word))
-                };
-                evidence.follows_another = pronouns.last().is_some_and(is_near);
             } else {
                 evidence.conditions.push("settled by number".to_owned());
             }
@@ -93,7 +91,7 @@ impl Reader<'_> {
                     read.map_or(Some(0.0), |read| read.similarity(mask, (group.line, source.word)));
                 let is_given =
                     given.is_some_and(|links| links.contains(&(source.word, candidate.word)));
-                let prior = f32::from(is_given)
+                let prior = f32::from(is_given) + CHECKED_BONUS * f32::from(source.other.is_none())
                     - DISTORTION * (place(0, source.word) - place(1, candidate.word)).abs();
                 let fits =
                     !candidate.paradigms_for(source, &self.texts.languages.target).is_empty();
@@ -152,8 +150,8 @@ impl Reader<'_> {
     }
 
     fn nouns(&self, group: &Group<'_>, read: &Read<'_>) -> Vec<Noun> {
-        let is_shown =
-            |place: Place| group.candidates.iter().all(|one| (group.line, one.word) != place);
+        let hidden = || group.candidates.iter().map(|one| one.word).chain(group.agreement);
+        let is_shown = |place: Place| hidden().all(|word| (group.line, word) != place);
         let classify = |(place, tokens): (Place, Vec<usize>)| {
             let genders = self.fitted.genders(&read.state(&tokens));
             (place, tokens, genders)

@@ -97,7 +97,14 @@ impl<'a> Windows<'a> {
             );
             at = start(candidate.word + 1);
         }
-        all.extend(shown(&tokens[at..(at + TARGET_AROUND[1]).min(start(group.segment[1].end))]));
+        let end = (at + TARGET_AROUND[1]).min(start(group.segment[1].end));
+        let cut = group.agreement.filter(|&word| start(word) < end);
+        all.extend(shown(&tokens[at..cut.map_or(end, start)]));
+        // The dots keep the sentence from looking complete.
+        let dots = cut.map(|word| {
+            self.encoder.tokenise(" ...").into_iter().map(move |id| (Some(id), (line, word)))
+        });
+        all.extend(dots.into_iter().flatten());
         all
     }
 
