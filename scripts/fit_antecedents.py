@@ -1,6 +1,6 @@
 """Fits what the audit needs to find antecedents with one encoder, and stores it with the sources.
 
-    python3 scripts/fit_antecedents.py FacebookAI/xlm-roberta-large de=de_core_news_md fr=fr_core_news_md
+    python3 scripts/fit_antecedents.py ENCODER de=de_core_news_md fr=fr_core_news_md
 
 For each language, a linear classifier learns from a word's state whether it is a noun, and of which
 gender. Its labels are those of the spaCy pipeline that is named. Then the attention heads are
@@ -15,13 +15,13 @@ import os
 import random
 import re
 import struct
-import tomllib
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import spacy
+import tomllib
 import torch
 from transformers import AutoModel, AutoTokenizer
 
@@ -72,7 +72,7 @@ def examples(code: str, forms: list[str]) -> list[Example]:
     return [one for own in found.values() for one in generator.sample(own, min(EXAMPLES, len(own)))]
 
 
-def label(word: Any, language: dict[str, Any]) -> int | None:
+def label(word: Any, language: dict[str, Any]) -> int | None:  # noqa: ANN401
     """0 for a word that is no noun, or else its gender counted from 1, if the tagger knows that."""
     if word.pos_ not in ("NOUN", "PROPN"):
         return 0
@@ -104,9 +104,9 @@ def fit_classifier(states: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
     return torch.cat([scaled, (bias.detach() - scaled @ mean)[:, None]], 1)
 
 
-def fingerprint(model: Any) -> str:
+def fingerprint(gains: torch.Tensor) -> str:
     """The hash by which the audit knows the encoder."""
-    values = model.encoder.layer[-1].output.LayerNorm.weight.tolist()
+    values = gains.tolist()
     return sha256(struct.pack(f"<{len(values)}f", *values)).hexdigest()[:16]
 
 
@@ -117,9 +117,10 @@ def main() -> None:
     arguments = parser.parse_args()
     tokenizer = AutoTokenizer.from_pretrained(arguments.encoder)
     model = AutoModel.from_pretrained(arguments.encoder, attn_implementation="eager")
-    fitted: dict[str, Any] = {"fingerprint": fingerprint(model), "nouns": {}}
+    gains = model.encoder.layer[-1].output.LayerNorm.weight
+    fitted: dict[str, Any] = {"fingerprint": fingerprint(gains), "nouns": {}}
     model, layer = model.to(torch.bfloat16), 5 * model.config.num_hidden_layers // 6
-    right = []
+    right: list[torch.Tensor] = []
     for code, pipeline in (one.split("=") for one in arguments.pipelines):
         language = tomllib.loads((ROOT / f"src/translations/languages/{code}.toml").read_text())
         forms = language["paradigm"][0]["forms"]
@@ -131,7 +132,8 @@ def main() -> None:
             inputs["input_ids"][0, mask] = tokenizer.mask_token_id
             with torch.no_grad():
                 output = model(**inputs, output_hidden_states=True, output_attentions=True)
-            attention, votes = torch.cat(output.attentions, 1)[0, :, mask].float(), 0
+            attention = torch.cat(output.attentions, 1)[0, :, mask].float()
+            votes = torch.zeros(len(attention), len(forms))
             for word in tagged:
                 places = range(word.idx, word.idx + len(word))
                 tokens = sorted(
@@ -142,8 +144,7 @@ def main() -> None:
                     labels.append(own)
                     agrees = torch.tensor([own > 0 and form == forms[own - 1] for form in forms])
                     votes = votes + attention[:, tokens].sum(1, keepdim=True) * agrees
-            if isinstance(votes, torch.Tensor):
-                right.append(votes.argmax(1) == one.gender)
+            right.append(votes.argmax(1) == one.gender)
         classifier = fit_classifier(torch.stack(states), torch.tensor(labels))
         fitted["nouns"][code] = [[round(value, 3) for value in row] for row in classifier.tolist()]
         print(f"{code}: {len(chosen)} pronouns, {len(labels)} words")

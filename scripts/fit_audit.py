@@ -3,9 +3,10 @@
     python3 scripts/fit_audit.py WORK FacebookAI/xlm-roberta-large --model exp-best-en-de
 
 It needs the installed package, and `judged/` in PRONOMIX_SHARED. The evidence is kept in the folder
-WORK; empty that after any change to how it is gathered. The figures are cross-validated by document:
-each of the five talks, and each fifth of the contrastive items, is judged by weights tuned without
-it. The model is the recipe `best` for en-de. Without one, its weight is that of the default encoder.
+WORK; empty that after any change to how it is gathered. The figures are cross-validated by
+document: each of the five talks, and each fifth of the contrastive items, is judged by weights
+tuned without it. The model is the recipe `best` for en-de. Without one, the model's weight is that
+of the default encoder.
 """
 
 import argparse
@@ -16,8 +17,10 @@ import re
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import accumulate
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pandas as pd
@@ -73,7 +76,7 @@ class Text:
         return "line\twritten\tdoubt\n" + "".join(rows)
 
 
-def gather(cache: Path, folder: Path, names: list[str], **options: Any) -> dict[str, Text]:
+def gather(cache: Path, folder: Path, names: list[str], options: dict[str, Any]) -> dict[str, Text]:
     if not cache.exists():
         systems = {Path(name).stem: folder / name for name in names}
         found = pronomix.audit(folder / "source.en", systems, threshold=0, **options)
@@ -129,7 +132,9 @@ def tune(labelled: list[tuple[Text, str, list[str]]], held_out: int | None) -> s
     return _native.tune_audit(json.dumps(pronouns))
 
 
-def report_detection(ted: dict[str, Text], setting: str, weights: list[str], scorer: Any) -> None:
+def report_detection(
+    ted: dict[str, Text], setting: str, weights: list[str], scorer: ModuleType
+) -> None:
     audits = {name: text.tsv(setting, weights) for name, text in ted.items()}
     threshold = pronomix.audit("Yes", "Ja", pair="en-de").to_dict()["threshold"]
     figures = scorer.detection(TED, audits, threshold)
@@ -159,17 +164,17 @@ def main() -> None:
     parser.add_argument("--model", type=pronomix.load)
     arguments = parser.parse_args()
     sys.path.append(str(JUDGED))
-    scorer, encoder = __import__("audit_scores"), arguments.encoder
+    scorer, encoder = import_module("audit_scores"), arguments.encoder
     work = arguments.work / Path(encoder).name
     work.mkdir(parents=True, exist_ok=True)
 
     sets = {
-        name: list(gather(work / name, JUDGED / name, files, encoder=encoder).values())
+        name: list(gather(work / name, JUDGED / name, files, {"encoder": encoder}).values())
         for name, files in CONTRASTIVE.items()
     }
     systems = sorted(path.name for path in TED.glob("*.de") if path.stem != "ref")
     options = {"encoder": encoder, "reference": TED / "ref.de", "model": arguments.model}
-    ted = gather(work / "mqm-ted", TED, systems, **options)
+    ted = gather(work / "mqm-ted", TED, systems, options)
     settings = list(SETTINGS)[: 4 if arguments.model else 2]
     labelled = [(own[0], "alone", contrasted(own[0], own[1])) for own in sets.values()]
     # Each system is seen in one setting, so that none counts twice.

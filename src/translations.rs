@@ -20,7 +20,7 @@ mod parser;
 mod preparation;
 pub(crate) mod text;
 
-pub(crate) use bitext::Bitext;
+pub(crate) use bitext::{Bitext, Extract};
 pub(crate) use in_memory::InMemory;
 pub(crate) use language::Languages;
 pub(crate) use parallel::{Excerpt, Name, Parallel};

@@ -18,7 +18,7 @@ pub enum Error {
     /// A pretrained encoder is not to be had.
     #[error(
         "cannot get the encoder {name}: {cause}. Put its config.json, tokenizer.json and \
-         model.safetensors into a folder, and give that as --encoder DIR to `train`, as \
+         model.safetensors into a folder, and give that as --encoder DIR, as \
          --set encoder=DIR to `run`, or in PRONOMIX_ENCODER for a trained model"
     )]
     NoEncoder {

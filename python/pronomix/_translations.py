@@ -181,7 +181,7 @@ def extract(
     threads: int | None = None,
     quiet: bool = False,
 ) -> TaskFile:
-    """Makes a task file in memory, as `pronomix extract` does on the disk. Plain text needs spaCy."""
+    """Makes a task file in memory, as `pronomix extract` does. Plain text needs spaCy."""
     texts = native_texts(source, named(target), pair, None, encoder)
     return TaskFile(
         _native.extract(texts, [source_parser, target_parser], (device, threads, quiet))

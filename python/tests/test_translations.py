@@ -91,7 +91,7 @@ def test_a_string_is_text_and_mistakes_in_it_are_named() -> None:
         ("a.fr", "is a file's name; give pathlib.Path"),
         (["Er\nwar"], "translation:1: this line has a line break"),
         (RIGHT[:4], "translation: the text ends at line 4, but source at 5"),
-        (SOURCE, "translation:1: the text looks like English"),
+        (SOURCE, "translation:2: the text looks like English"),
     ]:
         with pytest.raises(pronomix.Error, match=message):
             audit(SOURCE, translation, pair="en-de")
@@ -116,7 +116,7 @@ def test_another_noun_s_pronoun_is_no_error_and_no_parser_is_needed(sh: Shell) -
     source, reference, *own = (
         Path(name).read_text() for name in ["doc.en", "ref.fr", "a.fr", "b.fr"]
     )
-    scores = pronomix.score_mt(source, reference, dict(zip(found, own)), pair="en-fr", quiet=True)
+    scores = pronomix.score_mt(source, reference, dict(zip(found, own, strict=True)), pair="en-fr", quiet=True)
     assert scores.to_dict() == printed
     assert list(scores.to_frame("errors")["line"]) == [2, 4, 8]
     assert "Correct pronouns" in repr(scores) and "Correct pronouns" in scores._repr_html_()

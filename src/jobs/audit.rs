@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use pronomix_task::extract::TargetWords;
+
 use super::Model;
 use super::text::{TextOptions, Texts};
 use crate::error::ensure;
@@ -49,21 +51,23 @@ impl Audit {
 
         let (texts, links) = self.texts.read(languages, context)?;
         let systems = texts.names.len();
-        let prepare = |model: &Arc<Model>| {
-            let preparation = self.text.preparation(model.system.pair(), parser, context);
-            preparation.prepare(
-                &texts.source,
-                &texts.targets[..systems],
-                &links[..systems.min(links.len())],
-            )
+        let extract = |model: &Arc<Model>| {
+            let (pair, own) = (model.system.pair(), &texts.targets[..systems]);
+            let preparation = self.text.preparation(pair, parser, context);
+            let bitexts =
+                preparation.prepare(&texts.source, own, &links[..systems.min(links.len())])?;
+            bitexts
+                .iter()
+                .map(|text| text.extract(pair, TargetWords::ForSystems))
+                .collect::<Result<Vec<_>>>()
         };
-        let bitexts = self.model.as_ref().map(prepare).transpose()?.unwrap_or_default();
+        let tasks = self.model.as_ref().map(extract).transpose()?.unwrap_or_default();
         let mut reading = audit::read(&texts, self.text.auditor(), &|_, _| true, context)?;
         add_peers(&texts, &mut reading.pronouns);
-        for ((bitext, pronouns), model) in
-            bitexts.iter().zip(&mut reading.pronouns).zip(self.model.iter().cycle())
+        for ((task, pronouns), model) in
+            tasks.iter().zip(&mut reading.pronouns).zip(self.model.iter().cycle())
         {
-            add_model(&*model.system, (&texts.source, bitext), pronouns, context)?;
+            add_model(&*model.system, (&texts.source, task), pronouns, context)?;
         }
         let (audit, mut outputs) = (
             audit::Audit::new(&texts, reading, self.threshold, self.resampling),

@@ -37,14 +37,19 @@ pub(super) fn tables(apt: &Apt, analysis: &Analysis, name: fn(&Name) -> &String)
     let title =
         format!("Correct pronouns, of the {scored} that the reference translates by a pronoun");
     let mut correct =
-        Table::new(&title, ["system", "correct", "low", "high", "errors", "APT"]).named("correct");
+        Table::new(&title, ["system", "correct", "low", "high", "wrong", "no pronoun", "APT"])
+            .named("correct");
     for (system, &score) in apt.correct.scores.iter().enumerate() {
         let errors = of_system("verdict", system, "an error");
-        let count =
-            Cell::count(apt.count(system, |own| own.verdict.is_error())).opening(errors.clone());
-        let cells = with_interval(score, &errors)
-            .into_iter()
-            .chain([count, Cell::percent(apt.apt.scores[system].value).into()]);
+        let counts = [Verdict::Wrong, Verdict::Missing].map(|verdict| {
+            Cell::count(apt.count(system, |own| own.verdict == verdict)).opening(of_system(
+                "verdict",
+                system,
+                verdict.into(),
+            ))
+        });
+        let beside = Cell::percent(apt.apt.scores[system].value).into();
+        let cells = with_interval(score, &errors).into_iter().chain(counts).chain([beside]);
         correct.push_marked([Cell::text(names[system]).into()].into_iter().chain(cells));
     }
     correct.note(&method);
@@ -52,7 +57,8 @@ pub(super) fn tables(apt: &Apt, analysis: &Analysis, name: fn(&Name) -> &String)
         Some(_) => "A pronoun is correct if it is like the reference's, or agrees with its own antecedent.",
         None => "A pronoun is correct if it is like the reference's. With --encoder, so is one that agrees with its own antecedent.",
     });
-    correct.signature = Some(apt.correct.signature.to_string());
+    correct.note("Where a system has no pronoun it often has a good paraphrase, so compare the wrong ones too.");
+    correct.signature = Some(apt.correct.signature.clone());
 
     let counts = |key: &str, value: &str, test: &dyn Fn(&Outcome) -> bool| -> Vec<Marked> {
         (0..names.len())
@@ -81,7 +87,7 @@ pub(super) fn tables(apt: &Apt, analysis: &Analysis, name: fn(&Name) -> &String)
     }
     scores.note(method);
     scores.note("By default even the reference earns nothing where it has no pronoun.");
-    scores.signature = Some(apt.apt.signature.to_string());
+    scores.signature = Some(apt.apt.signature.clone());
 
     let mut cases =
         Table::new("Cases", ["case", "weight"].iter().chain(&names).copied()).named("cases");
@@ -165,9 +171,9 @@ pub(super) fn to_json(apt: &Apt, analysis: &Analysis) -> Value {
     json!({
         "pronouns": apt.pronouns.len(), "cases": CASES, "weights": apt.rules.weights, "method": analysis.comparison.method,
         "systems": apt.systems.iter().enumerate().map(system).collect::<Value>(),
-        "differences": differences_in("apt", &apt.apt.differences), "signature": apt.apt.signature.to_string(),
+        "differences": differences_in("apt", &apt.apt.differences), "signature": apt.apt.signature.clone(),
         "correct_differences": differences_in("correct", &apt.correct.differences),
-        "correct_signature": apt.correct.signature.to_string(),
+        "correct_signature": apt.correct.signature.clone(),
         "errors": apt.errors().map(error).collect::<Value>(),
     })
 }

@@ -121,12 +121,15 @@ fn a_reference_other_systems_and_a_model_are_evidence() {
             .find(|one| one["system"] == "a.fr")
             .unwrap()
     };
+    let votes = |flags: &str, who: &str| {
+        audit(flags)["evidence"]["features"][format!("{who}, with the same antecedent")].take()
+    };
+    assert_eq!(votes("a.fr --reference b.fr", "reference"), json!([0.0, 1.0, 0.0, 0.0]));
+    assert_eq!(votes("a.fr b.fr", "others"), json!([0.0, 0.5, 0.0, 0.0]));
     let alone = audit("a.fr")["doubt"].as_f64().unwrap();
-    for flags in [
-        "a.fr --reference b.fr",
-        "a.fr b.fr",
-        "a.fr --model model --allow-commands --alignment a.links",
-    ] {
+    for flags in
+        ["a.fr --reference b.fr", "a.fr --model model --allow-commands --alignment a.links"]
+    {
         assert!(audit(flags)["doubt"].as_f64().unwrap() > alone, "{flags}");
     }
     let model = audit("a.fr --model model --allow-commands --alignment a.links")["evidence"]["features"]["model"].take();

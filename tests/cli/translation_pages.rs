@@ -31,7 +31,7 @@ fn every_link_of_the_scores_opens_its_pronouns() {
     let links = "--alignment ref.links --alignment ours.links --alignment ref.links";
     scratch.ok(&format!("score-mt --source doc.en --reference ref.fr some/long/path/ours.fr ref.fr {links} --html page.html"));
     tab.open(&scratch, "page.html");
-    let text = tab.eval("document.querySelector('main').textContent.replace(/Signature.*/g, '')");
+    let text = tab.eval("document.querySelector('main').textContent");
     assert!(
         ["gold", "gap", "oracle", "path", ".fr"]
             .iter()

@@ -7,9 +7,7 @@ use pronomix_task::{Gaps, Groups, Pair, Posteriors};
 use super::renderings::{Followed, Rendering};
 use super::rules::{AptRules, Verdict};
 use crate::evaluate::statistics::{Replicates, p_value_of_sums};
-use crate::evaluate::{
-    Analysis, Difference, Entry, Estimate, GOLD, Options, Resampling, Signature,
-};
+use crate::evaluate::{Analysis, Difference, Entry, Estimate, GOLD, Options, Resampling};
 use crate::translations::bitext::Extract;
 use crate::translations::{Excerpt, Name, Parallel, audit};
 use crate::{Context, Result};
@@ -39,7 +37,7 @@ pub(crate) struct Means {
     /// By system; none if no pronoun counts.
     pub scores: Vec<Estimate>,
     pub differences: Vec<Difference>,
-    pub signature: Signature,
+    pub signature: String,
 }
 
 /// Some translations' scores against one reference.
@@ -61,7 +59,7 @@ impl Means {
         groups: &Groups,
         resampling: Resampling,
         names: &[Name],
-        signature: Signature,
+        signature: String,
     ) -> Self {
         if groups.count() == 0 {
             return Self { scores: Vec::new(), differences: Vec::new(), signature };
@@ -194,6 +192,7 @@ impl Apt {
                     .collect();
                 let mut signature = analysis.signature.clone();
                 signature.measure = measure;
+                let signature = signature.to_string().replace("|gold:", "|reference:");
                 Means::new(
                     &credits,
                     &Groups::from_keys(all.unit, &keys),

@@ -1,10 +1,8 @@
 //! Evidence from a trained system, which sees the translation as a task file.
 
-use pronomix_task::extract::TargetWords;
-
 use super::checked::Checked;
 use crate::systems::System;
-use crate::translations::Bitext;
+use crate::translations::Extract;
 use crate::translations::text::Text;
 use crate::{Context, Result};
 
@@ -14,11 +12,11 @@ const SMOOTHING: f64 = 0.01;
 /// Adds the system's probabilities to the `pronouns` that are gaps, if all their rivals are classes.
 pub(crate) fn add_model(
     system: &dyn System,
-    (source, bitext): (&Text, &Bitext),
+    (source, task): (&Text, &Extract),
     pronouns: &mut [Checked],
     context: &Context,
 ) -> Result<()> {
-    let (pair, task) = (system.pair(), bitext.extract(system.pair(), TargetWords::ForSystems)?);
+    let pair = system.pair();
     task.warnings.iter().for_each(|warning| context.progress.warn(warning));
     if task.sentences.iter().all(|sentence| sentence.gaps().is_empty()) {
         return Ok(());
