@@ -50,6 +50,11 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// An empty batch with room for some `words`.
+    pub fn with_capacity(words: usize) -> Self {
+        Self { words: Vec::with_capacity(words), continues: Vec::with_capacity(words) }
+    }
+
     /// Adds a sequence whose first word has no history. A sentence starts with `<s>`.
     pub fn push(&mut self, sequence: impl IntoIterator<Item = WordId>) {
         let start = self.words.len();
@@ -81,6 +86,10 @@ pub trait LanguageModel: Send + Sync {
 
     /// One score for each word of the batch, equal to what [`LanguageModel::score`] gives.
     fn score_batch(&self, batch: &Batch) -> Vec<Score>;
+
+    /// Says which words are about to be scored one by one. A model whose look-ups wait for each
+    /// other can fetch their n-grams together first.
+    fn prefetch(&self, _batch: &dyn Fn() -> Batch) {}
 
     /// The id of `<s>`.
     fn begin(&self) -> WordId {

@@ -27,6 +27,11 @@ pub fn bytes_of<'a>(text: &'a Bound<'_, PyAny>) -> PyResult<&'a [u8]> {
     Ok(text.cast::<PyBytes>().map_err(refuse)?.as_bytes())
 }
 
+/// `</s>` counts as a word.
+fn perplexity(log10: f64, sentence: &[u8]) -> f64 {
+    10f64.powf(-log10 / (split(sentence).count() + 1) as f64)
+}
+
 /// The model of one call of `__init__`, and those of any later calls. Other threads may still be
 /// scoring with an earlier one, which therefore stays; in return, a query takes no lock.
 #[derive(Default)]
@@ -74,6 +79,29 @@ impl Model {
 
     fn own_path(&self) -> MutexGuard<'_, Option<Vec<u8>>> {
         self.path.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What `each` gives for some sentences, a batch at a time and without the GIL.
+    fn for_many<T: Send>(
+        &self,
+        sentences: &Bound<'_, PyAny>,
+        each: impl Fn(&Loaded, &[&[u8]]) -> Vec<T> + Sync,
+    ) -> PyResult<Vec<T>> {
+        if bytes_of(sentences).is_ok() {
+            return Err(PyTypeError::new_err("expected several sentences; `score` takes one"));
+        }
+        let (py, loaded) = (sentences.py(), self.loaded()?);
+        let (mut all, mut found) = (sentences.try_iter()?, Vec::new());
+        loop {
+            let chunk = all.by_ref().take(CHUNK_SENTENCES).collect::<PyResult<Vec<_>>>()?;
+            let texts = chunk.iter().map(bytes_of).collect::<PyResult<Vec<_>>>()?;
+            let batches = texts.chunks(BATCH_SENTENCES);
+            py.detach(|| found.extend(batches.flat_map(|batch| each(loaded, batch))));
+            py.check_signals()?;
+            if chunk.len() < CHUNK_SENTENCES {
+                return Ok(found);
+            }
+        }
     }
 
     fn step(
@@ -141,21 +169,15 @@ impl Model {
         #[pyo3(from_py_with = Bound::is_truthy)] bos: bool,
         #[pyo3(from_py_with = Bound::is_truthy)] eos: bool,
     ) -> PyResult<Vec<f32>> {
-        if bytes_of(sentences).is_ok() {
-            return Err(PyTypeError::new_err("expected several sentences; `score` takes one"));
-        }
-        let (py, loaded) = (sentences.py(), self.loaded()?);
-        let (mut all, mut totals) = (sentences.try_iter()?, Vec::new());
-        loop {
-            let chunk = all.by_ref().take(CHUNK_SENTENCES).collect::<PyResult<Vec<_>>>()?;
-            let texts = chunk.iter().map(bytes_of).collect::<PyResult<Vec<_>>>()?;
-            let batches = texts.chunks(BATCH_SENTENCES);
-            py.detach(|| totals.extend(batches.flat_map(|batch| loaded.totals(batch, bos, eos))));
-            py.check_signals()?;
-            if chunk.len() < CHUNK_SENTENCES {
-                return Ok(totals);
-            }
-        }
+        self.for_many(sentences, |loaded, batch| loaded.totals(batch, bos, eos))
+    }
+
+    /// The `perplexity` of each sentence, as fast as `score_many`.
+    fn perplexity_many(&self, sentences: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
+        self.for_many(sentences, |loaded, batch| {
+            let totals = loaded.totals(batch, true, true).into_iter();
+            totals.zip(batch).map(|(log10, sentence)| perplexity(log10.into(), sentence)).collect()
+        })
     }
 
     /// For each word: its score, the order of the n-gram that matched, and whether it is unknown.
@@ -174,9 +196,8 @@ impl Model {
     /// The perplexity of a whole sentence, with `</s>` counted as a word. It calls `score`, which
     /// a subclass may override.
     fn perplexity(this: &Bound<'_, Self>, sentence: &Bound<'_, PyAny>) -> PyResult<f64> {
-        let words = split(bytes_of(sentence)?).count() + 1;
         let log10: f64 = this.call_method1(intern!(this.py(), "score"), (sentence,))?.extract()?;
-        Ok(10f64.powf(-log10 / words as f64))
+        Ok(perplexity(log10, bytes_of(sentence)?))
     }
 
     /// Sets `state` to the start of a sentence.

@@ -66,6 +66,7 @@ def test_the_rest_is_kenlms(models: tuple[lm.Model, kenlm.Model]) -> None:
     assert ours.order == theirs.order == 4
     expected = pytest.approx([theirs.perplexity(one) for one in QUERIES], rel=1e-4)
     assert [ours.perplexity(one) for one in QUERIES] == expected
+    assert ours.perplexity_many(QUERIES) == expected
     words = [*WORDS, "unseen", "<s>", "</s>", "<unk>", "", b"w1"]
     assert [word in ours for word in words] == [word in theirs for word in words]
     assert pickle.loads(pickle.dumps(ours)).score("w0 w1") == ours.score("w0 w1")

@@ -6,7 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Choice, Token};
 use crate::limits::TRANSITIONS;
-use crate::{LanguageModel, LogProbs, MAX_ORDER, State, WordId};
+use crate::{Batch, LanguageModel, LogProbs, MAX_ORDER, State, WordId};
+
+/// The number of positions whose n-grams are fetched together.
+const PREFETCHED: usize = 128;
+/// How many words on each side of a choice are fetched with it. Few longer n-grams match.
+const NEIGHBOURS: usize = 3;
 
 /// How the model scores a path.
 #[derive(Clone, Copy, Debug)]
@@ -67,10 +72,18 @@ impl Trellis {
         model: &dyn LanguageModel,
         scoring: Scoring,
     ) -> Result<Self, TooLarge> {
-        let mut trellis = Self { choice_of: vec![0], arcs: Vec::new(), layers: Vec::new() };
+        let room = 4 * positions.len();
+        let (arcs, layers) = (Vec::with_capacity(room), Vec::with_capacity(positions.len()));
+        let mut trellis = Self { choice_of: Vec::with_capacity(room), arcs, layers };
+        trellis.choice_of.push(0);
         let (mut states, mut next_states) = (vec![State::default()], Vec::new());
         let mut merged = FxHashMap::default();
-        for choices in positions {
+        for (at, choices) in positions.iter().enumerate() {
+            if at % PREFETCHED == 0 {
+                model.prefetch(&|| {
+                    likely_paths(&positions[at..positions.len().min(at + PREFETCHED)])
+                });
+            }
             if trellis.arcs.len() + states.len() * choices.len() > TRANSITIONS {
                 return Err(TooLarge);
             }
@@ -85,12 +98,18 @@ impl Trellis {
                     {
                         next.length -= 1;
                     }
-                    next.words[next.length..].fill(WordId::UNKNOWN);
-                    let to = *merged.entry((index, next.length, next.words)).or_insert_with(|| {
+                    let mut add = |next| {
                         next_states.push(next);
                         trellis.choice_of.push(index);
                         trellis.choice_of.len() - 1
-                    });
+                    };
+                    // Paths from one state differ in their choices, and so cannot merge.
+                    let to = if states.len() == 1 {
+                        add(next)
+                    } else {
+                        next.words[next.length..].fill(WordId::UNKNOWN);
+                        *merged.entry((index, next.length, next.words)).or_insert_with(|| add(next))
+                    };
                     trellis.arcs.push(Arc {
                         from,
                         to,
@@ -122,6 +141,26 @@ impl Trellis {
     pub(super) fn last_nodes(&self) -> Range<usize> {
         self.layers.last().map_or(0..1, |layer| layer.nodes.clone())
     }
+}
+
+/// The path of first choices, and each other choice between its neighbours on that path.
+fn likely_paths(positions: &[Vec<Choice>]) -> Batch {
+    let word = |choice: &Choice| match choice.token {
+        Token::Word(word) | Token::Context(word) => Some(word),
+        Token::OutOfVocabulary(_) | Token::Empty => None,
+    };
+    let first =
+        |range: Range<usize>| positions[range].iter().filter_map(|choices| word(&choices[0]));
+    let mut batch = Batch::with_capacity(4 * positions.len());
+    batch.push(first(0..positions.len()));
+    for (at, choices) in positions.iter().enumerate() {
+        let (before, after) =
+            (at.saturating_sub(NEIGHBOURS)..at, at + 1..positions.len().min(at + 1 + NEIGHBOURS));
+        for choice in &choices[1..] {
+            batch.push(first(before.clone()).chain(word(choice)).chain(first(after.clone())));
+        }
+    }
+    batch
 }
 
 fn step(model: &dyn LanguageModel, state: &State, token: Token) -> (f32, State) {

@@ -8,7 +8,7 @@ use crate::key::scramble;
 use crate::{Batch, LanguageModel, LogProbs, Score, State, WordId};
 
 /// How many look-ups ahead a batch asks for memory.
-const PREFETCH_DISTANCE: usize = 12;
+const PREFETCH_DISTANCE: usize = 24;
 
 impl MappedModel {
     /// The unigram of a word, and the id to look it up by, which differs if it is unknown.
@@ -26,9 +26,9 @@ impl MappedModel {
         block: Range<usize>,
         word: WordId,
     ) -> Option<(LogProbs, Range<usize>)> {
-        let level = self.level::<T>(order);
-        format::find(level, block, scramble(word))
-            .map(|at| (level[at].weights(), T::children(level, at)))
+        let (level, key) = (self.level::<T>(order), scramble(word));
+        prefetch_slot(level, &block, key);
+        format::find(level, block, key).map(|at| (level[at].weights(), T::children(level, at)))
     }
 }
 
@@ -74,6 +74,10 @@ impl LanguageModel for MappedModel {
             score.log10 += backoff;
         }
         (score, next)
+    }
+
+    fn prefetch(&self, batch: &dyn Fn() -> Batch) {
+        std::hint::black_box(self.score_batch(&batch()));
     }
 
     /// Extends all the words by one order at a time, so that their cache misses overlap.
@@ -156,13 +160,10 @@ impl Pass<'_> {
     fn extend<T: Slot>(&mut self, level: &[T], order: usize) {
         let key = |found: &Match| scramble(self.words[found.position + 1 - order]);
         let mut kept = 0;
+        let fetch = |found: &Match| prefetch_slot(level, &found.block(), key(found));
+        self.matches.iter().take(PREFETCH_DISTANCE).for_each(fetch);
         for index in 0..self.matches.len() {
-            if let Some(ahead) = self.matches.get(index + PREFETCH_DISTANCE) {
-                let place =
-                    ahead.start as usize + format::ideal_place(key(ahead), ahead.block().len());
-                prefetch(level.as_ptr().wrapping_add(place));
-                prefetch(level.as_ptr().wrapping_add(place + 2));
-            }
+            self.matches.get(index + PREFETCH_DISTANCE).into_iter().for_each(fetch);
             let current = self.matches[index];
             let Some(at) = format::find(level, current.block(), key(&current)) else { continue };
             let weights = level[at].weights();
@@ -175,6 +176,14 @@ impl Pass<'_> {
         }
         self.matches.truncate(kept);
     }
+}
+
+/// Asks for the memory round the place of a key, as its slot may be a neighbour in another line.
+#[inline]
+fn prefetch_slot<T>(level: &[T], block: &Range<usize>, key: u32) {
+    let place = level.as_ptr().wrapping_add(block.start + format::ideal_place(key, block.len()));
+    prefetch(place.wrapping_sub(1));
+    prefetch(place.wrapping_add(3));
 }
 
 #[inline]
