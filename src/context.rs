@@ -64,7 +64,8 @@ impl Context {
             return Ok(device);
         }
         let device = Device::new(self.choice)?;
-        self.progress.note(format!("networks run on {device}"));
+        let why = device.why_no_gpu().map_or(String::new(), |why| format!(", as {why}"));
+        self.progress.note(format!("networks run on {device}{why}"));
         Ok(self.device.get_or_init(|| device))
     }
 }

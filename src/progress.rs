@@ -39,7 +39,7 @@ impl Progress {
     /// Unwinds, without a panic's message, if the job is to stop.
     pub fn stop_if_asked(&self) {
         if self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
-            std::panic::resume_unwind(Box::new("the job was stopped"));
+            std::panic::resume_unwind(Box::new(()));
         }
     }
 

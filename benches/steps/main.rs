@@ -5,17 +5,20 @@
 //!   dev examples, for PyTorch to run on.
 //! - `time KIND STEPS TRAIN...` trains on those same batches on the CPU, and `time-wgpu` on wgpu.
 //! - `counts KIND TRAIN...` counts a step's work on wgpu, and holds its loss against the CPU's.
-//! - `generate FOLDER` writes an encoder, and `encode FOLDER INPUTS f32|f16` runs it on wgpu.
+//! - `generate FOLDER WIDTH LAYERS` writes an encoder. `encode FOLDER INPUTS f32|f16` runs it on wgpu,
+//!   and `fine-tune FOLDER STEPS TRAIN` tunes it there as the recipe `best` does.
 
 mod encoder;
+mod generated;
 mod workload;
 
 use std::path::Path;
 
 use anyhow::Result;
+use generated::Sizes;
 use pronomix::models::features::Example;
 use pronomix::models::{Device, DeviceChoice, Precision};
-use pronomix::task::TaskFile;
+use pronomix::task::{Editable, TaskFile};
 use serde_json::{Value, json};
 use workload::Workload;
 
@@ -67,6 +70,26 @@ fn counts(mut workload: Workload, wgpu: &Device) -> Result<Value> {
     )
 }
 
+/// The launches of the second step, and the pace after the first and up to the last, which is waited for.
+fn fine_tune(encoder: &str, steps: usize, train: &str, wgpu: &Device) -> Result<Value> {
+    let mut workload = open("encoder", &[train])?;
+    let best: toml::Table = include_str!("../../recipes/best.toml").parse()?;
+    for (name, value) in best["system"][0]["settings"].as_table().into_iter().flatten() {
+        workload
+            .config
+            .set(name, &if name == "encoder" { encoder.into() } else { value.clone() })?;
+    }
+    workload.config.set("gaps", &256.into())?;
+    workload.config.training.check_every = steps;
+    let (samples, batch) = (workload.trace(wgpu, steps)?, workload.config.training.batch);
+    let seconds = (samples[steps - 1].time - samples[0].time).as_secs_f64();
+    let lengths: Vec<_> = workload.batches(1)?.1[0].iter().map(|example| example.length).collect();
+    Ok(json!({
+        "launches": samples[1].counts[0] - samples[0].counts[0], "tokens": lengths.iter().max(),
+        "examples_per_second": ((steps - 1) * batch) as f64 / seconds,
+    }))
+}
+
 fn main() -> Result<()> {
     let (arguments, wgpu) =
         (Vec::from_iter(std::env::args().skip(1)), || Device::new(DeviceChoice::Wgpu));
@@ -77,7 +100,14 @@ fn main() -> Result<()> {
         ["export", kind, steps, folder, dev, ref train @ ..] => {
             return export(&open(kind, train)?, steps.parse()?, Path::new(folder), dev);
         }
-        ["generate", folder] => return encoder::generate(Path::new(folder)),
+        ["generate", folder, width, layers] => {
+            let (width, layers) = (width.parse()?, layers.parse()?);
+            return generated::generate(
+                Path::new(folder),
+                Sizes { words: encoder::WORDS, width, layers, heads: width / 64 },
+            );
+        }
+        ["fine-tune", folder, steps, train] => fine_tune(folder, steps.parse()?, train, &wgpu()?)?,
         ["time", kind, steps, ref train @ ..] => {
             time(&open(kind, train)?, steps.parse()?, &Device::cpu())?
         }

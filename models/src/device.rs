@@ -4,6 +4,8 @@
 pub(crate) mod adapter;
 pub(crate) mod archive;
 mod batch;
+#[cfg(feature = "wgpu")]
+mod cards;
 mod gradient;
 mod graph;
 mod parameters;
@@ -11,6 +13,8 @@ mod selection;
 mod store;
 
 pub(crate) use batch::{Bags, Batch, Floats, PADDING, Pooling, Slot};
+#[cfg(feature = "wgpu")]
+pub(crate) use gradient::GpuGradient;
 pub(crate) use gradient::{Gradients, HostGradient, UsedRows};
 pub(crate) use graph::Graph;
 pub(crate) use parameters::{Id, Parameters, Shapes};

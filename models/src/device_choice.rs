@@ -10,6 +10,24 @@ pub enum DeviceChoice {
     Cpu,
     /// Any adapter that wgpu finds, even one that is emulated in software.
     Wgpu,
+    /// The adapter with this number. Discrete cards come first, in the order of the PCI bus.
+    Card(usize),
+}
+
+impl std::str::FromStr for DeviceChoice {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match (name, name.strip_prefix("wgpu:").and_then(|number| number.parse().ok())) {
+            ("auto", _) => Ok(Self::Auto),
+            ("cpu", _) => Ok(Self::Cpu),
+            ("wgpu", _) => Ok(Self::Wgpu),
+            (_, Some(number)) => Ok(Self::Card(number)),
+            _ => Err(format!(
+                "there is no device `{name}`; choose auto, cpu, wgpu, or a card such as wgpu:0"
+            )),
+        }
+    }
 }
 
 /// The variable to set, with its value, so that the graphics driver prints nothing. Without a

@@ -13,7 +13,9 @@ pub enum Error {
     #[error("{0}")]
     Settings(String),
     /// wgpu was asked for, but found nothing to run on.
-    #[error("wgpu found no graphics adapter ({0}); install your GPU's driver, or use --device cpu")]
+    #[error(
+        "wgpu found no graphics adapter to use ({0}); install your GPU's driver, or use --device cpu"
+    )]
     NoAdapter(String),
     /// A pretrained encoder is not to be had.
     #[error(

@@ -3,10 +3,11 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 Path: TypeAlias = str | os.PathLike[str]
-Device: TypeAlias = Literal["auto", "cpu", "wgpu"]
+#: "auto", "cpu", "wgpu", or a card such as "wgpu:1".
+Device: TypeAlias = str
 
 
 def settings_json(settings: Mapping[str, Any]) -> str:

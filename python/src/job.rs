@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use pronomix::models::DeviceChoice;
 use pronomix::{Context, Progress};
 use pyo3::prelude::*;
 
@@ -35,15 +34,7 @@ impl Resources {
         work: impl FnOnce(&Context) -> anyhow::Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let Self(device, threads, quiet) = self;
-        let device = match device.as_str() {
-            "auto" => DeviceChoice::Auto,
-            "cpu" => DeviceChoice::Cpu,
-            "wgpu" => DeviceChoice::Wgpu,
-            _ => {
-                let message = format!("there is no device `{device}`; choose auto, cpu or wgpu");
-                return Err(InputError::new_err(message));
-            }
-        };
+        let device = device.parse().map_err(InputError::new_err)?;
         let progress = match quiet {
             Some(true) => Progress::silent(),
             _ => Progress::standard_error(quiet.is_none()),

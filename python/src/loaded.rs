@@ -72,18 +72,17 @@ impl Loaded {
         split(sentence).map(|word| self.model.word(word)).chain(eos.then_some(self.end))
     }
 
+    /// A sentence is one batch, in which its words' look-ups overlap.
     pub fn scores(
         &self,
         text: &[u8],
         bos: bool,
         eos: bool,
     ) -> impl Iterator<Item = (WordId, Score)> {
-        let start = if bos { self.after_begin } else { State::default() };
-        self.words(text, eos).scan(start, |state, word| {
-            let score;
-            (score, *state) = self.model.score(state, word);
-            Some((word, score))
-        })
+        let mut batch = Batch::with_capacity(text.len() / 3 + 2);
+        batch.push(bos.then_some(self.begin).into_iter().chain(self.words(text, eos)));
+        let scores = self.model.score_batch(&batch).into_iter().enumerate().skip(usize::from(bos));
+        scores.map(move |(at, score)| (batch.words()[at], score))
     }
 
     pub fn totals(&self, sentences: &[&[u8]], bos: bool, eos: bool) -> Vec<f32> {

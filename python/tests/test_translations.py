@@ -116,7 +116,9 @@ def test_another_noun_s_pronoun_is_no_error_and_no_parser_is_needed(sh: Shell) -
     source, reference, *own = (
         Path(name).read_text() for name in ["doc.en", "ref.fr", "a.fr", "b.fr"]
     )
-    scores = pronomix.score_mt(source, reference, dict(zip(found, own, strict=True)), pair="en-fr", quiet=True)
+    scores = pronomix.score_mt(
+        source, reference, dict(zip(found, own, strict=True)), pair="en-fr", quiet=True
+    )
     assert scores.to_dict() == printed
     assert list(scores.to_frame("errors")["line"]) == [2, 4, 8]
     assert "Correct pronouns" in repr(scores) and "Correct pronouns" in scores._repr_html_()

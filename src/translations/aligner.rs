@@ -1,7 +1,7 @@
 //! Word alignment by an encoder's states, after SimAlign (Jalili Sabet et al. 2020). It learns
 //! nothing from the text, so one sentence is aligned as well as a million.
 
-use pronomix_models::Event;
+use pronomix_models::{Event, Precision};
 use pronomix_task::extract::Links;
 
 use super::encoders;
@@ -38,6 +38,11 @@ impl Aligner<'_> {
         let (device, encoder) =
             (self.context.device()?, encoders::load(self.encoder, self.context)?);
         let mut display = Display::new(&self.context.progress);
+        let tokens = wanted.iter().map(|&at| source[at].len() * (1 + targets.len())).sum();
+        let device =
+            &encoder.choose_device("aligning", tokens, Precision::Int16, device, &mut |event| {
+                display.show(event)
+            })?;
         let mut show =
             |done| display.show(Event::Working { task: "aligning", done, total: wanted.len() });
         for (index, batch) in wanted.chunks(BATCH).enumerate() {

@@ -166,7 +166,12 @@ fn without_an_adapter_wgpu_is_an_error_and_auto_takes_the_cpu() {
         "VK_ICD_FILENAMES=absent __EGL_VENDOR_LIBRARY_FILENAMES=absent pronomix run {FILES} --set epochs=1 --out exp"
     );
     scratch.sh_refuses(&format!("{run} --device wgpu"), "wgpu found no graphics adapter");
-    assert!(scratch.sh(&run).1.contains("networks run on the CPU"));
+    let notes = scratch.sh(&run).1;
+    let why = notes
+        .lines()
+        .find_map(|line| line.strip_prefix("networks run on the CPU")?.split_once("), as "));
+    assert!(why.is_some(), "{notes}");
+    scratch.refuses(&format!("run {FILES} --out exp --device wgpu:first"), "a card such as wgpu:0");
 }
 
 #[test]

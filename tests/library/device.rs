@@ -10,6 +10,7 @@ use pronomix::models::train::Checkpoints;
 use pronomix::models::{Device, DeviceChoice, Event, Precision, TrainingJob};
 use pronomix::task::{Editable, TaskFile};
 
+use crate::generated::{Sizes, generate};
 use crate::workload::{Workload, corpus};
 
 /// The counts are the whole process's, so these tests take turns.
@@ -50,6 +51,22 @@ fn a_step_reads_nothing_uploads_only_its_batch_and_takes_few_launches() {
         assert!((1..=2 * batch_bytes).contains(&bytes), "{kind}: {bytes} bytes for {batch_bytes}");
         assert!(counts(90, SMALL)[0] <= most, "{kind}: longer sentences take more launches");
     }
+}
+
+#[test]
+fn a_step_of_fine_tuning_takes_at_most_700_launches() {
+    let Some((wgpu, _turn)) = wgpu() else { return };
+    // As many layers as XLM-R large has, of which `best` tunes eight.
+    let encoder = tempfile::tempdir().unwrap();
+    generate(encoder.path(), Sizes { words: 100, width: 64, layers: 24, heads: 2 }).unwrap();
+    let settings = format!(
+        "encoder={:?} tuned_layers=8 precision='int8' batch=2 source_before=4 target_before=4 after=2",
+        encoder.path()
+    );
+    let (workload, _folder) = workload("encoder", &corpus(8, 6), &settings);
+    let [launches, reads, ..] = workload.counts(&wgpu).unwrap();
+    println!("{launches} launches");
+    assert!((400..=700).contains(&launches) && reads == 0, "{launches} launches, {reads} reads");
 }
 
 #[test]

@@ -2,6 +2,9 @@
 
 #[cfg(feature = "wgpu")]
 mod device;
+#[cfg(feature = "wgpu")]
+#[path = "../../benches/steps/generated.rs"]
+mod generated;
 mod run;
 #[cfg(feature = "wgpu")]
 #[allow(dead_code, reason = "only the benchmark takes times")]

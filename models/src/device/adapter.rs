@@ -15,6 +15,7 @@ use cubecl::logging::{LaunchObservation, LaunchObserver};
 use half::{f16, vec::HalfFloatVecExt};
 
 use super::Slot;
+use super::cards::{self, Card};
 use crate::simd::Matrix;
 use crate::{Error, Result};
 
@@ -37,26 +38,35 @@ pub(crate) struct Adapter {
 }
 
 impl Adapter {
-    /// wgpu can be set up only once in a process. `None` in a child that was forked after that,
-    /// which lacks the device's threads.
-    pub fn get() -> std::result::Result<Option<&'static Self>, String> {
+    /// The cards. `None` in a child that was forked after they were listed, which lacks their
+    /// drivers' threads.
+    pub(super) fn cards() -> Option<&'static [Card]> {
         static OWNER: AtomicU32 = AtomicU32::new(0);
-        static ADAPTER: OnceLock<std::result::Result<Adapter, String>> = OnceLock::new();
+        static CARDS: OnceLock<Vec<Card>> = OnceLock::new();
         let process = std::process::id();
-        if OWNER.compare_exchange(0, process, Relaxed, Relaxed).is_err_and(|owner| owner != process)
-        {
-            return ADAPTER
-                .get()
-                .and_then(|found| found.as_ref().err().cloned())
-                .map_or(Ok(None), Err);
+        let is_child = OWNER
+            .compare_exchange(0, process, Relaxed, Relaxed)
+            .is_err_and(|owner| owner != process);
+        if is_child {
+            CARDS.get().filter(|cards| cards.is_empty())
+        } else {
+            Some(CARDS.get_or_init(cards::list))
         }
+        .map(Vec::as_slice)
+    }
+
+    /// The card at a `place` among those. A process can use only one.
+    pub(super) fn get(card: &Card, place: usize) -> std::result::Result<&'static Self, String> {
+        static ADAPTER: OnceLock<(usize, std::result::Result<Adapter, String>)> = OnceLock::new();
         let set_up = || {
             // Otherwise each new thread gets a stream, whose memory is never given back.
             let mut config = CubeClRuntimeConfig::from_current_dir().override_from_env();
             config.streaming.policy = StreamPolicy::Single;
             CubeClRuntimeConfig::try_set(config);
-            let (device, setup) =
-                Device::wgpu_options().init_with_setup().map_err(|error| error.to_string())?;
+            let (device, setup) = Device::wgpu_options()
+                .device_kind(card.kind.clone())
+                .init_with_setup()
+                .map_err(|error| error.to_string())?;
             let (info, template) =
                 (setup.adapter.get_info(), buffer(Tensor::empty([1, 1], &device)));
             // CubeCL's own handler panics, even when the device is merely out of memory.
@@ -78,7 +88,17 @@ impl Adapter {
                 uploaded_bytes: AtomicUsize::new(0),
             })
         };
-        ADAPTER.get_or_init(set_up).as_ref().map(Some).map_err(String::clone)
+        match ADAPTER.get_or_init(|| (place, set_up())) {
+            (own, adapter) if *own == place => adapter.as_ref().map_err(String::clone),
+            (own, _) => {
+                Err(format!("this process already uses wgpu:{own}, and cannot take another"))
+            }
+        }
+    }
+
+    /// Makes the next read fail.
+    pub fn fail(&self, cause: String) {
+        _ = self.failure.lock().map(|mut first| _ = first.get_or_insert(cause));
     }
 
     pub fn client(&self) -> &Client {
@@ -86,14 +106,30 @@ impl Adapter {
     }
 
     pub fn empty(&self, rows: usize, columns: usize) -> Buffer {
-        let handle = self.client().empty(rows * columns * size_of::<f32>());
-        view(&self.template, handle, [rows, columns], DType::F32)
+        self.empty_as([rows, columns], DType::F32)
+    }
+
+    pub fn empty_as(&self, [rows, columns]: [usize; 2], dtype: DType) -> Buffer {
+        view(
+            &self.template,
+            self.client().empty(rows * columns * dtype.size()),
+            [rows, columns],
+            dtype,
+        )
     }
 
     pub fn upload<T: bytemuck::Pod>(&self, values: &[T], columns: usize, dtype: DType) -> Buffer {
         self.uploaded_bytes.fetch_add(size_of_val(values), Relaxed);
         let handle = self.client().create_from_slice(bytemuck::cast_slice(values));
         view(&self.template, handle, [values.len() / columns, columns], dtype)
+    }
+
+    /// Rounds a matrix before it goes, if `dtype` is f16.
+    pub fn upload_as(&self, Matrix { values, columns }: &Matrix, dtype: DType) -> Buffer {
+        match dtype {
+            DType::F16 => self.upload(&Vec::<f16>::from_f32_slice(values), *columns, dtype),
+            _ => self.upload(values, *columns, dtype),
+        }
     }
 
     /// Uploads a matrix in shards of whole rows, which `get` gives.
@@ -104,17 +140,12 @@ impl Adapter {
         get: impl Fn(std::ops::Range<usize>) -> Matrix,
     ) -> Vec<Buffer> {
         let most = (self.max_bytes.min(SHARD_BYTES) / (columns * dtype.size())).max(1);
-        let shard = |start: usize| match (get(start..rows.min(start + most)).values, dtype) {
-            (values, DType::F16) => {
-                self.upload(&Vec::<f16>::from_f32_slice(&values), columns, dtype)
-            }
-            (values, _) => self.upload(&values, columns, dtype),
-        };
+        let shard = |start: usize| self.upload_as(&get(start..rows.min(start + most)), dtype);
         (0..rows).step_by(most).map(shard).collect()
     }
 
-    pub fn upload_matrix(&self, matrix: &Matrix, dtype: DType) -> Vec<Buffer> {
-        self.upload_shards([matrix.rows(), matrix.columns], dtype, |rows| {
+    pub fn upload_matrix(&self, matrix: &Matrix) -> Vec<Buffer> {
+        self.upload_shards([matrix.rows(), matrix.columns], DType::F32, |rows| {
             Matrix::gather(matrix, rows)
         })
     }

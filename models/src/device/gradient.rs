@@ -4,16 +4,25 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 #[cfg(feature = "wgpu")]
-use super::adapter::{buffer, tensor};
+use super::adapter::{Buffer, buffer, tensor};
 use crate::simd;
 
 /// The gradients of all of a network's matrices, on its device.
 pub(crate) enum Gradients {
     /// One for each matrix.
     Host(Vec<HostGradient>),
-    /// For a table, the gradient is that of the sums of its bags.
+    /// With the batch that was uploaded.
     #[cfg(feature = "wgpu")]
-    Gpu(Vec<(super::Id, super::adapter::Buffer, Option<super::Bags>)>, Box<super::adapter::Buffer>),
+    Gpu(Vec<GpuGradient>, Box<Buffer>),
+}
+
+/// The gradient of one matrix is `scale` times its values. For a table, it is that of the sums of its `bags`.
+#[cfg(feature = "wgpu")]
+pub(crate) struct GpuGradient {
+    pub id: super::Id,
+    pub values: Buffer,
+    pub bags: Option<super::Bags>,
+    pub scale: f32,
 }
 
 /// Only gradients of whole matrices are accumulated and clipped.
@@ -25,46 +34,33 @@ impl Gradients {
             }
             #[cfg(feature = "wgpu")]
             (Self::Gpu(sums, _), Self::Gpu(other, _)) => {
-                for ((_, sum, _), (_, other, _)) in sums.iter_mut().zip(other) {
-                    *sum = buffer(tensor(other) + tensor(sum.clone()));
+                for (sum, other) in sums.iter_mut().zip(other) {
+                    sum.values = buffer(tensor(other.values) + tensor(sum.values.clone()));
                 }
             }
             #[cfg(feature = "wgpu")]
             _ => unreachable!("a step's batches are on one device"),
         }
     }
+}
 
-    /// Shortens the gradient to `most`, as PyTorch's `clip_grad_norm_` does, unless that is 0.
-    /// It returns what the values are yet to be multiplied by, which saves the CPU a pass.
-    pub fn clip(&mut self, most: f32) -> f32 {
-        match self {
-            _ if most == 0.0 => 1.0,
-            Self::Host(all) => {
-                let squares = |gradient: &HostGradient| -> f64 {
-                    let part = |part| {
-                        simd::vectorised(
-                            #[inline(always)]
-                            || simd::dot(part, part),
-                        )
-                    };
-                    gradient.values.chunks(1 << 14).map(part).map(f64::from).sum()
-                };
-                let squares: Vec<_> = all.par_iter().with_max_len(1).map(squares).collect();
-                (most / (squares.iter().sum::<f64>().sqrt() as f32 + 1e-6)).min(1.0)
-            }
-            #[cfg(feature = "wgpu")]
-            Self::Gpu(all, _) => {
-                let squares = all.iter().map(|(_, values, _)| {
-                    (tensor(values.clone()) * tensor(values.clone())).sum_dim(1).sum_dim(0)
-                });
-                let length = burn::tensor::Tensor::cat(squares.collect(), 1).sum_dim(1).sqrt();
-                let scale = ((length + 1e-6).recip() * most).clamp_max(1.0);
-                for (_, values, _) in all {
-                    *values = buffer(tensor(values.clone()) * scale.clone());
-                }
-                1.0
-            }
+impl HostGradient {
+    /// What shortens a gradient to `most`, as PyTorch's `clip_grad_norm_` does, unless that is 0.
+    pub fn clipping(all: &[Self], most: f32) -> f32 {
+        if most == 0.0 {
+            return 1.0;
         }
+        let squares = |gradient: &Self| -> f64 {
+            let part = |part| {
+                simd::vectorised(
+                    #[inline(always)]
+                    || simd::dot(part, part),
+                )
+            };
+            gradient.values.chunks(1 << 14).map(part).map(f64::from).sum()
+        };
+        let squares: Vec<_> = all.par_iter().with_max_len(1).map(squares).collect();
+        (most / (squares.iter().sum::<f64>().sqrt() as f32 + 1e-6)).min(1.0)
     }
 }
 

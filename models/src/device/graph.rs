@@ -7,14 +7,18 @@
 use burn::tensor::DType;
 use burn::tensor::{Device, Tensor, TensorData};
 
-#[cfg(feature = "wgpu")]
-use super::adapter::{self, Buffer};
 use super::selection::host_values;
 use super::{Bags, Batch, Floats, Gradients, HostGradient, Id, PackedCache, Store};
+#[cfg(feature = "wgpu")]
+use super::{GpuGradient, adapter, adapter::Buffer};
 use crate::simd::Matrix;
 
 /// Takes the gradients of what a layer computed on the host, and adds those of its weights.
 type HostBackward<'a> = Box<dyn FnOnce(Vec<Vec<f32>>, &mut [HostGradient]) + 'a>;
+
+/// The same for a layer of our own kernels, which returns those of its weights.
+#[cfg(feature = "wgpu")]
+type GpuBackward = Box<dyn FnOnce(Vec<Buffer>) -> Vec<GpuGradient>>;
 
 pub(crate) struct Graph<'a> {
     pub weights: &'a Store<'a>,
@@ -28,6 +32,8 @@ pub(crate) struct Graph<'a> {
     /// Each matrix in use: all of it, or the sums of some bags.
     leaves: Vec<(Id, Tensor<2>, Option<Bags>)>,
     host_layers: Vec<(Vec<Tensor<2>>, HostBackward<'a>)>,
+    #[cfg(feature = "wgpu")]
+    gpu_layers: Vec<(Vec<Tensor<2>>, GpuBackward)>,
 }
 
 impl<'a> Graph<'a> {
@@ -44,6 +50,8 @@ impl<'a> Graph<'a> {
             packed: None,
             leaves: Vec::new(),
             host_layers: Vec::new(),
+            #[cfg(feature = "wgpu")]
+            gpu_layers: Vec::new(),
         }
     }
 
@@ -86,14 +94,33 @@ impl<'a> Graph<'a> {
 
     /// A whole matrix.
     pub fn matrix(&mut self, id: Id) -> Tensor<2> {
-        self.leaf(id, None, |graph| match graph.weights {
+        self.leaf(id, None, |graph| graph.untracked(id))
+    }
+
+    fn untracked(&self, id: Id) -> Tensor<2> {
+        match self.weights {
             Store::Host(parameters) => Self::on_host(parameters[id].clone()),
             #[cfg(feature = "wgpu")]
             Store::Gpu(_, matrices) => match &matrices[id.0][..] {
                 [only] => adapter::tensor(only.clone()),
                 shards => Tensor::cat(shards.iter().cloned().map(adapter::tensor).collect(), 0),
             },
-        })
+        }
+    }
+
+    /// A whole matrix on a GPU, for a layer that has its own backward pass.
+    #[cfg(feature = "wgpu")]
+    pub fn buffer(&self, id: Id) -> Buffer {
+        adapter::buffer(self.untracked(id))
+    }
+
+    /// The outputs of such a layer.
+    #[cfg(feature = "wgpu")]
+    pub fn gpu_layer(&mut self, outputs: Vec<Buffer>, backward: GpuBackward) -> Vec<Tensor<2>> {
+        let outputs: Vec<_> =
+            outputs.into_iter().map(|one| self.tracked(adapter::tensor(one))).collect();
+        self.gpu_layers.extend(self.is_training.then(|| (outputs.clone(), backward)));
+        outputs
     }
 
     /// The outputs of a layer that runs on the host, and has its own backward pass.
@@ -118,9 +145,17 @@ impl<'a> Graph<'a> {
             Store::Host(parameters) => parameters,
             #[cfg(feature = "wgpu")]
             Store::Gpu(..) => {
-                let each = |(id, leaf, bags)| (id, adapter::buffer(gradient_of(&leaf)), bags);
-                let batch = self.uploaded.expect("a GPU was sent the batch");
-                return Gradients::Gpu(self.leaves.into_iter().map(each).collect(), batch.into());
+                let mut of = |leaf: &Tensor<2>| adapter::buffer(gradient_of(leaf));
+                let each =
+                    |(id, leaf, bags)| GpuGradient { id, values: of(&leaf), bags, scale: 1.0 };
+                let mut all: Vec<_> = self.leaves.into_iter().map(each).collect();
+                for (outputs, backward) in self.gpu_layers {
+                    all.extend(backward(outputs.iter().map(&mut of).collect()));
+                }
+                return Gradients::Gpu(
+                    all,
+                    self.uploaded.expect("a GPU was sent the batch").into(),
+                );
             }
         };
         let mut gradients: Vec<_> = parameters.0.iter().map(|_| HostGradient::default()).collect();

@@ -1,12 +1,13 @@
 //! Choosing between the CPU and a GPU.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
 use burn::tensor::Tensor;
 
 use super::Batch;
 #[cfg(feature = "wgpu")]
-use super::adapter::{self, Adapter};
+use super::{adapter, adapter::Adapter, cards::Visible};
 use crate::{DeviceChoice, Error, Event, Observer, Result};
 
 /// `auto` does not try the GPU for a job that the CPU does in this time, as the GPU must first
@@ -20,6 +21,8 @@ pub struct Device {
     pub(crate) adapter: Option<&'static Adapter>,
     /// Whether a job stays on the CPU where that is faster.
     is_auto: bool,
+    /// Why `auto` has found no GPU.
+    no_gpu: Option<String>,
 }
 
 impl Device {
@@ -30,24 +33,47 @@ impl Device {
 
     /// Follows the user's choice. A process that was forked after wgpu was used gets the CPU.
     pub fn new(choice: DeviceChoice) -> Result<Self> {
-        #[cfg(feature = "wgpu")]
-        let adapter = match choice {
-            DeviceChoice::Cpu => None,
-            DeviceChoice::Wgpu => Adapter::get().map_err(Error::NoAdapter)?,
-            DeviceChoice::Auto => {
-                Adapter::get().ok().flatten().filter(|adapter| !adapter.is_software)
-            }
-        };
-        if cfg!(not(feature = "wgpu")) && choice == DeviceChoice::Wgpu {
-            return Err(Error::NoAdapter(
-                "this pronomix was built without the feature `wgpu`".into(),
-            ));
+        let is_auto = choice == DeviceChoice::Auto;
+        match Self::on_adapter(choice) {
+            Err(why) if is_auto => Ok(Self { no_gpu: Some(why), ..Self::cpu() }),
+            found => found.map(|own| Self { is_auto, ..own }).map_err(Error::NoAdapter),
         }
-        Ok(Self {
-            #[cfg(feature = "wgpu")]
-            adapter,
-            is_auto: choice == DeviceChoice::Auto,
-        })
+    }
+
+    #[cfg(not(feature = "wgpu"))]
+    fn on_adapter(choice: DeviceChoice) -> std::result::Result<Self, String> {
+        let why = || "this pronomix was built without the feature `wgpu`".to_owned();
+        (choice == DeviceChoice::Cpu).then(Self::cpu).ok_or_else(why)
+    }
+
+    #[cfg(feature = "wgpu")]
+    fn on_adapter(choice: DeviceChoice) -> std::result::Result<Self, String> {
+        let Some(cards) = (choice != DeviceChoice::Cpu).then(Adapter::cards).flatten() else {
+            return Ok(Self::cpu());
+        };
+        let place = match (choice, Visible::from_environment().first(cards)) {
+            (DeviceChoice::Card(number), _) if number < cards.len() => number,
+            (DeviceChoice::Card(number), _) if !cards.is_empty() => {
+                let names: Vec<_> = cards
+                    .iter()
+                    .enumerate()
+                    .map(|(at, card)| format!("wgpu:{at} is {}", card.name))
+                    .collect();
+                return Err(format!("there is no wgpu:{number}; {}", names.join(", ")));
+            }
+            (DeviceChoice::Wgpu, Err(_))
+                if cards.first().is_some_and(|card| card.is_software()) =>
+            {
+                0
+            }
+            (_, first) => first?,
+        };
+        Ok(Self { adapter: Some(Adapter::get(&cards[place], place)?), ..Self::cpu() })
+    }
+
+    /// Why `auto` runs on the CPU, if it has found no GPU that it may use.
+    pub fn why_no_gpu(&self) -> Option<&str> {
+        self.no_gpu.as_deref()
     }
 
     /// The same device, with the CPU taking each job at which it is faster.
@@ -118,7 +144,9 @@ impl Device {
             return Ok(Self::cpu());
         }
         let cpu = time_of_one(set_up(Self::cpu()), true)?;
-        let (all, gpu) = (cpu.mul_f64(batches as f64), || time_of_one(set_up(self.clone()), false));
+        let (all, gpu) = (cpu.mul_f64(batches as f64), || {
+            catching(|| time_of_one(set_up(Self { is_auto: false, ..self.clone() }), false))
+        });
         let (is_gpu, why) = match (all >= SHORT_JOB).then(gpu) {
             None => (false, format!("it takes about {all:.1?} there, too short to repay a GPU")),
             Some(Err(error)) => (false, format!("on the GPU, {error}")),
@@ -130,6 +158,35 @@ impl Device {
         observe(Event::Note(&format!("{job} {place}: {why}; --device overrides this")));
         Ok(if is_gpu { self.clone() } else { Self::cpu() })
     }
+
+    /// Does some `work` here. Under `auto`, the CPU does it again if one of a GPU's kernels panics,
+    /// which may depend on the sizes of a batch.
+    pub(crate) fn run<T>(&self, mut work: impl FnMut(&Self) -> Result<T>) -> Result<T> {
+        if self.is_cpu() {
+            return work(self);
+        }
+        match catching(|| Ok(work(self))) {
+            Err(_) if self.is_auto => work(&Self::cpu()),
+            outcome => outcome?,
+        }
+    }
+}
+
+/// Makes an error of a panic. Other unwinding goes on, for that is how a job is stopped.
+fn catching<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let message = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(payload.downcast_ref::<&str>().copied());
+        match message {
+            Some(message) => Err(Error::Device(format!(
+                "a kernel panicked: {}",
+                message.lines().next().unwrap_or_default()
+            ))),
+            None => resume_unwind(payload),
+        }
+    })
 }
 
 /// The first batch is a warm-up, unless it is long and on the CPU, which compiles nothing.
@@ -162,5 +219,38 @@ impl std::fmt::Display for Device {
             return write!(formatter, "wgpu, with the {kind} {name}");
         }
         write!(formatter, "the CPU (threads: {})", rayon::current_num_threads())
+    }
+}
+
+#[cfg(all(test, feature = "wgpu"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn under_auto_the_cpu_takes_over_from_a_kernel_that_panics() {
+        let Some(wgpu) = crate::layers::tests::wgpu() else { return };
+        let work = |device: &Device| if device.is_cpu() { Ok(7) } else { panic!("too many lanes") };
+        assert!(
+            wgpu.run(work).unwrap_err().to_string().contains("a kernel panicked: too many lanes")
+        );
+        let auto = wgpu.or_cpu();
+        assert_eq!(auto.run(work).unwrap(), 7);
+        let trial = |device: Device| move |_| work(&device).map(|_| std::thread::yield_now());
+        let mut notes = String::new();
+        let observe = &mut |event: Event<'_>| notes += &format!("{event:?}");
+        assert!(auto.choose("it", 1 << 40, trial, observe).unwrap().is_cpu());
+        assert!(notes.contains("too many lanes"), "{notes}");
+        assert!(
+            catch_unwind(AssertUnwindSafe(|| auto.run::<()>(|_| resume_unwind(Box::new(())))))
+                .is_err()
+        );
+    }
+
+    #[test]
+    fn a_card_that_is_not_there_is_refused_with_those_that_are() {
+        if crate::layers::tests::wgpu().is_some() {
+            let refusal = Device::new("wgpu:99".parse().unwrap()).err().unwrap().to_string();
+            assert!(refusal.contains("there is no wgpu:99; wgpu:0 is "), "{refusal}");
+        }
     }
 }

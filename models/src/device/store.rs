@@ -76,9 +76,5 @@ impl TrainedWeights {
 
 #[cfg(feature = "wgpu")]
 fn upload(adapter: &Adapter, parameters: &Parameters) -> Vec<Vec<Buffer>> {
-    parameters
-        .0
-        .iter()
-        .map(|matrix| adapter.upload_matrix(matrix, burn::tensor::DType::F32))
-        .collect()
+    parameters.0.iter().map(|matrix| adapter.upload_matrix(matrix)).collect()
 }

@@ -1,10 +1,12 @@
-//! The transformer block of the BERT family: as SIMD code for the CPU, forward and backward, and
-//! in burn's operations for a GPU.
+//! The transformer block of the BERT family: as SIMD code for the CPU and as kernels for a GPU,
+//! each forward and backward.
 
 mod attend;
 mod backward;
 mod config;
 pub(crate) mod cpu;
+#[cfg(feature = "wgpu")]
+pub(crate) mod gpu;
 pub(crate) mod padded;
 mod parts;
 pub(crate) mod tuned;

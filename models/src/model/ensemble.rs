@@ -128,8 +128,11 @@ impl Model {
         };
         let batches = inference.batches.len() * self.members.len();
         let device = device.choose("prediction", batches, trial, observe)?;
-        let members: Vec<_> = self.members.iter().map(|member| member.on(&device)).collect();
-        let members: Vec<_> = members.iter().map(|(weights, packed)| (weights, *packed)).collect();
-        inference.predict(&members, &device, observe)
+        device.run(|device| {
+            let members: Vec<_> = self.members.iter().map(|member| member.on(device)).collect();
+            let members: Vec<_> =
+                members.iter().map(|(weights, packed)| (weights, *packed)).collect();
+            inference.predict(&members, device, observe)
+        })
     }
 }

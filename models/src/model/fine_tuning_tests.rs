@@ -81,8 +81,11 @@ fn twenty_steps_give_the_losses_and_the_weights_of_pytorch() {
             let found = differences(&recorded, "f32", &device);
             println!("{device}: {found:?}");
             assert!(found.0 < 1e-4 && found.1 < 1e-4, "{found:?} on {device}");
+            // A GPU takes this as f16.
+            let (of_losses, _) = differences(&recorded, "bf16", &device);
+            assert!(of_losses < 0.03, "{of_losses} in 16 bits on {device}");
         }
-        for (precision, tolerance) in [("bf16", 0.03), ("int16", 1e-3), ("int8", 0.05)] {
+        for (precision, tolerance) in [("int16", 1e-3), ("int8", 0.05)] {
             let (of_losses, _) = differences(&recorded, precision, &Device::cpu());
             assert!(of_losses < tolerance, "{of_losses} in {precision}");
         }

@@ -19,9 +19,6 @@ use super::{CacheFolder, EncodeOptions, Identity, Input, Pretrained, States};
 use crate::simd::Precision;
 use crate::{Device, Event, Observer, Result};
 
-/// The inputs on which `auto` times each device.
-const TRIAL: usize = 16;
-
 impl Pretrained {
     /// What `digest` makes of the index and the states of each input. The states come from the
     /// cache, or go into it, and are the same in either case.
@@ -50,14 +47,8 @@ impl Pretrained {
             )));
             observe(Event::Working { task, done: 0, total });
         }
-        let sample: Vec<_> = missing.iter().take(TRIAL).map(|&index| inputs[index]).collect();
-        let trial = |device: Device| {
-            let sample = &sample;
-            move |times| {
-                (0..times).try_for_each(|_| self.states(sample, options, &device).map(drop))
-            }
-        };
-        let device = &device.choose(task, total.div_ceil(TRIAL), trial, observe)?;
+        let tokens = missing.iter().map(|&index| inputs[index].tokens.len()).sum();
+        let device = &self.choose_device(task, tokens, options.precision, device, observe)?;
         let cache = cache_of(device);
         // A round is what an interruption can cost.
         let round = if device.is_cpu() { 64 * rayon::current_num_threads() } else { 1024 };

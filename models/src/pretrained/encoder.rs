@@ -36,7 +36,7 @@ pub struct Pretrained {
 }
 
 fn checksum(mut hasher: Xxh3Default, weights: &Tensors) -> String {
-    weights.bytes().for_each(|bytes| hasher.update(bytes));
+    weights.read_all(|bytes| hasher.update(bytes));
     format!("{:016x}", hasher.digest())
 }
 

@@ -1,14 +1,15 @@
 //! An encoder whose weights stay on a GPU.
 
-use burn::tensor::{DType, Tensor};
+use burn::tensor::DType;
 
 use super::tensors::Tensors;
 use super::{EncodeOptions, Input, States};
-use crate::device::adapter::Adapter;
+use crate::device::adapter::{Adapter, Buffer, buffer};
 use crate::device::{Bags, Batch, Graph, Id, PADDING, Store};
 use crate::layers::embedding::embed;
-use crate::layers::transformer::padded::{Masks, Padded};
-use crate::layers::transformer::{Affine, Config, Layer};
+use crate::layers::transformer::gpu::{self, Layout, Lengths, Weights};
+use crate::layers::transformer::{Affine, Config};
+use crate::simd::Matrix;
 use crate::{Device, Result};
 
 /// The most inputs that a GPU takes at once.
@@ -19,33 +20,36 @@ const BATCH: usize = 64;
 pub(crate) struct TokenIds {
     /// In the tables of words, of token types and of positions.
     ids: [Bags; 3],
-    masks: Masks,
+    lengths: Lengths,
 }
 
 impl TokenIds {
     pub fn new(batch: &mut Batch, inputs: &[&Input], config: &Config) -> Self {
         let marks: Vec<_> =
             inputs.iter().map(|input| (input.tokens.len(), &input.marks[..])).collect();
-        let masks = Masks::new(batch, &marks);
+        let lengths = Lengths::new(batch, &marks);
         let ids = [0, 1, 2].map(|table| {
             let padded = |input: &&Input| {
                 let mut ids = std::mem::take(&mut input.embedding_ids(config)[table]);
-                ids.resize(masks.longest(), PADDING);
+                ids.resize(lengths.longest, PADDING);
                 ids
             };
             batch.ids(inputs.iter().flat_map(padded))
         });
-        Self { ids, masks }
+        Self { ids, lengths }
     }
 }
 
 pub(crate) struct Resident {
-    /// The three embedding tables come first.
-    store: Store<'static>,
-    norm: Affine<Id>,
-    layers: Vec<Layer<Affine<Id>>>,
+    adapter: &'static Adapter,
+    /// The three embedding tables.
+    tables: Store<'static>,
+    /// The embeddings' normalisation, and a row of zeros for the bias that they lack.
+    norm: Affine<Buffer>,
+    zeros: Buffer,
+    layers: Vec<Weights>,
+    dtype: DType,
     config: Config,
-    max_bytes: usize,
 }
 
 impl Resident {
@@ -56,27 +60,30 @@ impl Resident {
         config: &Config,
         is_f16: bool,
     ) -> Result<Self> {
-        let (width, mut matrices) = (config.hidden_size, Vec::new());
-        let dtype = |rows| if is_f16 && rows > 1 { DType::F16 } else { DType::F32 };
-        for index in 0..3 {
+        let (width, dtype) = (config.hidden_size, if is_f16 { DType::F16 } else { DType::F32 });
+        let table = |index| {
             let table = tensors.embeddings(index, &[], config)?;
-            matrices.push(adapter.upload_shards(
-                [table.rows(), width],
-                dtype(table.rows()),
-                |rows| table.gather(rows),
-            ));
-        }
-        let mut upload = |part: Affine| {
-            part.map(|matrix| {
-                matrices.push(adapter.upload_matrix(&matrix, dtype(matrix.rows())));
-                Id(matrices.len() - 1)
-            })
+            Ok(adapter.upload_shards([table.rows(), width], dtype, |rows| table.gather(rows)))
         };
-        let norm = upload(tensors.affine("embeddings.LayerNorm", 1, width)?);
-        let layer = |index| Ok(tensors.layer(index, config)?.map(&mut upload));
-        let layers = (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?;
-        let store = Store::Gpu(adapter, matrices);
-        Ok(Self { store, norm, layers, config: config.clone(), max_bytes: adapter.max_bytes })
+        let upload = |matrix: Matrix| {
+            adapter.upload_as(&matrix, if matrix.rows() > 1 { dtype } else { DType::F32 })
+        };
+        let layer = |index| {
+            Ok(Weights::new(
+                adapter,
+                tensors.layer(index, config)?.map(|part| part.map(upload)),
+                dtype,
+            ))
+        };
+        Ok(Self {
+            tables: Store::Gpu(adapter, (0..3).map(table).collect::<Result<_>>()?),
+            norm: tensors.affine("embeddings.LayerNorm", 1, width)?.map(upload),
+            zeros: upload(Matrix::zeros(1, width)),
+            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
+            config: config.clone(),
+            adapter,
+            dtype,
+        })
     }
 
     /// All the batches are queued, and then read at once.
@@ -86,13 +93,17 @@ impl Resident {
         options: EncodeOptions,
         device: &Device,
     ) -> Result<Vec<States>> {
+        if inputs.is_empty() {
+            return Ok(Vec::new());
+        }
         let Config { hidden_size, intermediate_size, num_attention_heads, .. } = self.config;
         let longest = inputs.iter().map(|input| input.tokens.len()).max().unwrap_or(1);
-        let input_bytes =
-            size_of::<f32>() * longest * intermediate_size.max(num_attention_heads * longest);
-        let batches = inputs.chunks((self.max_bytes / input_bytes).clamp(1, BATCH));
+        let input_bytes = size_of::<f32>()
+            * longest
+            * intermediate_size.max(3 * hidden_size).max(num_attention_heads * longest);
+        let batches = inputs.chunks((self.adapter.max_bytes / input_bytes).clamp(1, BATCH));
         let queued = batches.clone().flat_map(|inputs| self.forward(inputs, options, device));
-        let (mut read, mut all) = (device.read(queued.collect())?.into_iter(), Vec::new());
+        let (mut read, mut all) = (self.adapter.read(queued.collect())?.into_iter(), Vec::new());
         for inputs in batches {
             let padded = inputs.iter().map(|input| input.tokens.len()).max().unwrap_or(1);
             let mut next = || read.next().unwrap_or_default();
@@ -112,41 +123,35 @@ impl Resident {
         Ok(all)
     }
 
-    fn embed(&self, graph: &mut Graph<'_>, TokenIds { ids, masks }: TokenIds) -> Padded {
-        let [words, types, positions] = [0, 1, 2].map(|table| embed(graph, Id(table), ids[table]));
-        let norm = self.norm.map(|id| graph.matrix(id));
-        Padded::new(graph, norm.normalise(words + types + positions, &self.config), masks)
-    }
-
     /// The states after the lowest `layers`, which stay on the GPU.
-    pub fn below(&self, batch: &Batch, ids: TokenIds, layers: usize) -> Padded {
-        let graph = &mut Graph::new(&self.store, batch, false);
-        let mut padded = self.embed(graph, ids);
-        for layer in &self.layers[..layers] {
-            padded.advance(&layer.map(|part| part.map(|id| graph.matrix(id))), &self.config);
-        }
-        padded
+    pub fn below(
+        &self,
+        batch: &Batch,
+        TokenIds { ids, lengths }: TokenIds,
+        layers: usize,
+    ) -> gpu::States {
+        let graph = &mut Graph::new(&self.tables, batch, false);
+        let [words, types, positions] = [0, 1, 2].map(|table| embed(graph, Id(table), ids[table]));
+        let uploaded = graph.uploaded.as_ref().expect("a GPU was sent the batch");
+        let layout = Layout::new(self.adapter, uploaded, lengths, self.config.num_attention_heads);
+        let terms = [&buffer(words + types), &self.zeros, &buffer(positions)];
+        let mut states = gpu::States::new(layout, terms, &self.norm, self.dtype, &self.config);
+        self.layers[..layers].iter().for_each(|layer| drop(states.advance(layer, &self.config)));
+        states
     }
 
     /// The marks' states, their attention, and perhaps all the states after one layer.
-    fn forward(
-        &self,
-        inputs: &[&Input],
-        options: EncodeOptions,
-        device: &Device,
-    ) -> Vec<Tensor<2>> {
+    fn forward(&self, inputs: &[&Input], options: EncodeOptions, device: &Device) -> Vec<Buffer> {
         let mut batch = device.batch(false);
         let ids = TokenIds::new(&mut batch, inputs, &self.config);
-        let graph = &mut Graph::new(&self.store, &batch, false);
-        let mut padded = self.embed(graph, ids);
-        let (mut marked, mut attention, mut whole) = (Vec::new(), Vec::new(), None);
+        let (mut states, [mut marked, mut attention, mut whole]) =
+            (self.below(&batch, ids, 0), [None, None, None]);
         for (index, layer) in self.layers.iter().enumerate() {
-            whole = whole.or((options.whole_after == Some(index)).then(|| padded.states.clone()));
-            let weights =
-                padded.advance(&layer.map(|part| part.map(|id| graph.matrix(id))), &self.config);
-            attention.push(padded.marked_attention(weights));
-            marked.push(padded.marked());
+            whole = whole.or((options.whole_after == Some(index)).then(|| states.values().clone()));
+            let (tape, place) = (states.advance(layer, &self.config), [index, self.layers.len()]);
+            states.layout.collect(tape.attention(), &mut attention, place);
+            states.layout.collect(states.values(), &mut marked, place);
         }
-        [Tensor::cat(marked, 1), Tensor::cat(attention, 1)].into_iter().chain(whole).collect()
+        [marked, attention, whole].into_iter().flatten().collect()
     }
 }

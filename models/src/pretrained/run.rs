@@ -7,11 +7,13 @@ use crate::layers::transformer::Span;
 use crate::layers::transformer::cpu::{self, Dense};
 use crate::layers::transformer::tuned::Group;
 use crate::simd::{self, Matrix, Precision};
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Observer, Result};
 
 /// The most tokens that a thread takes together: enough to repay fetching the weights from
 /// memory, and few enough to stay in its cache.
 const THREAD_TOKENS: usize = 240;
+/// The number of inputs by which two devices are compared.
+const TRIAL: usize = 16;
 
 /// Shares out the inputs among the threads, a few at a time.
 fn in_groups<T: Send>(
@@ -38,13 +40,40 @@ impl Pretrained {
         if whole_after >= Some(self.layers()) {
             return Err(Error::Settings(format!("the encoder has {} layers", self.layers())));
         }
-        #[cfg(feature = "wgpu")]
-        if let Some(adapter) = device.adapter {
-            return self.resident(adapter, precision)?.states(inputs, options, device);
-        }
-        debug_assert!(device.is_cpu());
-        self.pack(if inputs.is_empty() { 0 } else { self.layers() }, precision)?;
-        in_groups(inputs, |inputs| self.on_host(inputs, options))
+        device.run(|device| {
+            #[cfg(feature = "wgpu")]
+            if let Some(adapter) = device.adapter {
+                return self.resident(adapter, precision)?.states(inputs, options, device);
+            }
+            debug_assert!(device.is_cpu());
+            self.pack(if inputs.is_empty() { 0 } else { self.layers() }, precision)?;
+            in_groups(inputs, |inputs| self.on_host(inputs, options))
+        })
+    }
+
+    /// The device for a `job` of about this many `tokens`. Under `auto`, that is the faster one.
+    pub fn choose_device(
+        &self,
+        job: &str,
+        tokens: usize,
+        precision: Precision,
+        device: &Device,
+        observe: &mut Observer<'_>,
+    ) -> Result<Device> {
+        let length = self.config.most_tokens().min(64);
+        let input = &Input {
+            tokens: vec![self.tokeniser.mask; length],
+            first_part: length,
+            marks: vec![0],
+        };
+        let options = EncodeOptions { whole_after: None, precision };
+        let trial = |device: Device| {
+            move |times| {
+                (0..times)
+                    .try_for_each(|_| self.states(&[input; TRIAL], options, &device).map(drop))
+            }
+        };
+        device.choose(job, tokens.div_ceil(TRIAL * length), trial, observe)
     }
 
     /// Each input's `[tokens, width]` states after some of the `layers`. A CPU stops there.

@@ -92,8 +92,27 @@ impl Tensors {
         paths.iter().map(|path| Shard::open(path)).collect::<Result<_>>().map(Self)
     }
 
-    pub fn bytes(&self) -> impl Iterator<Item = &[u8]> {
-        self.0.iter().map(|shard| &shard.bytes[..])
+    /// Gives all the bytes to `read`, a piece at a time.
+    pub fn read_all(&self, mut read: impl FnMut(&[u8])) {
+        for piece in self.0.iter().flat_map(|shard| shard.bytes.chunks(1 << 26)) {
+            read(piece);
+            self.release(piece);
+        }
+    }
+
+    /// Takes some bytes that have been read out of this process's memory. They stay in the page cache.
+    #[allow(unsafe_code)]
+    fn release(&self, read: &[u8]) {
+        #[cfg(unix)]
+        for Shard { bytes, .. } in
+            self.0.iter().filter(|shard| shard.bytes.as_ptr_range().contains(&read.as_ptr()))
+        {
+            let start = read.as_ptr().addr() - bytes.as_ptr().addr();
+            // SAFETY: the map is of a file and is never written, so its pages come back as they were.
+            _ = unsafe {
+                bytes.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, read.len())
+            };
+        }
     }
 
     /// A hash of when the open files last changed. `None` if one has changed its size, after which
@@ -160,8 +179,11 @@ impl Tensors {
 
     pub fn affine(&self, name: &str, rows: usize, columns: usize) -> Result<Affine> {
         let whole = |ending: &str, rows, columns| {
-            self.table(&format!("{name}.{ending}"), rows, columns)
-                .map(|table| table.gather(0..rows))
+            self.table(&format!("{name}.{ending}"), rows, columns).map(|table| {
+                let copy = table.gather(0..rows);
+                self.release(if rows > 1 { table.bytes } else { &[] });
+                copy
+            })
         };
         let outputs = if rows == 1 { columns } else { rows };
         Ok(Affine { weights: whole("weight", rows, columns)?, bias: whole("bias", 1, outputs)? })

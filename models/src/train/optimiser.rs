@@ -4,6 +4,8 @@
 //! as in PyTorch's sparse optimisers. So a step costs the same whatever the vocabulary.
 
 #[cfg(feature = "wgpu")]
+mod clipping;
+#[cfg(feature = "wgpu")]
 mod gpu;
 mod rule;
 
@@ -13,7 +15,7 @@ use rayon::prelude::*;
 use rule::Rule;
 
 use super::Plan;
-use crate::device::{Device, Gradients, Id, Parameters, Store};
+use crate::device::{Device, Gradients, HostGradient, Id, Parameters, Store};
 
 /// With fewer values than this, waking another thread costs more than it saves.
 const PARALLEL_VALUES: usize = 1 << 18;
@@ -40,15 +42,16 @@ impl OptimiserState {
         &self.stores[0]
     }
 
-    pub fn update(&mut self, plan: &Plan<'_>, mut gradients: Gradients) {
+    pub fn update(&mut self, plan: &Plan<'_>, gradients: Gradients) {
         self.steps += 1;
-        let (steps, scale) = (self.steps, gradients.clip(plan.training.clip as f32));
-        let rule = |id, rows| Rule { scale, ..Rule::new(plan, steps, id, rows) };
+        let (steps, most) = (self.steps, plan.training.clip as f32);
+        let rule = |id, rows| Rule::new(plan, steps, id, rows);
         match (&mut self.stores, gradients) {
             (
                 [Store::Host(weights), Store::Host(means), Store::Host(squares)],
                 Gradients::Host(gradients),
             ) => {
+                let scale = HostGradient::clipping(&gradients, most);
                 let is_small =
                     gradients.iter().map(|gradient| gradient.values.len()).sum::<usize>()
                         < PARALLEL_VALUES;
@@ -63,11 +66,12 @@ impl OptimiserState {
                     .with_max_len(1)
                     .enumerate()
                     .for_each(|(index, (weights, means, squares, gradient))| {
-                        rule(Id(index), weights.rows()).apply(weights, means, squares, gradient)
+                        Rule { scale, ..rule(Id(index), weights.rows()) }
+                            .apply(weights, means, squares, gradient)
                     });
             }
             #[cfg(feature = "wgpu")]
-            (stores, gradients) => gpu::update(rule, stores, gradients),
+            (stores, gradients) => gpu::update(rule, most, stores, gradients),
         }
     }
 }
@@ -75,7 +79,6 @@ impl OptimiserState {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::HostGradient;
     use crate::hyperparameters::{Optimiser, Training};
     use crate::simd::Matrix;
 

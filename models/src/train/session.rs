@@ -62,7 +62,13 @@ struct Progress<'a> {
 
 impl<'a> Session<'a> {
     pub fn run(&mut self, observe: &mut Observer<'_>) -> Result<Outcome> {
-        self.device = self.choose_device(observe)?;
+        self.choose_device(observe)?.run(|device| {
+            self.device = device.clone();
+            self.train(observe)
+        })
+    }
+
+    fn train(&self, observe: &mut Observer<'_>) -> Result<Outcome> {
         let (position, mut resumed, kept) = self.resume(observe)?;
         let (pace, observe) = (Pace::new(self.shapes), &mut |event: Event<'_>| observe(event));
         let mut checked = vec![None; kept.finished.len()];

@@ -4,36 +4,22 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use pronomix_models::DeviceChoice;
 
 use crate::{Context, Progress, memory};
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Device {
-    /// For each job, the faster of the CPU and a real GPU
-    #[default]
-    Auto,
-    Cpu,
-    /// Any wgpu adapter, even one in software
-    Wgpu,
-}
-
 #[derive(Args, Clone, Default)]
 pub struct DeviceOption {
-    /// Where networks run
-    #[arg(long, value_enum, default_value_t)]
-    device: Device,
+    /// Where networks run: auto (for each job, the faster of the CPU and a real GPU), cpu, wgpu
+    /// (even an adapter in software), or a card such as wgpu:1
+    #[arg(long, default_value = "auto")]
+    device: DeviceChoice,
 }
 
 impl DeviceOption {
     pub fn context(&self, progress: Progress) -> Context {
-        let choice = match self.device {
-            Device::Auto => DeviceChoice::Auto,
-            Device::Cpu => DeviceChoice::Cpu,
-            Device::Wgpu => DeviceChoice::Wgpu,
-        };
-        Context::new(choice, progress)
+        Context::new(self.device, progress)
     }
 }
 

@@ -23,6 +23,8 @@ use window::Windows;
 
 /// The number of groups of pronouns whose states are in memory at once.
 const BATCH: usize = 64;
+/// About as many as a group's window has.
+const TOKENS: usize = 80;
 
 /// Reads the pronouns in those lines of the targets that are `wanted`, by target and line.
 pub(crate) fn read(
@@ -46,6 +48,11 @@ pub(crate) fn read(
     let (reader, windows) =
         (Reader { texts, vocabulary: &vocabulary, fitted: &fitted }, Windows::new(texts, &encoder));
     let mut display = Display::new(&context.progress);
+    let tokens = TOKENS * groups.iter().filter(|group| !group.is_settled).count();
+    let device =
+        &encoder.choose_device("reading", tokens, Precision::Int8, device, &mut |event| {
+            display.show(event)
+        })?;
     let mut show =
         |done| display.show(Event::Working { task: "reading", done, total: groups.len() });
     for (index, batch) in groups.chunks(BATCH).enumerate() {

@@ -1,23 +1,17 @@
-//! A transformer block in burn's operations, over padded inputs.
+//! A transformer block in burn's operations, for the tuned copy that a model of format 1 has.
 
+use burn::tensor::Tensor;
 use burn::tensor::activation::{gelu, gelu_approximate, softmax};
-use burn::tensor::{DType, Tensor};
 
 use super::{Affine, Config, Layer};
 use crate::device::{Batch, Floats, Graph};
 
 impl Affine<Tensor<2>> {
-    /// The product is in the precision of the weights.
     fn apply(&self, input: Tensor<2>) -> Tensor<2> {
-        let weights = self.weights.clone().transpose();
-        let product = match weights.dtype() {
-            DType::F16 => input.cast(DType::F16).matmul(weights).cast(DType::F32),
-            _ => input.matmul(weights),
-        };
-        product + self.bias.clone()
+        input.matmul(self.weights.clone().transpose()) + self.bias.clone()
     }
 
-    pub fn normalise(&self, input: Tensor<2>, config: &Config) -> Tensor<2> {
+    fn normalise(&self, input: Tensor<2>, config: &Config) -> Tensor<2> {
         let centred = input.clone() - input.mean_dim(1);
         let deviation =
             ((centred.clone() * centred.clone()).mean_dim(1) + config.layer_norm_eps).sqrt();
@@ -50,7 +44,7 @@ impl Masks {
 /// The states of some inputs, each padded to the longest.
 pub(crate) struct Padded {
     /// `[inputs · tokens, width]`
-    pub states: Tensor<2>,
+    states: Tensor<2>,
     /// `[inputs, 1, 1, tokens]`: far below 0 at the padding, and 0 elsewhere.
     padding: Tensor<4>,
     /// `[inputs, marks, tokens]`: 1 at each marked token, and 0 elsewhere.
@@ -73,8 +67,8 @@ impl Padded {
         self.marks.clone().matmul(states).reshape([inputs, marks * width])
     }
 
-    /// Passes the states through one layer, and returns its `[inputs, heads, tokens, tokens]` attention.
-    pub fn advance(&mut self, layer: &Layer<Affine<Tensor<2>>>, config: &Config) -> Tensor<4> {
+    /// Passes the states through one layer.
+    pub fn advance(&mut self, layer: &Layer<Affine<Tensor<2>>>, config: &Config) {
         let [inputs, _, tokens] = self.marks.dims();
         let (heads, width) = (config.num_attention_heads, config.head_width());
         let [queries, keys, values] = [&layer.query, &layer.key, &layer.value].map(|part| {
@@ -82,7 +76,7 @@ impl Padded {
         });
         let scores = queries.matmul(keys.swap_dims(2, 3)) / (width as f32).sqrt();
         let attention = softmax(scores + self.padding.clone(), 3);
-        let sums = attention.clone().matmul(values);
+        let sums = attention.matmul(values);
         let merged = layer
             .attention_output
             .apply(sums.swap_dims(1, 2).reshape([inputs * tokens, heads * width]));
@@ -90,15 +84,5 @@ impl Padded {
         let activation = if config.has_tanh_gelu() { gelu_approximate } else { gelu };
         let inner = activation(layer.intermediate.apply(attended.clone()));
         self.states = layer.output_norm.normalise(layer.output.apply(inner) + attended, config);
-        attention
-    }
-
-    /// The marks' rows of a layer's attention, as `[inputs, heads · marks · tokens]`.
-    #[cfg(feature = "wgpu")]
-    pub fn marked_attention(&self, attention: Tensor<4>) -> Tensor<2> {
-        let ([inputs, marks, tokens], heads) = (self.marks.dims(), attention.dims()[1]);
-        let rows = attention.swap_dims(1, 2).reshape([inputs, tokens, heads * tokens]);
-        let marked = self.marks.clone().matmul(rows).reshape([inputs, marks, heads, tokens]);
-        marked.swap_dims(1, 2).reshape([inputs, heads * marks * tokens])
     }
 }

@@ -8,8 +8,10 @@ use rayon::prelude::*;
 use super::backward::PartialGradient;
 use super::cpu::{Dense, Tape};
 #[cfg(feature = "wgpu")]
-use super::padded::Padded;
+use super::gpu;
 use super::{Affine, Config, Layer, Span};
+#[cfg(feature = "wgpu")]
+use crate::device::{GpuGradient, adapter::Adapter, adapter::Buffer};
 use crate::device::{Graph, HostGradient, Id, Parameters, Shapes};
 use crate::simd::{Matrix, Packed, Precision};
 
@@ -52,15 +54,50 @@ impl Tuned {
         self.config.num_hidden_layers - self.layers.len()
     }
 
+    /// The weights learn in f32, and each pass rounds them to the type of the states' factors.
     #[cfg(feature = "wgpu")]
-    pub fn on_gpu(&self, graph: &mut Graph<'_>, mut padded: Padded) -> Marked {
-        let advance = |layer: &Layer<Affine<Id>>| {
-            let layer = layer.map(|part| part.map(|id| graph.matrix(id)));
-            let attention = padded.advance(&layer, &self.config);
-            padded.marked_attention(attention)
+    pub fn on_gpu(
+        &self,
+        graph: &mut Graph<'_>,
+        adapter: &Adapter,
+        mut states: gpu::States,
+    ) -> Marked {
+        let (mut passes, mut attention, mut marked) = (Vec::new(), None, None);
+        for (index, layer) in self.layers.iter().enumerate() {
+            let weights = gpu::Weights::new(
+                adapter,
+                layer.map(|part| part.map(|id| graph.buffer(id))),
+                states.dtype(),
+            );
+            let tape = states.advance(&weights, &self.config);
+            states.layout.collect(tape.attention(), &mut attention, [index, self.layers.len()]);
+            passes.extend(graph.is_training.then_some((weights, tape)));
+        }
+        states.layout.collect(states.values(), &mut marked, [0, 1]);
+        let (layers, config) = (self.layers.clone(), self.config.clone());
+        let backward = move |upstream: Vec<Buffer>| {
+            let found = gpu::backward(
+                &states.layout,
+                passes,
+                [0, 1].map(|at| upstream[at].clone()),
+                &config,
+            );
+            let (mut ids, mut values) = (Vec::new(), Vec::new());
+            for (layer, gradients) in layers.iter().rev().zip(found) {
+                layer.map(|part| part.map(|id| ids.push(id)));
+                gradients.map(|part| part.map(|own| values.push(own)));
+            }
+            let gradient = |(id, values)| GpuGradient {
+                id,
+                values,
+                bags: None,
+                scale: gpu::LOSS_SCALE.recip(),
+            };
+            ids.into_iter().zip(values).map(gradient).collect()
         };
-        let attention = Tensor::cat(self.layers.iter().map(advance).collect(), 1);
-        Marked { states: padded.marked(), attention }
+        let mut outputs =
+            graph.gpu_layer(marked.into_iter().chain(attention).collect(), Box::new(backward));
+        Marked { attention: outputs.remove(1), states: outputs.remove(0) }
     }
 
     /// What `pack` makes of each dense part's weights and bias.

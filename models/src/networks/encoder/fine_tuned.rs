@@ -124,7 +124,7 @@ impl Network for FineTuned {
                     let resident = self.encoder.wait().resident(adapter, self.precision);
                     let below =
                         resident.expect(CHECKED).below(graph.batch, ids, self.tuned.frozen());
-                    self.tuned.on_gpu(graph, below)
+                    self.tuned.on_gpu(graph, adapter, below)
                 }
             };
             let votes = genders.map(|genders| self.votes(attention, graph.constant(genders)));

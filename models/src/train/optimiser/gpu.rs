@@ -2,9 +2,10 @@
 
 use cubecl::prelude::*;
 
+use super::clipping::clipping;
 use super::rule::{BETAS, EPSILON, Rule};
 use crate::device::adapter::Buffer;
-use crate::device::{Gradients, Id, Store};
+use crate::device::{GpuGradient, Gradients, Id, Store};
 use crate::hyperparameters::Optimiser;
 use crate::layers::embedding::gpu::{DeviceBags, bags_arg, words};
 use crate::layers::gpu::{arg, cubes, shape, units};
@@ -50,9 +51,20 @@ impl Shard {
 }
 
 #[cube(launch)]
-fn update_all(shard: &mut Shard, gradient: &[f32], start: usize) {
+fn update_all(
+    shard: &mut Shard,
+    gradient: &[f32],
+    clipping: &[f32],
+    start: usize,
+    scale: f32,
+    #[comptime] is_clipped: bool,
+) {
     if ABSOLUTE_POS < shard.weights.len() {
-        shard.update(ABSOLUTE_POS, gradient[start + ABSOLUTE_POS]);
+        let mut value = scale * gradient[start + ABSOLUTE_POS];
+        if comptime!(is_clipped) {
+            value *= clipping[0];
+        }
+        shard.update(ABSOLUTE_POS, value);
     }
 }
 
@@ -103,8 +115,10 @@ fn update_rows(
     }
 }
 
+/// The gradient is first shortened to `most`, unless that is 0.
 pub(super) fn update(
     rule: impl Fn(Id, usize) -> Rule,
+    most: f32,
     stores: &[Store<'_>; 3],
     gradients: Gradients,
 ) {
@@ -115,7 +129,8 @@ pub(super) fn update(
     else {
         unreachable!("weights, moments and gradients are on one device")
     };
-    for (id, gradient, bags) in gradients {
+    let clipping = (most > 0.0).then(|| clipping(adapter, &gradients, most));
+    for GpuGradient { id, values: gradient, bags, scale } in gradients {
         let (mut first_row, rule) = (0, rule(id, shape(&weights[id.0][0])[0]));
         for (index, [rows, width]) in weights[id.0].iter().map(shape).enumerate() {
             let [weights, means, squares] =
@@ -143,7 +158,10 @@ pub(super) fn update(
                         dim,
                         shard,
                         arg(&gradient),
+                        arg(clipping.as_ref().unwrap_or(&gradient)),
                         first_row * width,
+                        scale,
+                        clipping.is_some(),
                     );
                 }
                 Some(bags) if bags.holders.length == 0 => {}
