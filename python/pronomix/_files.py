@@ -100,13 +100,7 @@ class TaskFile:
         import pandas as pd
 
         columns = ["gold", "pronoun", "source_position", "target_position", "source", "target"]
-        rows = [
-            (gap.gold, one.source[gap.source], gap.source, gap.target)
-            + (" ".join(one.source), " ".join(one.target))
-            for one in self.sentences()
-            for gap in one.gaps
-        ]
-        return pd.DataFrame(rows, index=self._index(), columns=columns)
+        return pd.DataFrame(self._native.gap_rows(), index=self._index(), columns=columns)
 
     def _index(self) -> pd.MultiIndex:
         import pandas as pd

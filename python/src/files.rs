@@ -16,6 +16,7 @@ use pyo3::types::{PyTuple, PyType};
 
 use crate::error::{InputError, exception};
 use crate::job::Resources;
+use crate::sentences::{GapRow, Objects, SentenceFields};
 
 /// A task file that has been checked, and is kept in memory.
 #[pyclass(frozen, from_py_object, module = "pronomix._native")]
@@ -49,6 +50,15 @@ impl TaskFile {
         Ok(Corpus::new(file, pair, progress)?.into())
     }
 
+    /// The sentences that are `wanted`, read without the GIL.
+    fn parsed(&self, py: Python<'_>, wanted: fn(&Sentence) -> bool) -> PyResult<Vec<Sentence>> {
+        let Corpus { pair, file, .. } = self.corpus.clone();
+        Resources::default().run(py, move |context| {
+            let all = file.sentences(&pair)?.inspect(|_| context.progress.stop_if_asked());
+            Ok(all.filter(|one| one.as_ref().map_or(true, wanted)).collect::<task::Result<_>>()?)
+        })
+    }
+
     /// Whether both have the same words and gaps. One may be blind, or have other tags or links.
     fn has_text_of(&self, other: &Self) -> task::Result<bool> {
         fn words(sentence: &Sentence) -> impl Iterator<Item = Option<&str>> {
@@ -74,12 +84,6 @@ impl TaskFile {
 type Part = (PathBuf, Vec<u8>);
 /// The pair as JSON and its file, and the task file with its document ids and its parses.
 type Pickled = (String, Option<PathBuf>, Part, Option<Part>, Option<Part>);
-
-/// A gap's place in its line, and its gold class.
-type GapFields = (usize, usize, Option<String>);
-/// The line, whether a document starts, the source, the lemmas, the tags, the links and the gaps.
-type SentenceFields =
-    (usize, bool, Vec<String>, Vec<String>, Vec<String>, Vec<(usize, usize)>, Vec<GapFields>);
 
 #[pymethods]
 impl TaskFile {
@@ -153,27 +157,17 @@ impl TaskFile {
         names.iter().map(|name| Ok(self.pair.require_class(name).map_err(exception)?.0)).collect()
     }
 
-    fn sentences(&self, py: Python<'_>) -> PyResult<Vec<SentenceFields>> {
-        let Corpus { pair, file, .. } = self.corpus.clone();
-        Resources::default().run(py, move |context| {
-            let fields = |sentence: task::Result<Sentence>| {
-                context.progress.stop_if_asked();
-                let sentence = sentence?;
-                let words = sentence.target().map(|token| match token {
-                    Token::Word { lemma, tag } => (lemma.to_owned(), tag.to_owned()),
-                    Token::Gap(gap) => (format!("REPLACE_{}", gap.source), String::new()),
-                });
-                let (lemmas, tags) = words.unzip();
-                let gaps = sentence.gaps().iter().map(|gap| {
-                    let gold = gap.class.map(|class| pair.class_name(class).to_owned());
-                    (gap.source, gap.target, gold)
-                });
-                let source = sentence.source().map(str::to_owned).collect();
-                let (line, links) = (sentence.line, sentence.links().to_vec());
-                Ok((line, sentence.starts_document, source, lemmas, tags, links, gaps.collect()))
-            };
-            file.sentences(&pair)?.map(fields).collect()
-        })
+    fn sentences<'py>(&self, py: Python<'py>) -> PyResult<Vec<SentenceFields<'py>>> {
+        let mut objects = Objects::new(py);
+        let fields =
+            |sentence| py.check_signals().and_then(|()| objects.sentence(&sentence, &self.pair));
+        self.parsed(py, |_| true)?.into_iter().map(fields).collect()
+    }
+
+    fn gap_rows<'py>(&self, py: Python<'py>) -> PyResult<Vec<GapRow<'py>>> {
+        let (mut objects, sentences) =
+            (Objects::new(py), self.parsed(py, |one| !one.gaps().is_empty())?);
+        Ok(sentences.iter().flat_map(|sentence| objects.gap_rows(sentence, &self.pair)).collect())
     }
 }
 

@@ -10,6 +10,7 @@ mod job;
 mod language_model;
 mod loaded;
 mod mixing;
+mod sentences;
 mod state;
 mod systems;
 mod translations;

@@ -27,7 +27,9 @@ def test_a_task_file_is_read_as_its_columns_say(sh: Shell) -> None:
         links=[(1, 0), (2, 1)],
         gaps=[pronomix.Gap(source=1, target=0, gold="ils")],
     )
-    assert list(task.to_frame().loc[(2, 1)][:2]) == ["ils", "they"]
+    assert task.to_frame().values.tolist() == [
+        ["ils", "they", 1, 0, "So they swim", "REPLACE_1 nager"]
+    ]
 
     sh(r"sed 's/^ils\tils|PRON/\t/' a.en-fr.data > blind.data")
     assert pronomix.read("blind.data", pair="en-fr").gold is None

@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use memmap2::Mmap;
 use pronomix_task::Problem;
+use rayon::prelude::*;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::Serialize;
@@ -76,10 +78,10 @@ pub(crate) fn is_ours(path: &Path) -> bool {
         && start.ends_with(expected.as_bytes())
 }
 
-/// A file that has been read, but whose weights have not been checked yet.
+/// A file that has been opened, but whose weights have not been checked yet.
 pub(crate) struct Archive<'a> {
     path: &'a Path,
-    bytes: Vec<u8>,
+    bytes: Mmap,
     description: String,
 }
 
@@ -90,8 +92,13 @@ pub(crate) fn damaged(path: &Path) -> Error {
 }
 
 impl<'a> Archive<'a> {
+    #[allow(unsafe_code)]
     pub fn open(path: &'a Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(pronomix_task::Error::reading(path))?;
+        // SAFETY: the map is only read, and only until the weights have been copied out of it.
+        // pronomix replaces such a file by renaming, and never rewrites it in place.
+        let bytes = File::open(path)
+            .and_then(|file| unsafe { Mmap::map(&file) })
+            .map_err(pronomix_task::Error::reading(path))?;
         let (_, header) = SafeTensors::read_metadata(&bytes).map_err(|_| damaged(path))?;
         let description = header.metadata().as_ref().and_then(|metadata| metadata.get(DESCRIPTION));
         Ok(Self { path, description: description.ok_or_else(|| damaged(path))?.clone(), bytes })
@@ -106,7 +113,7 @@ impl<'a> Archive<'a> {
         let attempt = || {
             let tensors = SafeTensors::deserialize(&self.bytes).ok()?;
             let set = |index: usize| {
-                let matrices = shapes.0.iter().map(|shape| {
+                let matrices = shapes.0.par_iter().map(|shape| {
                     let view = tensors.tensor(&tensor_name(index, &shape.name)).ok()?;
                     let fits =
                         view.dtype() == Dtype::F32 && view.shape() == [shape.rows, shape.columns];

@@ -1,5 +1,6 @@
 //! Numbering the most frequent symbols of one kind.
 
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -25,13 +26,14 @@ impl Limits {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "Stored", into = "Stored")]
 pub struct Lexicon {
-    ids: FxHashMap<Box<str>, u32>,
+    /// Nearly all symbols fit inside their keys, so loading and dropping allocate nothing for them.
+    ids: FxHashMap<CompactString, u32>,
     drops_unknown: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
-    symbols: Vec<Box<str>>,
+    symbols: Vec<CompactString>,
     drops_unknown: bool,
 }
 

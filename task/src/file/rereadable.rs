@@ -13,7 +13,17 @@ enum Place {
     Path,
     /// A copy of a pipe. It has no name, so that no kill can leave it behind.
     Copy(Arc<Mutex<File>>, u64),
-    Memory(Arc<[u8]>),
+    Memory(Shared),
+}
+
+/// Making an `Arc<[u8]>` would copy the bytes, and so hold a file twice.
+#[derive(Clone, Debug)]
+struct Shared(Arc<Vec<u8>>);
+
+impl AsRef<[u8]> for Shared {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
 }
 
 /// A file that can be read many times. Standard input and pipes are copied to disk first.
@@ -39,8 +49,8 @@ impl Rereadable {
     }
 
     /// Bytes in memory, under the name that errors give them.
-    pub fn from_bytes(path: &Path, bytes: impl Into<Arc<[u8]>>) -> Self {
-        Self { path: path.to_owned(), place: Place::Memory(bytes.into()) }
+    pub fn from_bytes(path: &Path, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { path: path.to_owned(), place: Place::Memory(Shared(Arc::new(bytes.into()))) }
     }
 
     /// Its bytes, not yet unpacked or decoded.
@@ -64,7 +74,7 @@ impl Rereadable {
         let size = match &self.place {
             Place::Path => fs::metadata(&self.path).ok()?.len().try_into().ok()?,
             Place::Copy(_, size) => (*size).try_into().ok()?,
-            Place::Memory(loaded) => loaded.len(),
+            Place::Memory(loaded) => loaded.0.len(),
         };
         *bytes = bytes.checked_sub(size)?;
         *self = self.loaded().ok()?;
