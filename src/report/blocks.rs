@@ -13,8 +13,9 @@ use super::tables::{self, Style, Table};
 use crate::evaluate::Analysis;
 use crate::{Error, Result};
 
-const TEMPLATES: [(&str, &str); 3] = [
+const TEMPLATES: [(&str, &str); 4] = [
     ("blocks.html", include_str!("page/blocks.html")),
+    ("frame.html", include_str!("page/frame.html")),
     ("page.html", include_str!("page/page.html")),
     ("pronouns.html", include_str!("page/pronouns.html")),
 ];
