@@ -77,8 +77,13 @@ impl MappedModel {
     pub fn map(file: &File, name: &str) -> Result<Self> {
         // SAFETY: the mapping is sound while nobody writes to the file. Models are replaced by
         // renaming a new file over the old one, which leaves the mapped one as it was.
-        let bytes = unsafe { memmap2::MmapOptions::new().populate().map(file) };
-        Self::new(bytes.map_err(Error::reading(name))?, name)
+        let bytes = unsafe { Mmap::map(file) }.map_err(Error::reading(name))?;
+        // Both only make it faster, so a refusal changes nothing.
+        #[cfg(target_os = "linux")]
+        for advice in [memmap2::Advice::HugePage, memmap2::Advice::PopulateRead] {
+            let _ = bytes.advise(advice);
+        }
+        Self::new(bytes, name)
     }
 
     fn new(bytes: Mmap, name: &str) -> Result<Self> {

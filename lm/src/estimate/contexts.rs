@@ -22,6 +22,23 @@ pub(super) struct Follower {
     run: u32,
 }
 
+impl Follower {
+    const UNSEEN: Self =
+        Self { rank: 0, raw: 0, adjusted: 0, children: 0, saved: 0.0, before: u32::MAX, run: 0 };
+
+    /// Counts one sighting of a word after a context of some `length`, with a word before that.
+    #[inline(always)]
+    fn count(&mut self, job: &Job, [rank, before]: [u32; 2], length: usize, extends: bool) {
+        let is_new = !extends | (self.before != before);
+        let earlier = self.run * u32::from(!is_new);
+        let survives = earlier == job.settings.threshold(length + 2);
+        self.raw += 1;
+        self.adjusted += u32::from(is_new);
+        self.children += u32::from(extends & survives & job.words.allows(before));
+        (self.rank, self.before, self.run) = (rank, before, earlier + 1);
+    }
+}
+
 /// A context, as its visitor sees it.
 pub(super) struct Context<'a> {
     /// Its words, and so one less than the order of its followers.
@@ -37,6 +54,7 @@ pub(super) trait Visitor {
     /// Returns whether to go on to the longer contexts and then call [`Visitor::leave`].
     fn enter(&mut self, context: Context<'_>) -> Result<bool>;
 
+    /// A run of contexts that occur once is left only once, with the followers of the shortest.
     fn leave(&mut self, _followers: &[Follower]) {}
 }
 
@@ -45,14 +63,21 @@ pub(super) struct Walker<'a> {
     begin: u32,
     /// The followers of the current context and of all its suffixes.
     stack: Vec<Follower>,
-    /// Where on the stack each rank was last put. Stale entries are told by what they point to.
-    places: Vec<u32>,
+    /// Followers are numbered as they are pushed. This is the last number of each rank, or 0.
+    numbers: Vec<u32>,
+    next_number: u32,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(job: &'a Job) -> Self {
-        let places = vec![0; job.words.frequencies.len()];
-        Self { job, begin: job.words.rank(WordId::BEGIN), stack: Vec::new(), places }
+        let numbers = vec![0; job.words.frequencies.len()];
+        Self {
+            job,
+            begin: job.words.rank(WordId::BEGIN),
+            stack: Vec::new(),
+            numbers,
+            next_number: 1,
+        }
     }
 
     pub fn walk<const W: usize>(
@@ -72,8 +97,11 @@ impl<'a> Walker<'a> {
     ) -> Result<()> {
         let layout = &self.job.layout;
         for group in keys.chunk_by(|a, b| layout.get(a, length - 1) == layout.get(b, length - 1)) {
-            let first = layout.get(&group[0], length - 1);
-            let extends = length + 1 < self.job.settings.order && first != self.begin;
+            if let [only] = group {
+                self.descend_once(only, length, visitor)?;
+                continue;
+            }
+            let (first, extends) = self.first_word(&group[0], length);
             let base = self.stack.len();
             self.push_followers(group, length, extends);
             let context =
@@ -89,40 +117,64 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
+    /// The same for a context that occurs once, as most do. All longer ones then have its follower.
     #[inline]
-    fn push_followers<const W: usize>(&mut self, group: &[Key<W>], length: usize, extends: bool) {
-        let Job { layout, settings, words, .. } = self.job;
-        let threshold = settings.threshold(length + 2);
-        let base = self.stack.len();
-        let first_sighting = |rank, before| {
-            let children = u32::from(extends && threshold == 0 && words.allows(before));
-            Follower { rank, raw: 1, adjusted: 1, children, saved: 0.0, before, run: 1 }
-        };
-        if let [only] = group {
-            self.stack.push(first_sighting(
-                layout.get(only, settings.order - 1),
-                layout.get(only, length),
-            ));
-            return;
-        }
-        for key in group {
-            let (rank, before) = (layout.get(key, settings.order - 1), layout.get(key, length));
-            let place = &mut self.places[rank as usize];
-            match self.stack.get_mut(*place as usize) {
-                Some(follower) if *place as usize >= base && follower.rank == rank => {
-                    let is_new = !extends || follower.before != before;
-                    follower.raw += 1;
-                    follower.adjusted += u32::from(is_new);
-                    follower.run = if is_new { 1 } else { follower.run + 1 };
-                    follower.children +=
-                        u32::from(extends && follower.run - 1 == threshold && words.allows(before));
-                    follower.before = before;
-                }
-                _ => {
-                    *place = self.stack.len() as u32;
-                    self.stack.push(first_sighting(rank, before));
-                }
+    fn descend_once<const W: usize>(
+        &self,
+        key: &Key<W>,
+        shortest: usize,
+        visitor: &mut impl Visitor,
+    ) -> Result<()> {
+        let (layout, mut entered) = (&self.job.layout, None);
+        let rank = layout.get(key, self.job.settings.order - 1);
+        for length in shortest.. {
+            let (first, extends) = self.first_word(key, length);
+            let mut followers = [Follower::UNSEEN];
+            followers[0].count(self.job, [rank, layout.get(key, length)], length, extends);
+            if !visitor.enter(Context { length, first, raw: 1, followers: &mut followers })? {
+                break;
+            }
+            entered.get_or_insert(followers);
+            if !extends {
+                break;
             }
         }
+        entered.inspect(|followers| visitor.leave(followers));
+        Ok(())
+    }
+
+    /// The leftmost rank of a key's context of some `length`, and whether a longer context follows.
+    #[inline]
+    fn first_word<const W: usize>(&self, key: &Key<W>, length: usize) -> (u32, bool) {
+        let first = self.job.layout.get(key, length - 1);
+        (first, length + 1 < self.job.settings.order && first != self.begin)
+    }
+
+    /// Whether a follower is new cannot be predicted, so nothing here branches on that.
+    #[inline]
+    fn push_followers<const W: usize>(&mut self, group: &[Key<W>], length: usize, extends: bool) {
+        let Job { layout, settings, .. } = self.job;
+        let most = group.len().min(self.numbers.len());
+        if u32::try_from(self.next_number as usize + most).is_err() {
+            self.numbers.fill(0);
+            self.next_number = 1;
+        }
+        let (base, mut count) = (self.stack.len(), 0);
+        self.stack.resize(base + most, Follower::UNSEEN);
+        let followers = &mut self.stack[base..];
+        for key in group {
+            let rank = layout.get(key, settings.order - 1);
+            let number = &mut self.numbers[rank as usize];
+            let at = number.wrapping_sub(self.next_number).min(count);
+            (*number, count) = (self.next_number + at, count + u32::from(at == count));
+            followers[at as usize].count(
+                self.job,
+                [rank, layout.get(key, length)],
+                length,
+                extends,
+            );
+        }
+        self.stack.truncate(base + count as usize);
+        self.next_number += count;
     }
 }

@@ -65,7 +65,7 @@ struct Counter<'a> {
 }
 
 impl Visitor for Counter<'_> {
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, context: Context<'_>) -> Result<bool> {
         for follower in context.followers {
             note(&mut self.of_counts[context.length], follower.adjusted.into());
@@ -82,7 +82,5 @@ impl Visitor for Counter<'_> {
 
 #[inline]
 fn note(of_counts: &mut CountsOfCounts, count: u64) {
-    if (1..=4).contains(&count) {
-        of_counts[count as usize - 1] += 1;
-    }
+    of_counts[count.wrapping_sub(1) as usize % 4] += u64::from((1..=4).contains(&count));
 }

@@ -16,7 +16,7 @@ use super::workers::map_with_state;
 use super::{Discounts, Job};
 use crate::key::Key;
 use crate::store::{Chunk, Store};
-use crate::{LogProbs, Result, WordId};
+use crate::{Result, WordId};
 
 /// An n-gram on its way to the shard of its last word.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -25,7 +25,6 @@ pub(super) struct Ngram {
     /// The rank of the last word.
     pub last: u32,
     pub first: WordId,
-    /// log10.
     pub probability: f32,
     pub children: u32,
 }
@@ -35,7 +34,7 @@ pub(super) struct Ngram {
 pub(super) struct Level {
     /// The n-grams after those contexts.
     pub ngrams: Vec<ShardedBatch<Ngram>>,
-    /// For each shard, log10 γ of its contexts, in the order that they have in the trie.
+    /// For each shard, γ of its contexts, in the order that they have in the trie.
     pub backoffs: Vec<Vec<Chunk<f32>>>,
 }
 
@@ -49,12 +48,6 @@ fn normalise(followers: impl Iterator<Item = (u64, bool)>, discounts: &Discounts
     }
     let scale = 1.0 / total as f64;
     (scale, taken * scale)
-}
-
-/// Rounding must not lift a probability above one, and discounting may leave a word nothing.
-#[inline]
-pub(super) fn log10(probability: f32) -> f32 {
-    (probability.ln() * std::f32::consts::LOG10_E).clamp(LogProbs::LOG_ZERO, 0.0)
 }
 
 /// The probability of the word at each rank.
@@ -113,7 +106,7 @@ struct Interpolator<'a> {
 }
 
 impl Visitor for Interpolator<'_> {
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, context: Context<'_>) -> Result<bool> {
         let Job { settings, words, .. } = self.job;
         let first = words.word_at[context.first as usize];
@@ -129,7 +122,7 @@ impl Visitor for Interpolator<'_> {
             context.followers.iter().map(|follower| (follower.adjusted.into(), is_kept(follower)));
         let (scale, gamma) = normalise(counts, discounts);
         let outbox = &mut self.outboxes[context.length - 1];
-        outbox.push_backoff(log10(gamma as f32))?;
+        outbox.push_backoff(gamma as f32)?;
         for follower in context.followers {
             let lower = &mut self.lower[follower.rank as usize];
             follower.saved = *lower;
@@ -139,7 +132,7 @@ impl Visitor for Interpolator<'_> {
                 outbox.push_ngram(Ngram {
                     last: follower.rank,
                     first,
-                    probability: log10(*lower),
+                    probability: *lower,
                     children: follower.children,
                 })?;
             }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Job;
 use super::buckets::{ShardedBatch, distribute};
-use super::interpolate::{Level, Ngram, log10};
+use super::interpolate::{Level, Ngram};
 use crate::store::{Chunk, Cursor, Store};
 use crate::trie::Node;
 use crate::{LogProbs, Result, WordId};
@@ -58,15 +58,19 @@ fn unigram_nodes(
         let word = job.words.word_at[rank];
         let backoff = match &mut backoffs {
             Some(backoffs) if word != WordId::UNKNOWN && word != WordId::END => backoffs.next()?,
-            _ => 0.0,
+            _ => 1.0,
         };
         Ok(Node {
             word,
-            weights: LogProbs { probability: log10(probabilities[rank]), backoff },
+            weights: LogProbs { probability: probabilities[rank], backoff },
             children: children[rank],
         })
     };
-    (0..probabilities.len()).filter(|&rank| job.words.is_kept(rank)).map(node).collect()
+    (0..probabilities.len())
+        .filter(|&rank| job.words.is_kept(rank))
+        .map(node)
+        .collect::<Result<_>>()
+        .map(in_log10)
 }
 
 fn nodes(
@@ -82,16 +86,28 @@ fn nodes(
         |ngram| ngram.last as usize - ranks.start,
         |ngram| Node {
             word: ngram.first,
-            weights: LogProbs { probability: ngram.probability, backoff: 0.0 },
+            weights: LogProbs { probability: ngram.probability, backoff: 1.0 },
             children: ngram.children,
         },
     );
-    let Some(mut backoffs) = backoffs.map(Cursor::new) else { return Ok(nodes) };
-    let end = job.words.rank(WordId::END) as usize;
-    for (_, bounds) in ranks.clone().zip(starts.windows(2)).filter(|(rank, _)| *rank != end) {
-        for node in &mut nodes[bounds[0] as usize..bounds[1] as usize] {
-            node.weights.backoff = backoffs.next()?;
+    if let Some(mut backoffs) = backoffs.map(Cursor::new) {
+        let end = job.words.rank(WordId::END) as usize;
+        for (_, bounds) in ranks.clone().zip(starts.windows(2)).filter(|(rank, _)| *rank != end) {
+            for node in &mut nodes[bounds[0] as usize..bounds[1] as usize] {
+                node.weights.backoff = backoffs.next()?;
+            }
         }
     }
-    Ok(nodes)
+    Ok(in_log10(nodes))
+}
+
+/// Rounding must not lift a probability above one, and discounting may leave a word nothing.
+fn in_log10(mut nodes: Vec<Node>) -> Vec<Node> {
+    let log10 =
+        |value: f32| (value.ln() * std::f32::consts::LOG10_E).clamp(LogProbs::LOG_ZERO, 0.0);
+    for Node { weights, .. } in &mut nodes {
+        *weights =
+            LogProbs { probability: log10(weights.probability), backoff: log10(weights.backoff) };
+    }
+    nodes
 }

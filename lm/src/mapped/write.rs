@@ -10,7 +10,8 @@ use crate::key::scramble;
 use crate::store::Cursor;
 use crate::{Error, LogProbs, Result, Trie};
 
-const BUFFER_BYTES: usize = 1 << 18;
+/// Whole large pages are written at a time. Linux may then cache and map the file in such pages.
+const BUFFER_BYTES: usize = 2 << 20;
 
 /// The bytes that [`write`] will write.
 pub(super) fn size(trie: &Trie) -> Result<usize> {
@@ -67,7 +68,7 @@ pub(super) fn write(trie: &Trie, out: impl Write) -> Result<()> {
         };
     }
     sink.push(&footer)?;
-    sink.flush()?;
+    sink.flush(sink.buffer.len())?;
     sink.out.write_all(&sink.hasher.digest().to_le_bytes()).map_err(Error::Write)
 }
 
@@ -130,7 +131,7 @@ impl<W: Write> Sink<W> {
     #[inline]
     fn push(&mut self, item: &impl Pod) -> Result<()> {
         self.buffer.extend_from_slice(bytemuck::bytes_of(item));
-        if self.buffer.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
+        if self.buffer.len() >= BUFFER_BYTES { self.flush(BUFFER_BYTES) } else { Ok(()) }
     }
 
     fn align(&mut self) {
@@ -139,11 +140,11 @@ impl<W: Write> Sink<W> {
     }
 
     #[cold]
-    fn flush(&mut self) -> Result<()> {
-        self.hasher.update(&self.buffer);
-        self.written += self.buffer.len();
-        let written = self.out.write_all(&self.buffer).map_err(Error::Write);
-        self.buffer.clear();
-        written
+    fn flush(&mut self, bytes: usize) -> Result<()> {
+        self.hasher.update(&self.buffer[..bytes]);
+        self.written += bytes;
+        self.out.write_all(&self.buffer[..bytes]).map_err(Error::Write)?;
+        self.buffer.drain(..bytes);
+        Ok(())
     }
 }
