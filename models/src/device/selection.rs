@@ -35,19 +35,19 @@ impl Device {
     pub fn new(choice: DeviceChoice) -> Result<Self> {
         let is_auto = choice == DeviceChoice::Auto;
         match Self::on_adapter(choice) {
-            Err(why) if is_auto => Ok(Self { no_gpu: Some(why), ..Self::cpu() }),
-            found => found.map(|own| Self { is_auto, ..own }).map_err(Error::NoAdapter),
+            Err(Error::NoAdapter(why)) if is_auto => Ok(Self { no_gpu: Some(why), ..Self::cpu() }),
+            found => found.map(|own| Self { is_auto, ..own }),
         }
     }
 
     #[cfg(not(feature = "wgpu"))]
-    fn on_adapter(choice: DeviceChoice) -> std::result::Result<Self, String> {
-        let why = || "this pronomix was built without the feature `wgpu`".to_owned();
+    fn on_adapter(choice: DeviceChoice) -> Result<Self> {
+        let why = || Error::NoAdapter("this pronomix was built without the feature `wgpu`".into());
         (choice == DeviceChoice::Cpu).then(Self::cpu).ok_or_else(why)
     }
 
     #[cfg(feature = "wgpu")]
-    fn on_adapter(choice: DeviceChoice) -> std::result::Result<Self, String> {
+    fn on_adapter(choice: DeviceChoice) -> Result<Self> {
         let Some(cards) = (choice != DeviceChoice::Cpu).then(Adapter::cards).flatten() else {
             return Ok(Self::cpu());
         };
@@ -59,16 +59,18 @@ impl Device {
                     .enumerate()
                     .map(|(at, card)| format!("wgpu:{at} is {}", card.name))
                     .collect();
-                return Err(format!("there is no wgpu:{number}; {}", names.join(", ")));
+                let cause = format!("there is no wgpu:{number}; {}", names.join(", "));
+                return Err(Error::Settings(cause));
             }
             (DeviceChoice::Wgpu, Err(_))
                 if cards.first().is_some_and(|card| card.is_software()) =>
             {
                 0
             }
-            (_, first) => first?,
+            (_, first) => first.map_err(Error::NoAdapter)?,
         };
-        Ok(Self { adapter: Some(Adapter::get(&cards[place], place)?), ..Self::cpu() })
+        let adapter = Adapter::get(&cards[place], place).map_err(Error::NoAdapter)?;
+        Ok(Self { adapter: Some(adapter), ..Self::cpu() })
     }
 
     /// Why `auto` runs on the CPU, if it has found no GPU that it may use.

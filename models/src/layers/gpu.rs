@@ -81,3 +81,25 @@ pub(crate) fn with_derivative<const N: usize>(
 pub(crate) fn logistic(x: f32) -> f32 {
     1.0 / (1.0 + (-x.clamp(-30.0, 30.0)).exp())
 }
+
+/// The sum of the values of a workgroup's `units`, or their maximum. All of them get it.
+#[cube]
+pub(crate) fn over_workgroup(
+    value: f32,
+    #[comptime] units: usize,
+    #[comptime] is_maximum: bool,
+) -> f32 {
+    let mut all = Shared::<[f32]>::new_slice(units);
+    all[UNIT_POS as usize] = value;
+    sync_cube();
+    let mut total = all[0];
+    for unit in 1..units {
+        if comptime!(is_maximum) {
+            total = total.max(all[unit]);
+        } else {
+            total += all[unit];
+        }
+    }
+    sync_cube();
+    total
+}

@@ -4,25 +4,10 @@ use cubecl::prelude::*;
 
 use crate::device::GpuGradient;
 use crate::device::adapter::{Adapter, Buffer};
-use crate::layers::gpu::{UNITS, arg, cubes};
+use crate::layers::gpu::{UNITS, arg, cubes, over_workgroup};
 
 /// The number of workgroups that share some matrices.
 const CUBES: usize = 128;
-
-/// The sum of the values of a workgroup's units, for its first unit.
-#[cube]
-fn total(value: f32) -> f32 {
-    let mut all = Shared::<[f32]>::new_slice(UNITS);
-    all[UNIT_POS as usize] = value;
-    sync_cube();
-    let mut sum = 0.0f32;
-    if UNIT_POS == 0 {
-        for unit in 0..UNITS {
-            sum += all[unit];
-        }
-    }
-    sum
-}
 
 #[derive(CubeLaunch, CubeType)]
 struct Scaled {
@@ -45,7 +30,7 @@ impl Scaled {
 
 #[cube(launch)]
 fn add_squares(a: &Scaled, b: &Scaled, c: &Scaled, d: &Scaled, sums: &mut [f32], start: usize) {
-    let sum = total(a.squares() + b.squares() + c.squares() + d.squares());
+    let sum = over_workgroup(a.squares() + b.squares() + c.squares() + d.squares(), UNITS, false);
     if UNIT_POS == 0 {
         sums[start + CUBE_POS] = sum;
     }
@@ -57,7 +42,7 @@ fn shorten(sums: &[f32], factor: &mut [f32], most: f32) {
     for at in range_stepped(UNIT_POS as usize, sums.len(), UNITS) {
         own += sums[at];
     }
-    let sum = total(own);
+    let sum = over_workgroup(own, UNITS, false);
     if UNIT_POS == 0 {
         factor[0] = (most / (sum.sqrt() + 1e-6)).min(1.0);
     }

@@ -4,7 +4,7 @@ use burn::tensor::DType;
 use cubecl::prelude::*;
 
 use crate::device::adapter::{Adapter, Buffer};
-use crate::layers::gpu::{arg, cubes, shape};
+use crate::layers::gpu::{arg, cubes, over_workgroup, shape};
 
 /// The number of units that share a row.
 pub(super) const LANES: usize = 64;
@@ -34,19 +34,7 @@ pub(super) fn by_columns(adapter: &Adapter, columns: usize) -> (CubeCount, CubeD
 /// The sum of the values of a row's units, or their maximum. All of them get it.
 #[cube]
 pub(super) fn over_row(value: f32, #[comptime] is_maximum: bool) -> f32 {
-    let mut all = Shared::<[f32]>::new_slice(LANES);
-    all[UNIT_POS as usize] = value;
-    sync_cube();
-    let mut total = all[0];
-    for lane in 1..LANES {
-        if comptime!(is_maximum) {
-            total = total.max(all[lane]);
-        } else {
-            total += all[lane];
-        }
-    }
-    sync_cube();
-    total
+    over_workgroup(value, LANES, is_maximum)
 }
 
 /// Writes the sum of the values of a column's units.
