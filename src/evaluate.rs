@@ -16,7 +16,7 @@ mod variant;
 
 pub use analysis::Analysis;
 pub(crate) use analysis::GOLD;
-pub use breakdown::{Breakdown, Bucket, BucketScores};
+pub use breakdown::{Breakdown, Bucket, BucketDifference, BucketScores};
 pub(crate) use buckets::DOCUMENT;
 pub use class_differences::{ClassDifference, ClassDifferences};
 pub use comparison::{Comparison, Intervals, SystemScores};

@@ -3,18 +3,14 @@
 mod analysis;
 mod apt;
 mod audit;
-mod bars;
 mod blocks;
 mod breakdowns;
-mod canvas;
 mod comparison;
 mod contents;
 mod examples;
 mod f_scores;
 mod gaps;
-mod heat_map;
 pub(crate) mod json;
-mod lines;
 mod page;
 mod plots;
 mod pronoun_page;
@@ -22,6 +18,7 @@ pub(crate) mod scores;
 pub(crate) mod study;
 pub mod tables;
 pub(crate) mod tuning;
+mod verdict;
 
 pub use contents::Report;
 pub use page::Rendered;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import io
 import json
 from collections.abc import Iterable, Mapping
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 #: What a comparison shows of itself, with the breakdowns.
 SHOWN = ("scores", "differences")
+BREAKDOWNS = ("by-", "differences-by-")
 
 
 class Comparison:
@@ -33,7 +35,7 @@ class Comparison:
         return self._native.gaps_to_csv()
 
     @cached_property
-    def _page(self) -> tuple[str, list[tuple[str, str]]]:
+    def _page(self) -> tuple[str, list[tuple[str, bytes]]]:
         return self._native.page()
 
     def __getstate__(self) -> dict[str, object]:
@@ -44,6 +46,11 @@ class Comparison:
     def tables(self) -> list[str]:
         """The names of its tables, such as `scores`, `differences` and `f-scores`."""
         return self._tables.names
+
+    @property
+    def verdict(self) -> str:
+        """Which system is best and whether its lead is significant, in a few sentences."""
+        return "\n".join(self.to_dict().get("verdict", []))
 
     def to_dict(self) -> dict[str, Any]:
         """All the figures as fractions: what the command prints with `--json`."""
@@ -71,7 +78,7 @@ class Comparison:
         return self._tables.render([table], format)
 
     def gaps(self) -> pd.DataFrame:
-        """A row for each gap, with its text and each system's choice and probability."""
+        """A row for each gap, with its sentence, the one before, and each system's choice."""
         import pandas as pd
 
         frame, text = (
@@ -86,23 +93,31 @@ class Comparison:
 
     def plots(self) -> dict[str, str]:
         """The report's plots as SVG, by name."""
+        return {name: svg.decode() for name, svg in self._plots(".svg").items()}
+
+    def pdf_plots(self) -> dict[str, bytes]:
+        """The same as PDF, as wide as a paper's column."""
+        return self._plots(".pdf")
+
+    def _plots(self, ending: str) -> dict[str, bytes]:
         files = self._page[1]
-        return {name.removesuffix(".svg"): svg for name, svg in files if name.endswith(".svg")}
+        return {name.removesuffix(ending): plot for name, plot in files if name.endswith(ending)}
 
     def save_report(self, path: Path) -> None:
         """Writes the self-contained page with all the tables, plots and examples."""
         _native.save_page(path, self._page[0], self._inputs)
 
     def _shown(self, format: str) -> str:
-        names = [name for name in self.tables if name in SHOWN or name.startswith("by-")]
+        names = [name for name in self.tables if name in SHOWN or name.startswith(BREAKDOWNS)]
         return self._tables.render(names, format)
 
     def __repr__(self) -> str:
-        return self._shown("text")
+        return f"{self._shown('text')}\n{self.verdict}".rstrip()
 
     def _repr_html_(self) -> str:
         f_scores = next(iter(self.plots().values()))
-        return self._shown("html") + f_scores
+        verdict = "".join(f"<p>{html.escape(line)}</p>" for line in self.verdict.splitlines())
+        return verdict + self._shown("html") + f_scores
 
 
 def score(

@@ -57,6 +57,8 @@ pub fn compare(
     })
 }
 
+type NamedFile = (String, Vec<u8>);
+
 enum Origin {
     Comparison(Box<Compared>),
     Run(Box<Outcome>),
@@ -99,7 +101,7 @@ impl Results {
     }
 
     /// The page, and the name and the contents of each plot's files.
-    fn page(&self, py: Python<'_>) -> PyResult<(String, Vec<(String, String)>)> {
+    fn page(&self, py: Python<'_>) -> PyResult<(String, Vec<NamedFile>)> {
         let origin = self.0.clone();
         let page = Resources::default().run(py, move |_| Ok(origin.report().page()?))?;
         Ok((page.html, page.plots))
@@ -123,7 +125,7 @@ pub struct Tables(Vec<Table>);
 impl Tables {
     #[getter]
     fn names(&self) -> Vec<&str> {
-        self.0.iter().map(|table| table.name.as_str()).collect()
+        self.0.iter().filter(|table| !table.is_unlisted).map(|table| table.name.as_str()).collect()
     }
 
     fn render(&self, names: Vec<String>, format: &str) -> PyResult<String> {

@@ -79,3 +79,18 @@ def test_a_comparison_names_the_overlap_of_its_run(sh: Shell, demo: Path) -> Non
         assert one.to_dict()["overlap"][0]["set"] == "test"
         assert "test scores too high" in repr(one) and one.to_frame().attrs["overlap"]
     assert pronomix.score(test, "exp/predictions.txt")["overlap"] == found.to_dict()["overlap"]
+
+
+def test_a_comparison_has_its_verdict_its_previous_sentences_and_pdfs(demo: Path) -> None:
+    dev = pronomix.read(demo / "sample-dev.en-fr.data")
+    systems = {"<a>": ["il"] * len(dev), "lm": demo / "dev.lm.csv"}
+    found = pronomix.compare(dev, systems, breakdown="pronoun", resamples=100)
+    assert found.verdict.startswith("On sample-dev.en-fr.data, lm has the best macro-R")
+    assert repr(found).endswith(found.verdict) and "over &lt;a&gt; is" in found._repr_html_()
+    assert list(found.to_frame("differences-by-pronoun")["systems"]) == ["lm vs <a>"] * 2
+
+    first = found.gaps().reset_index().iloc[0]
+    lines = (demo / "sample-dev.en-fr.data").read_text().splitlines()
+    assert first["previous_source"] == lines[first["line"] - 2].split("\t")[2]
+    assert found.pdf_plots().keys() == found.plots().keys()
+    assert all(pdf.startswith(b"%PDF-") for pdf in found.pdf_plots().values())

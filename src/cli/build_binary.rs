@@ -19,7 +19,9 @@ use crate::{Progress, jobs};
 Examples:
   pronomix lm build-binary model.arpa model.kenlm
   pronomix lm build-binary -q 8 -b 8 -a 22 trie model.arpa.gz model.trie.kenlm
-  pronomix lm build-binary model.arpa      # prints the size of each kind of binary"
+  pronomix lm build-binary model.arpa      # prints the size of each kind of binary
+
+A binary holds orders 2 to 6. For more, set KENLM_MAX_ORDER when you build pronomix."
 )]
 pub struct BuildBinary {
     /// The structure [default: probing], a model in any format, and the binary to write

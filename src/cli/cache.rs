@@ -13,8 +13,19 @@ Examples:
   pronomix cache
   pronomix cache --clear
 
-PRONOMIX_CACHE moves the cache, and PRONOMIX_CACHE_MB sets its limit. Downloaded encoders are in \
-Hugging Face's own cache, and stay.")]
+The states take up to 160 KB a gap, in ~/.cache/pronomix or PRONOMIX_CACHE. Past 20,000 MB, or \
+PRONOMIX_CACHE_MB, the least recently used go. Other files there stay, and no link is followed.
+
+Downloaded encoders stay in Hugging Face's own cache. Of its variables in a line, the first that is set counts:
+  the cache     HF_HUB_CACHE, HUGGINGFACE_HUB_CACHE, HF_HOME, XDG_CACHE_HOME
+  no network    HF_HUB_OFFLINE=1, TRANSFORMERS_OFFLINE=1
+  a mirror      HF_ENDPOINT; a USER:PASSWORD@ in it is sent in place of the token
+  the token     HF_TOKEN, HUGGING_FACE_HUB_TOKEN, HF_TOKEN_PATH, HF_HOME
+  no token      HF_HUB_DISABLE_IMPLICIT_TOKEN=1
+  the timeout   HF_HUB_DOWNLOAD_TIMEOUT, by default 10 seconds
+
+A download is tried five times and resumes. It waits as long as a busy server asks, up to an hour, and never \
+uses Xet. If the Hub no longer has a file of the cached revision, training takes the newest revision.")]
 pub struct Cache {
     /// Remove all states; they are computed again when they are needed
     #[arg(long)]

@@ -17,7 +17,8 @@ use crate::report::tables::{self, Cell, Style, Table};
 Example:
   pronomix check train.en-fr.data.gz dev.en-fr.data.gz
 
-The status is 2 if any file has a problem.")]
+The status is 2 if any file has a problem. A warning says if a parser or an aligner seems to have failed: nine \
+gaps in ten are OTHER, most words have no links, or most have no tag.")]
 pub struct Check {
     /// The task files
     #[arg(value_name = "FILE", required = true)]

@@ -52,7 +52,7 @@ pub struct Compare {
     /// Also write a self-contained page with plots and examples
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Where to save the plots as SVG, and their numbers as CSV [default: NAME.plots, with --html NAME.html]
+    /// Where to save the plots as SVG and PDF, and their numbers as CSV [default: NAME.plots, with --html NAME.html]
     #[arg(long, value_name = "DIR")]
     plots: Option<PathBuf>,
     #[command(flatten)]
@@ -83,7 +83,7 @@ impl Compare {
         }
         let mut usual = analysis.tables();
         usual.extend((style == Style::Latex).then(|| analysis.paper_table()));
-        let json = format!("{:#}\n", analysis.to_json());
+        let json = format!("{:#}\n", compared.report().to_json()?);
         Ok(compared.write(self.tables.printed(compared.report(), &usual, json)?, progress)?)
     }
 }

@@ -34,6 +34,19 @@ Usage: pronomix disambig -lm MODEL (-map FILE -text FILE | -text-map FILE) [FLAG
   -encoding NAME  Read words that are not UTF-8 in this encoding, unless the model knows them
   -threads N      The most threads to use [default: one for each core]
 
+As in SRILM:
+  -order is 2 whatever the model's order; pronomix warns.
+  -posteriors without -fb sums best forward and backward scores, which is exact only with one
+    ambiguous token. The sum is over states, and an n-gram is a state only if it has a back-off
+    weight or begins a longer n-gram.
+  A hidden word that the model lacks costs -100.
+  A second map line for a word replaces the first.
+  Neither the model nor -mapw weights the first token.
+  Blank lines and lines that start with ## are skipped; pronomix warns.
+
+Alternatives are printed in the map's order. Decomposed accents are composed, unless the model
+knows the word as it is.
+
 Example:
   pronomix disambig -lm model.arpa -map gaps.map -text test.txt -order 6 -keep-unk -posteriors
 ";

@@ -22,7 +22,15 @@ Examples:
   pronomix lm estimate -o 4 --prune 0 0 1 -S 2G < train.txt > model.arpa
 
 As in lmplz, a flag may be shortened to any unambiguous prefix, such as --o. Its flags --vocab_estimate, \
---minimum_block, --sort_block, --block_count and --renumber are accepted and have no effect."
+--minimum_block, --sort_block, --block_count and --renumber are accepted and have no effect. \
+--intermediate and --collapse_values are refused.
+
+Unlike lmplz, it warns and takes the fallback discounts where they cannot be estimated or one is 0. It \
+uses the textbook's counts of counts, which shows only on tiny texts. It ends a last line without a line \
+feed in </s>, and writes the lines of an ARPA section in its own order.
+
+The model is the same whatever --memory is. The vocabulary must fit, at about 200 bytes a word, and so \
+must 36 bytes for each occurrence of the most frequent word. A bound below 64 MB is not kept exactly."
 )]
 pub struct Estimate {
     /// Text with one sentence a line [default: standard input]

@@ -18,7 +18,22 @@ Examples:
   pronomix extract --pair en-fr --source talks.en.conllu --target talks.fr.conllu \\
       --alignment talks.align --out talks.en-fr.data
 
-A text is CoNLL-U, or plain with a sentence on each line and an empty line between documents.")]
+A text is CoNLL-U, or plain with a sentence on each line and an empty line between documents. \
+A paragraph is first cut into sentence pairs by their lengths.
+
+In CoNLL-U, `# newdoc` or a new `# doc_id` starts a document. A space within a word becomes a no-break space, \
+and a missing lemma is the form. Links count syntactic words: French du counts as de and le, and an empty \
+node does not count. SimAlign's sentence numbers and fast_align's scores are passed over, and a possible link \
+counts as sure.
+
+Pronouns are compared in lower case, and without the marks of -t-il and l'on. An apostrophe may be escaped \
+or split off.
+
+A target counts as not lemmatised if, in all of it or in 1,000 sentences, no word has a lemma, or under 1% \
+of the lemmas differ from their forms though there are 50 different words.
+
+The ids of x.data or x.data.gz go to x.doc-ids. For other names, and where another task file in the folder \
+would read that file, they go to the whole name with .own-doc-ids or .doc-ids after it.")]
 pub struct Extract {
     #[command(flatten)]
     pair: PairOption,

@@ -71,7 +71,9 @@ impl Level {
     after_help = "\
 Examples:
   pronomix lm query model.bin test.txt -v summary
-  pronomix lm query model.arpa.gz -v sentence < test.txt"
+  pronomix lm query model.arpa.gz -v sentence < test.txt
+
+The ids are the model's own. Unlike in KenLM, a sentence's words always end in its total and a line feed."
 )]
 pub struct Query {
     /// Our model, an ARPA file or a KenLM binary
@@ -124,7 +126,14 @@ Examples:
   pronomix lm convert model.bin model.trie.kenlm
 
 Unless --to is given, the format follows from OUT's extension: .arpa[.gz] is ARPA; .kenlm, .klm, .binary, \
-.probing and .trie are KenLM's; any other is pronomix's.")]
+.probing and .trie are KenLM's; any other is pronomix's.
+
+KenLM's hash tables cannot be listed, so converting from them takes time in the square of the vocabulary.
+
+An ARPA file may have text before \\data\\, spaces for tabs, empty orders, and n-grams whose suffix or context \
+was pruned. It is read into memory whole. With a warning, a missing <unk>, <s> or </s> gets -100, a positive \
+log probability becomes 0, and of a repeated n-gram the first counts. <UNK> is <unk>, as in KenLM. IRSTLM's \
+formats and SRILM's binaries are refused.")]
 pub struct Convert {
     /// A model in any of the formats
     #[arg(value_name = "IN")]

@@ -9,7 +9,7 @@ use super::common::print;
 use super::options::{
     DeviceOption, DocumentOption, MemoryOptions, NetworkOptions, PairOption, toml_value,
 };
-use super::tables::{TableOptions, text};
+use super::tables::{TableOptions, text_with};
 use crate::Progress;
 use crate::jobs::run::{RunOptions, Study};
 use crate::jobs::{Input, demo};
@@ -31,7 +31,8 @@ impl Demo {
         // The sample is too repetitive for estimating discounts, which the user cannot change.
         let context = self.device.context(progress.without_warnings());
         let outcome = demo::sample(&self.out)?.execute(&self.out, &context)?;
-        let (folder, tables) = (self.out.display(), text(&outcome.tables()));
+        let (folder, tables) =
+            (self.out.display(), text_with(&outcome.tables(), &outcome.report().verdict()));
         print(format!(
             "{tables}\nThe sample is model-written, so these scores are only illustrative. Open {folder}/report.html for more.\n"
         ))

@@ -82,7 +82,10 @@ impl ScoreMt {
         self.tables.check(&job.outputs)?;
         let compared = job.execute(&context)?;
         let (report, mut usual) = (compared.report(), compared.report().tables()?);
-        usual.retain(|table| PRINTED.contains(&&*table.name) || table.name.starts_with("by-"));
+        usual.retain(|table| {
+            PRINTED.contains(&&*table.name)
+                || table.name.trim_start_matches("differences-").starts_with("by-")
+        });
         let mut printed =
             self.tables.printed(report, &usual, format!("{:#}\n", report.to_json()?))?;
         if self.tables.style() == Style::Text && self.tables.table.is_none() {

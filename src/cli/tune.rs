@@ -23,7 +23,13 @@ Examples:
   pronomix tune --gold dev.en-fr.data.gz dev.lm.csv --correction prior --out weights.toml
 
 Two tables get the paper's λ·first + (1−λ)·second, with λ in steps of 0.1. Of tied values the one \
-nearest 0.5 wins, and then the smaller. For the best mix of two tables, give --method auto.")]
+nearest 0.5 wins, and then the smaller. For the best mix of two tables, give --method auto. A grid \
+of over a million points, or of over 2·10¹⁰ points times systems times gaps, is refused.
+
+With a weight w and a temperature T for each system's probabilities p, and a bias b for each class, a \
+linear mix is in proportion to exp(b) · Σ w · q, where q is p^(1/T) scaled to sum to 1. A log-linear mix is \
+exp(b + Σ w · ln(p) / T), where p is at least 1e-7. A class that dev lacks gets the systems' common \
+weights and the mean bias.")]
 pub struct Tune {
     #[command(flatten)]
     gold: GoldOptions,

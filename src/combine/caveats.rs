@@ -27,7 +27,7 @@ pub(super) fn worse(
 ) -> Option<String> {
     let [own, other] = [utility, alone].map(|utility| show(objective, utility));
     (alone > utility + TIE).then(|| {
-        format!("the mix is worse than `{name}` alone: its {objective} on {on} is {own}, against {other}")
+        format!("the mix does not beat `{name}` alone: its {objective} on {on} is {own}, against {other}")
     })
 }
 

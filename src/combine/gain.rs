@@ -4,7 +4,9 @@ use pronomix_task::{Class, Groups, Posteriors};
 use serde::Serialize;
 
 use super::Objective;
-use crate::evaluate::statistics::{self, Answers, Estimate, Interval, Replicates, Statistic};
+use crate::evaluate::statistics::{
+    self, Answers, Estimate, Interval, Replicates, Resampling, Statistic,
+};
 use crate::mix::floored_ln;
 
 /// By how much a mix is better than its best system.
@@ -26,8 +28,12 @@ pub(super) struct Scorer<'a> {
 }
 
 impl Scorer<'_> {
+    /// With the interval that a comparison gives it.
     pub fn estimate(&self, table: &Posteriors) -> Estimate {
-        match self.jackknife(&[table]) {
+        let bootstrap = |answers: Answers<'_>, statistics: &[Statistic]| {
+            Replicates::bootstrap(answers, statistics, Resampling::default())
+        };
+        match self.replicates(&[table], bootstrap) {
             Some(replicates) => replicates.estimate(0, 0),
             None => statistics::mean(&self.losses(table), self.groups),
         }
@@ -35,7 +41,9 @@ impl Scorer<'_> {
 
     /// The gain of `mixed` over the system called `name`.
     pub fn gain(&self, mixed: &Posteriors, name: &str, alone: &Posteriors) -> Gain {
-        let Estimate { value, interval } = match self.jackknife(&[mixed, alone]) {
+        let Estimate { value, interval } = match self
+            .replicates(&[mixed, alone], Replicates::jackknife)
+        {
             Some(replicates) => replicates.difference([0, 1], 0),
             None => {
                 statistics::mean_difference(&self.losses(alone), &self.losses(mixed), self.groups)
@@ -56,7 +64,11 @@ impl Scorer<'_> {
     }
 
     /// `None` for log-loss, which is a plain mean.
-    fn jackknife(&self, tables: &[&Posteriors]) -> Option<Replicates> {
+    fn replicates(
+        &self,
+        tables: &[&Posteriors],
+        method: fn(Answers<'_>, &[Statistic]) -> Replicates,
+    ) -> Option<Replicates> {
         let classes = tables[0].class_count();
         let statistic = match self.objective {
             Objective::MacroRecall => Statistic::Recall((0..classes).map(Class).collect()),
@@ -67,6 +79,6 @@ impl Scorer<'_> {
         let decisions: Vec<_> = tables.iter().map(|table| table.decide()).collect();
         let answers =
             Answers { classes, gold: self.gold, decisions: &decisions, groups: self.groups };
-        Some(Replicates::jackknife(answers, &[statistic]))
+        Some(method(answers, &[statistic]))
     }
 }

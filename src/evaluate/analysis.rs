@@ -5,12 +5,12 @@ use pronomix_task::{Class, Gaps, Groups, Labels, Overlap, Pair, TaskFile};
 use super::breakdown::Breakdown;
 use super::buckets::{ANTECEDENT_DISTANCE, Division, divisions};
 use super::class_differences::ClassDifferences;
-use super::comparison::{Comparison, SystemScores};
+use super::comparison::Comparison;
 use super::entry::Entry;
 use super::objective::{Objective, Point};
 use super::options::Options;
 use super::signature::Signature;
-use super::statistics::Answers;
+use super::statistics::{Answers, Difference};
 use crate::mix::Weights;
 use crate::{Error, Result};
 
@@ -35,7 +35,8 @@ pub struct Analysis {
     pub entries: Vec<Entry>,
     /// Their scores, intervals and differences.
     pub comparison: Comparison,
-    /// Each pair's differences by class, if there are up to four systems.
+    /// Each pair's differences by class. Of over four systems, only the best two are compared,
+    /// and the best two that are no mix. Breakdowns compare the same pairs.
     pub class_differences: Vec<ClassDifferences>,
     /// Those that [`Analysis::break_down`] has added.
     pub breakdowns: Vec<Breakdown>,
@@ -68,16 +69,19 @@ impl Analysis {
         let comparison = Comparison::new(pair, gaps, &systems, &options)?;
         let entries: Vec<_> = systems.into_iter().chain(options.mixes).collect();
         let (objective, step) = options.curve.unwrap_or((pair.measure().into(), STEP));
-        let mut curves = Vec::new();
+        let (mut curves, lambda) = (Vec::new(), options.weights.as_ref().and_then(Weights::lambda));
         if let [first, second] = &entries[..comparison.contributions.len()] {
             let tables = [first.table.clone(), second.table.clone()];
-            curves.push((name.to_owned(), objective.curve(pair, gaps.gold()?, &tables, step)?));
+            curves.push((
+                name.to_owned(),
+                objective.curve(pair, gaps.gold()?, &tables, step, lambda)?,
+            ));
         }
         let groups = options.resampling.groups(gaps);
         let mut analysis = Self {
             curves,
             objective,
-            lambda: options.weights.as_ref().and_then(Weights::lambda),
+            lambda,
             name: name.to_owned(),
             signature: Signature::new(pair, file)?.resampled(options.resampling, &groups),
             divisions: divisions(pair, file, gaps, &options.labels)?,
@@ -93,10 +97,13 @@ impl Analysis {
             comparison,
             groups,
         };
-        let tested = &analysis.comparison.differences;
-        if tested.len() <= MOST_IN_PAIRS * (MOST_IN_PAIRS - 1) / 2 {
-            analysis.class_differences = ClassDifferences::of(tested, pair, analysis.answers()?);
+        let mut tested = analysis.comparison.differences.clone();
+        if tested.len() > MOST_IN_PAIRS * (MOST_IN_PAIRS - 1) / 2 {
+            let singles = tested.iter().position(|one| analysis.comparison.are_single(one.systems));
+            let kept = [0].into_iter().chain(singles.filter(|&at| at > 0));
+            tested = kept.map(|at| tested[at].clone()).collect();
         }
+        analysis.class_differences = ClassDifferences::of(&tested, pair, analysis.answers()?);
         Ok(analysis)
     }
 
@@ -111,7 +118,9 @@ impl Analysis {
 
     /// The scores in the `most` largest buckets.
     pub(crate) fn breakdown(&self, name: &str, most: usize) -> Result<Breakdown> {
-        Ok(Breakdown::new(self.division(name)?, most, &self.pair, &self.names(), self.answers()?))
+        let pairs: Vec<_> = self.class_differences.iter().map(|two| two.systems).collect();
+        let systems = (&self.names()[..], &pairs[..]);
+        Ok(Breakdown::new(self.division(name)?, most, &self.pair, systems, self.answers()?))
     }
 
     pub(crate) fn division(&self, name: &str) -> Result<&Division> {
@@ -137,27 +146,24 @@ impl Analysis {
         self.divisions.iter().filter(|by| by.is_label || by.name == ANTECEDENT_DISTANCE)
     }
 
-    /// Reasons to doubt the scores: thin classes, and a mix that is below one of its parts.
+    /// Reasons to doubt the scores: thin classes, and a mix that is significantly below one of its parts.
     pub fn warnings(&self) -> Vec<String> {
         self.comparison.warnings.iter().cloned().chain(self.mix_warning()).collect()
     }
 
     fn mix_warning(&self) -> Option<String> {
-        let Comparison { systems, singles, contributions, measure, mix_is_tuned, .. } =
-            &self.comparison;
-        let score = |system: &SystemScores| 100.0 * system.scores.by(*measure);
-        let (mix, parts) = (systems[*singles..].last()?, &systems[..contributions.len()]);
-        let best = parts.iter().max_by(|a, b| score(a).total_cmp(&score(b)))?;
-        (*mix_is_tuned && score(best) > score(mix) + 1e-9).then(|| {
-            format!(
-                "`{}` is worse than `{}` alone: its {measure} on {} is {:.2}%, against {:.2}%",
-                mix.name,
-                best.name,
-                self.name,
-                score(mix),
-                score(best)
-            )
-        })
+        let Comparison {
+            systems, singles, contributions, measure, mix_is_tuned, differences, ..
+        } = &self.comparison;
+        let mix = Some(systems.len() - 1).filter(|mix| *mix_is_tuned && mix >= singles)?;
+        let is_over_mix =
+            |one: &&Difference| one.systems[0] < contributions.len() && one.systems[1] == mix;
+        let lead = differences.iter().filter(is_over_mix).find(|one| one.is_significant())?;
+        let [part, mixed] = lead.systems.map(|at| 100.0 * systems[at].scores.by(*measure));
+        Some(format!(
+            "`{}` is significantly worse than `{}` alone: its {measure} on {} is {mixed:.2}%, against {part:.2}%",
+            lead.second, lead.first, self.name
+        ))
     }
 
     pub(crate) fn names(&self) -> Vec<&str> {

@@ -1,6 +1,6 @@
 //! Every system's scores in each bucket of gaps.
 
-use pronomix_task::{Class, ClassScore, Groups, Pair, Scores, Unit};
+use pronomix_task::{Class, ClassScore, Groups, Measure, Pair, Scores, Unit};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -24,6 +24,41 @@ pub struct BucketScores {
     pub classes: Vec<ClassScore>,
 }
 
+impl BucketScores {
+    /// One of its scores.
+    pub fn by(&self, measure: Measure) -> Estimate {
+        [self.accuracy, self.macro_recall, self.macro_f1][position(measure)]
+    }
+}
+
+/// Where a measure stands among a bucket's statistics.
+fn position(measure: Measure) -> usize {
+    match measure {
+        Measure::Accuracy => 0,
+        Measure::MacroRecall => 1,
+        Measure::MacroF => 2,
+    }
+}
+
+/// Two systems in one bucket.
+#[derive(Clone, Debug, Serialize)]
+pub struct BucketDifference {
+    /// The system that is ahead on the whole file.
+    pub first: String,
+    /// The other.
+    pub second: String,
+    /// The first's official score less the second's.
+    #[serde(flatten)]
+    pub estimate: Estimate,
+    /// The gaps for which they choose different classes.
+    pub disagreements: usize,
+    #[serde(skip)]
+    pub(crate) systems: [usize; 2],
+}
+
+/// The systems' names, and the pairs of them that are compared.
+type Systems<'a> = (&'a [&'a str], &'a [[usize; 2]]);
+
 /// Gaps that are alike in one way.
 #[derive(Clone, Debug, Serialize)]
 pub struct Bucket {
@@ -33,6 +68,8 @@ pub struct Bucket {
     pub gaps: usize,
     /// Each system's scores.
     pub systems: Vec<BucketScores>,
+    /// The differences between them.
+    pub differences: Vec<BucketDifference>,
 }
 
 /// The scores by one property of the gaps.
@@ -45,12 +82,12 @@ pub struct Breakdown {
 }
 
 impl Breakdown {
-    /// Scores the `most` largest buckets, for the systems called `names`.
+    /// Scores the `most` largest buckets.
     pub(super) fn new(
         division: &Division,
         most: usize,
         pair: &Pair,
-        names: &[&str],
+        systems: Systems<'_>,
         answers: Answers<'_>,
     ) -> Self {
         let mut members = vec![Vec::new(); division.buckets.len()];
@@ -59,16 +96,20 @@ impl Breakdown {
         kept.sort_by_key(|&bucket| std::cmp::Reverse(members[bucket].len()));
         kept.truncate(most);
         kept.sort_unstable();
-        let bucket = |bucket: usize| Bucket {
-            name: division.buckets[bucket].clone(),
-            gaps: members[bucket].len(),
-            systems: score(&members[bucket], pair, names, answers),
+        let bucket = |bucket: usize| {
+            score(&division.buckets[bucket], &members[bucket], pair, systems, answers)
         };
         Self { name: division.name.clone(), buckets: kept.into_par_iter().map(bucket).collect() }
     }
 }
 
-fn score(gaps: &[usize], pair: &Pair, names: &[&str], all: Answers<'_>) -> Vec<BucketScores> {
+fn score(
+    name: &str,
+    gaps: &[usize],
+    pair: &Pair,
+    (names, pairs): Systems<'_>,
+    all: Answers<'_>,
+) -> Bucket {
     let pick = |classes: &[Class]| gaps.iter().map(|&gap| classes[gap]).collect::<Vec<_>>();
     let (gold, decisions): (_, Vec<_>) =
         (pick(all.gold), all.decisions.iter().map(|one| pick(one)).collect());
@@ -94,5 +135,17 @@ fn score(gaps: &[usize], pair: &Pair, names: &[&str], all: Answers<'_>) -> Vec<B
             classes,
         }
     };
-    names.iter().enumerate().map(system).collect()
+    let difference = |&systems: &[usize; 2]| {
+        let [first, second] = systems.map(|system| names[system].to_owned());
+        let choices = decisions[systems[0]].iter().zip(&decisions[systems[1]]);
+        let estimate = replicates.difference(systems, position(pair.measure()));
+        let disagreements = choices.filter(|(one, other)| one != other).count();
+        BucketDifference { first, second, estimate, disagreements, systems }
+    };
+    Bucket {
+        name: name.to_owned(),
+        gaps: gaps.len(),
+        systems: names.iter().enumerate().map(system).collect(),
+        differences: pairs.iter().map(difference).collect(),
+    }
 }

@@ -36,6 +36,23 @@ pub struct ClassDifferences {
 }
 
 impl ClassDifferences {
+    /// The same with the second system first.
+    pub(crate) fn reversed(&self) -> Self {
+        let reverse = |one: &ClassDifference| ClassDifference {
+            f1: one.f1.negated(),
+            only_first: one.only_second,
+            only_second: one.only_first,
+            ..one.clone()
+        };
+        Self {
+            first: self.second.clone(),
+            second: self.first.clone(),
+            classes: self.classes.iter().map(reverse).collect(),
+            all: reverse(&self.all),
+            systems: [self.systems[1], self.systems[0]],
+        }
+    }
+
     /// One for each pair of systems that was `tested`.
     pub(super) fn of(tested: &[Difference], pair: &Pair, answers: Answers<'_>) -> Vec<Self> {
         let each = pair.classes().map(|class| Statistic::F(vec![class]));

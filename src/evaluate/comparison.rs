@@ -61,7 +61,7 @@ pub struct Comparison {
     pub method: String,
     /// Each system, then their mix if there is one, and then the mix held out.
     pub systems: Vec<SystemScores>,
-    /// Each pair of systems.
+    /// Each pair of systems, the better one first. The first pair has the best two.
     pub differences: Vec<Difference>,
     /// The scores if each gap that any system gets right were right: the most that choosing
     /// among their answers could give. `None` for one system.
@@ -127,6 +127,7 @@ impl Comparison {
         let differences = Difference::of(tested.map(|(at, one)| (at, one.name.as_str())), |two| {
             (replicates.difference(two, 3), statistics::p_value(measure, answers, two, resampling))
         });
+        let differences = Difference::ranked(differences, |at| systems[at].scores.by(measure));
 
         let best = |(gap, &gold): (usize, &Class)| {
             let is_found = decisions[..singles.len()].iter().any(|system| system[gap] == gold);
@@ -148,5 +149,16 @@ impl Comparison {
             differences,
             systems,
         })
+    }
+
+    /// The index of the system with the best official score, of those that are tested.
+    pub fn best(&self) -> usize {
+        let only = || self.systems.iter().position(|one| one.tuned_on != TunedOn::ThisFile);
+        self.differences.first().map(|lead| lead.systems[0]).or_else(only).unwrap_or(0)
+    }
+
+    /// Whether neither of two systems is a mix.
+    pub(crate) fn are_single(&self, systems: [usize; 2]) -> bool {
+        systems.iter().all(|&system| system < self.singles)
     }
 }

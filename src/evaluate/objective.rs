@@ -113,20 +113,25 @@ impl Objective {
         })
     }
 
-    /// Its value when two tables are interpolated at λ = 0, `step`, …, 1.
+    /// Its value when two tables are interpolated at λ = 0, `step`, …, 1, and at any `chosen` λ.
     pub(crate) fn curve(
         self,
         pair: &Pair,
         gold: &[Class],
         tables: &[Posteriors],
         step: f64,
+        chosen: Option<f64>,
     ) -> Result<Vec<Point>> {
         let tables = flatten(pair, tables)?;
-        let point = |steps: usize| {
-            let lambda = tidy(steps as f64 * step).min(1.0);
+        let grid =
+            (0..=tidy(1.0 / step).ceil() as usize).map(|steps| tidy(steps as f64 * step).min(1.0));
+        let mut lambdas: Vec<_> = grid.chain(chosen).collect();
+        lambdas.sort_by(f64::total_cmp);
+        lambdas.dedup();
+        let point = |lambda: f64| {
             let rows = Mix::interpolation(lambda, pair.class_count()).first_pass(&tables);
             Point { lambda, score: self.oriented(self.of_rows(gold, &rows)) }
         };
-        Ok((0..=tidy(1.0 / step).ceil() as usize).into_par_iter().map(point).collect())
+        Ok(lambdas.into_par_iter().map(point).collect())
     }
 }

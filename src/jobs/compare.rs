@@ -100,7 +100,7 @@ impl Compare {
         if let Some(run) = run.filter(|run| set == "test" && run.weights.names().len() == 2)
             && !analysis.curves.is_empty()
             // Without dev, which may have moved, there is only the curve of test.
-            && let Ok(curve) = self.curve_on_dev(&run, &mut files)
+            && let Ok(curve) = self.curve_on_dev(&run, analysis.lambda, &mut files)
         {
             analysis.curves.insert(0, ("dev".to_owned(), curve));
         }
@@ -117,7 +117,12 @@ impl Compare {
     }
 
     /// The objective along λ, from the run's tables as they are now.
-    fn curve_on_dev(&self, run: &FinishedRun, files: &mut Files) -> Result<Vec<Point>> {
+    fn curve_on_dev(
+        &self,
+        run: &FinishedRun,
+        chosen: Option<f64>,
+        files: &mut Files,
+    ) -> Result<Vec<Point>> {
         let (pair, tuning) = (run.weights.pair(), run.tuning());
         let dev =
             Corpus::new(run.gold("dev", self.scored.data.as_deref())?, pair, Progress::silent())?;
@@ -125,7 +130,7 @@ impl Compare {
         files.read_task_files("dev", [&dev.file]).read(&paths);
         let tables = paths.iter().map(|path| Ok(Posteriors::read(path, pair, &dev.gaps)?));
         let tables = tables.collect::<Result<Vec<_>>>()?;
-        tuning.objective_for(pair).curve(pair, dev.gaps.gold()?, &tables, tuning.step)
+        tuning.objective_for(pair).curve(pair, dev.gaps.gold()?, &tables, tuning.step, chosen)
     }
 
     /// Gives a run's systems their labels, learning curves and candidates.

@@ -82,8 +82,13 @@ impl Tune {
         }
         let mut shown = Vec::new();
         if let lambda @ Some(_) = tuned.weights.lambda() {
-            let curve =
-                tuned.objective.curve(pair, gold.gaps.gold()?, &tables, self.tuning.step)?;
+            let curve = tuned.objective.curve(
+                pair,
+                gold.gaps.gold()?,
+                &tables,
+                self.tuning.step,
+                tuned.weights.lambda(),
+            )?;
             shown.extend(tuning::curves(&[("dev".to_owned(), curve)], tuned.objective, lambda));
         }
         shown.push(tuning::trials(&tuned, &names[0]));

@@ -1,8 +1,8 @@
 //! The tables of one file.
 
-use super::breakdowns::{breakdown, class_differences};
+use super::breakdowns::{breakdown, bucket_differences, class_differences};
 use super::tables::{Table, one_line};
-use crate::evaluate::{Analysis, GOLD, TunedOn};
+use crate::evaluate::{Analysis, Breakdown, GOLD, TunedOn};
 
 impl Analysis {
     /// The tables, in percent: those of the comparison, the confusion matrices, the
@@ -11,8 +11,19 @@ impl Analysis {
         let mut tables = self.summary();
         tables.extend(self.comparison.confusion_tables());
         tables.extend(self.class_differences.iter().map(class_differences));
-        tables.extend(self.breakdowns.iter().map(breakdown));
-        tables.into_iter().map(|table| table.with_overlap(&self.overlap)).collect()
+        tables.extend(self.breakdowns.iter().flat_map(|by| self.breakdown_tables(by)));
+        tables.into_iter().map(|table| self.with_file(table)).collect()
+    }
+
+    /// The scores in each bucket, and then the differences if there are any.
+    pub(super) fn breakdown_tables(&self, by: &Breakdown) -> Vec<Table> {
+        let tables = [breakdown(by), bucket_differences(by, self.comparison.measure)];
+        tables.into_iter().filter(|table| !table.is_empty()).collect()
+    }
+
+    /// A table that names this file, and any overlap.
+    pub(super) fn with_file(&self, table: Table) -> Table {
+        table.on(&self.title(), &self.file_name()).with_overlap(&self.overlap)
     }
 
     /// The tables of the comparison, with the warnings and the signature.
@@ -34,10 +45,10 @@ impl Analysis {
     pub fn paper_table(&self) -> Table {
         let mut table = self.comparison.f_scores(&self.title());
         self.sign(&mut table);
-        table.with_overlap(&self.overlap)
+        self.with_file(table)
     }
 
-    fn sign(&self, table: &mut Table) {
+    pub(super) fn sign(&self, table: &mut Table) {
         let any =
             |on| self.entries.iter().find(|entry| entry.tuned_on == on).map(|entry| &entry.name);
         if let Some(name) = any(TunedOn::ThisFile) {
@@ -53,10 +64,18 @@ impl Analysis {
 
     /// The pair and the file in a few words, such as `en-fr test`.
     pub(super) fn title(&self) -> String {
-        let file = self.file.path().file_name().unwrap_or_default().to_string_lossy();
         match self.name.as_str() {
-            GOLD => one_line(&file),
+            GOLD => self.file_name(),
             name => format!("{} {name}", self.pair.name()),
         }
+    }
+
+    /// The same without the pair.
+    pub(super) fn short_name(&self) -> String {
+        if self.name == GOLD { self.file_name() } else { self.name.clone() }
+    }
+
+    pub(super) fn file_name(&self) -> String {
+        one_line(&self.file.path().file_name().unwrap_or_default().to_string_lossy())
     }
 }

@@ -227,9 +227,17 @@ fn example<'a>(apt: &'a Apt, pronoun: &'a Pronoun) -> Example<'a> {
         let unlike = (0..system).filter(|&other| {
             (outcomes[other].case, outcomes[other].verdict) != (own.case, own.verdict)
         });
-        tags.extend(unlike.map(|other| {
-            ("differ".to_owned(), comparison(apt, [system, other], |name| &name.stem))
-        }));
+        // Each measure's table names the two in its own order.
+        let is_listed = |two: &[usize; 2]| {
+            [&apt.apt, &apt.correct]
+                .iter()
+                .flat_map(|by| &by.differences)
+                .any(|one| one.systems == *two)
+        };
+        let pairs = unlike.flat_map(|other| [[system, other], [other, system]]).filter(is_listed);
+        tags.extend(
+            pairs.map(|two| ("differ".to_owned(), comparison(apt, two, |name| &name.stem))),
+        );
     }
     let title = format!(
         "Line {}: {} → {}",
@@ -260,7 +268,7 @@ pub(super) fn page(apt: &Apt, analysis: &Analysis) -> Result<String> {
         introduction: vec![introduction.to_owned()],
         examples: apt.pronouns.iter().map(|one| example(apt, one)).collect(),
         csv_header: csv_of([COLUMNS.map(Cell::text).into()]),
-        tables,
+        tables: tables.into_iter().map(|table| analysis.with_file(table)).collect(),
         filters,
     }
     .render()

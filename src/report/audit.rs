@@ -107,7 +107,9 @@ impl Audit {
         };
         let tested = if self.rates.has_intervals { &self.rates.differences[..] } else { &[] };
         let differences = named_differences("expected errors", tested, describe);
-        [rates, differences].into_iter().filter(|table| !table.is_empty()).collect()
+        let files: Vec<_> = self.systems.iter().map(|system| &*system.name.full).collect();
+        let tables = [rates, differences].into_iter().filter(|table| !table.is_empty());
+        tables.map(|table| table.on("audit", &files.join(", "))).collect()
     }
 
     /// Each finding starts with `file:line:`, which editors can jump to. Several translations are compared.

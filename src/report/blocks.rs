@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use minijinja::Environment;
 use minijinja::value::Serde;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::canvas::Plot;
-use super::plots::file_part;
-use super::tables::{self, Style, Table};
+use super::plots::{About, Plot};
+use super::tables::{self, Style, Table, file_part};
 use crate::evaluate::Analysis;
 use crate::{Error, Result};
 
@@ -44,15 +44,16 @@ fn refuse(error: impl std::error::Error) -> Error {
 /// Makes the blocks of a template, and keeps what their buttons save.
 #[derive(Default)]
 pub(super) struct Blocks {
+    /// A PDF is in Base64.
     pub downloads: BTreeMap<String, String>,
-    pub plots: Vec<(String, String)>,
+    pub plots: Vec<(String, Vec<u8>)>,
 }
 
 impl Blocks {
     /// With a `set`, its cells lead to the examples.
     pub fn table(&mut self, table: &Table, set: Option<&Analysis>) -> Value {
         // The page names any overlap at its top, and a saved table needs to name it itself.
-        let saved = table.clone().with_overlap(set.iter().flat_map(|set| &set.overlap));
+        let saved = set.map_or_else(|| table.clone(), |set| set.with_file(table.clone()));
         self.linked_table([table, &saved], set.map(|set| set.name.as_str()))
     }
 
@@ -70,10 +71,16 @@ impl Blocks {
         })
     }
 
-    pub fn plot(&mut self, Plot { name, title, svg, csv }: Plot) -> Value {
-        let downloads = json!({ "SVG": self.offer(&name, "svg", svg.clone()), "CSV": self.offer(&name, "csv", csv.clone()) });
+    pub fn plot(&mut self, Plot { about, svg, pdf, csv }: Plot) -> Value {
+        let About { name, title, .. } = about;
+        let downloads = json!({
+            "PDF": self.offer(&name, "pdf", BASE64_STANDARD.encode(&pdf)),
+            "SVG": self.offer(&name, "svg", svg.clone()),
+            "CSV": self.offer(&name, "csv", csv.clone()),
+        });
         let block = json!({ "title": title, "plot": svg, "downloads": downloads });
-        self.plots.extend([(format!("{name}.svg"), svg), (format!("{name}.csv"), csv)]);
+        let files = [("svg", svg.into()), ("pdf", pdf), ("csv", csv.into())];
+        self.plots.extend(files.map(|(ending, bytes)| (format!("{name}.{ending}"), bytes)));
         block
     }
 

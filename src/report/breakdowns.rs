@@ -1,5 +1,7 @@
 //! Where systems differ, as tables: by buckets of gaps, and class by class.
 
+use pronomix_task::Measure;
+
 use super::comparison::with_interval;
 use super::tables::{Cell, Filter, Table};
 use crate::evaluate::{Breakdown, ClassDifferences};
@@ -31,6 +33,30 @@ pub(super) fn breakdown(by: &Breakdown) -> Table {
     table
 }
 
+/// A row for each bucket and each two systems that are compared, in percent.
+pub(super) fn bucket_differences(by: &Breakdown, measure: Measure) -> Table {
+    let header = [&by.name, "systems", "gaps", "difference", "low", "high", "disagreements"];
+    let mut table = Table::new(&format!("Differences in {measure} by {}", by.name), header)
+        .named(format!("differences-by-{}", by.name));
+    table.stub = 2;
+    for bucket in &by.buckets {
+        let all = Filter::default().with(&format!("by.{}", by.name), &bucket.name);
+        for one in &bucket.differences {
+            let differing = all.differing(one.systems);
+            let mut row = vec![
+                Cell::text(&bucket.name).opening(all.clone()),
+                Cell::text(format!("{} vs {}", one.first, one.second)).into(),
+                Cell::count(bucket.gaps).opening(all.clone()),
+            ];
+            row.extend(with_interval(one.estimate, &differing));
+            row.push(Cell::count(one.disagreements).opening(differing));
+            table.push_marked(row);
+        }
+    }
+    table.note("The score of the first system less that of the second; the first is ahead on the whole file. Low and high bound 95% intervals, each on its own.");
+    table
+}
+
 /// Two systems in each class, in percent.
 pub(super) fn class_differences(two: &ClassDifferences) -> Table {
     let (ClassDifferences { first, second, .. }, [one, other]) = (two, two.systems);
@@ -42,11 +68,13 @@ pub(super) fn class_differences(two: &ClassDifferences) -> Table {
     for row in two.classes.iter().chain([&two.all]) {
         let all =
             row.class.as_ref().map_or_else(Filter::default, |class| Filter::default().gold(class));
+        let either =
+            row.class.as_ref().map_or_else(Filter::default, |class| Filter::default().class(class));
         let [value, low, high] = row.f1.with_ends().map(Cell::percent);
         table.push_marked([
             Cell::text(row.class.as_deref().unwrap_or("all")).into(),
             Cell::count(row.gaps).opening(all.clone()),
-            value.opening(all.differing(two.systems)),
+            value.opening(either.differing(two.systems)),
             low.into(),
             high.into(),
             Cell::count(row.only_first).opening(all.right(one, true).right(other, false)),

@@ -3,8 +3,8 @@
 use pronomix_task::Measure;
 
 use super::scores::confusion;
-use super::tables::{Cell, Filter, Marked, Table};
-use crate::evaluate::{Comparison, Contribution, Difference, Estimate, SystemScores};
+use super::tables::{Cell, Filter, Marked, Table, fixed};
+use crate::evaluate::{Comparison, Contribution, Difference, Estimate, SystemScores, TunedOn};
 
 /// A score that leads to some gaps, and its two ends.
 pub(super) fn with_interval(estimate: Estimate, gaps: &Filter) -> [Marked; 3] {
@@ -56,6 +56,37 @@ impl Comparison {
         })
     }
 
+    /// Whether a system has the best `score` of those that are tested. Scores that are printed
+    /// alike, with some `decimals`, are equally good, and zero is never the best.
+    pub(super) fn is_best(
+        &self,
+        system: usize,
+        score: impl Fn(&SystemScores) -> f64,
+        decimals: usize,
+    ) -> bool {
+        let score = |at: usize| 100.0 * score(&self.systems[at]);
+        let best = self.tested().map(score).fold(0.0, f64::max);
+        best > 0.0
+            && fixed(score(system), decimals) == fixed(best, decimals)
+            && self.tested().any(|at| at == system)
+    }
+
+    /// Says `which` scores are marked as the best, and of which systems.
+    pub(super) fn legend(&self, which: &str) -> Option<String> {
+        let untested = self.systems.iter().filter(|one| one.tuned_on == TunedOn::ThisFile);
+        let untested = untested.map(|one| one.name.as_str()).collect::<Vec<_>>().join(" and ");
+        self.tested().next().map(|_| match untested.is_empty() {
+            true => which.to_owned(),
+            false => format!("{which}, not counting {untested},"),
+        })
+    }
+
+    /// The systems that compete for the best score.
+    fn tested(&self) -> impl Iterator<Item = usize> {
+        let all = (0..self.systems.len()).filter(|_| !self.differences.is_empty());
+        all.filter(|&system| self.systems[system].tuned_on != TunedOn::ThisFile)
+    }
+
     /// What the second mean is called, if it is shown.
     pub(super) fn supported_name(&self) -> Option<String> {
         let is_shown = !self.left_out.is_empty() && self.systems[0].supported.is_some();
@@ -85,9 +116,11 @@ impl Comparison {
                 .iter()
                 .filter_map(|column| column.map(|by| system.by(by)).or(system.supported));
             let errors = Filter::default().right(index, false);
-            let cells = estimates.flat_map(|one| with_interval(one, &errors));
+            let mut cells: Vec<_> = estimates.flat_map(|one| with_interval(one, &errors)).collect();
+            cells[0].is_best = self.is_best(index, |own| own.scores.by(self.measure), 2);
             table.push_marked([Cell::text(&system.name).into()].into_iter().chain(cells));
         }
+        table.best = self.legend(&format!("The best {}", self.measure));
         table.note(format!("Low and high bound 95% intervals, from {}.", self.method));
         if let Some(oracle) = &self.oracle {
             let (errors, mut row) = (
@@ -104,7 +137,15 @@ impl Comparison {
                 ]);
             }
             table.push_marked(row);
-            table.note("The oracle is right wherever any of the systems is.");
+            table.totals = 1;
+            let mix = if self.singles < self.systems.len() {
+                " A mix can be right where none is."
+            } else {
+                ""
+            };
+            table.note(format!(
+                "The oracle is no system: it counts a gap as right if any single system is.{mix}"
+            ));
         }
         table
     }
@@ -125,7 +166,8 @@ impl Comparison {
                 [
                     Cell::percent(own.precision).opening(chosen.right(system, false)),
                     Cell::percent(own.recall).opening(gold.right(system, false)),
-                    Cell::percent(own.f1).opening(gold.right(system, false)),
+                    Cell::percent(own.f1)
+                        .opening(Filter::default().class(&class.class).right(system, false)),
                 ]
             });
             let name =

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::breakdowns::breakdown;
+use super::breakdowns::class_differences;
 use super::tables::{self, Table};
 use super::{apt, tuning};
 use crate::combine::Tuned;
@@ -11,7 +11,7 @@ use crate::translations::apt::Apt;
 use crate::{Error, Result};
 
 /// The tables that a run may have for dev and for test.
-const RUN_TABLES: [&str; 13] = [
+const RUN_TABLES: [&str; 9] = [
     "scores",
     "f-scores",
     "classes",
@@ -21,11 +21,8 @@ const RUN_TABLES: [&str; 13] = [
     "confusion",
     "lambda",
     "tuning",
-    "by-pronoun",
-    "by-length",
-    "by-gaps-in-sentence",
-    "by-document",
 ];
+const RUN_BREAKDOWNS: [&str; 4] = ["pronoun", "length", "gaps-in-sentence", "document"];
 
 /// The results of the same systems on one file or more.
 #[derive(Clone, Copy, Default)]
@@ -50,7 +47,10 @@ impl<'a> Report<'a> {
     /// Refuses a name that no run has, before one has trained for an hour.
     pub fn check_run_table(name: &str) -> Result<()> {
         let prefix = name.strip_suffix(split_set(name).1).unwrap_or_default();
-        let known = RUN_TABLES.map(|own| format!("{prefix}{own}"));
+        let by =
+            ["by", "differences-by"].map(|kind| RUN_BREAKDOWNS.map(|by| format!("{kind}-{by}")));
+        let known = RUN_TABLES.into_iter().chain(by.as_flattened().iter().map(String::as_str));
+        let known: Vec<_> = known.map(|own| format!("{prefix}{own}")).collect();
         tables::require(
             name.split(':').next().unwrap_or(name),
             known.iter().map(|own| &**own).collect(),
@@ -61,12 +61,14 @@ impl<'a> Report<'a> {
     pub fn find(&self, name: &str) -> Result<Vec<Table>> {
         let (set, name) = split_set(name);
         let analysis = self.set(set)?;
-        match name.strip_prefix("by-") {
-            Some(by) => Ok(vec![
-                breakdown(&analysis.breakdown(by, usize::MAX)?).with_overlap(&analysis.overlap),
-            ]),
-            None => tables::find(&self.tables_of(analysis), name),
-        }
+        let is_differences = name.starts_with("differences-");
+        let Some(by) = name.trim_start_matches("differences-").strip_prefix("by-") else {
+            return tables::find(&self.tables_of(analysis), name);
+        };
+        let tables = analysis.breakdown_tables(&analysis.breakdown(by, usize::MAX)?);
+        let table = tables.into_iter().nth(is_differences.into());
+        let table = table.ok_or_else(|| Error::Request(format!("`{name}` needs two systems")))?;
+        Ok(vec![analysis.with_file(table)])
     }
 
     /// All the tables of the main file, and those of the mix.
@@ -88,7 +90,10 @@ impl<'a> Report<'a> {
     pub fn to_json(self) -> Result<Value> {
         let analysis = self.set(None)?;
         let mut all = analysis.to_json();
-        self.apt.iter().for_each(|apt| all["apt"] = apt::to_json(apt, analysis));
+        match self.apt {
+            Some(apt) => all["apt"] = apt::to_json(apt, analysis),
+            None => all["verdict"] = self.verdict().into(),
+        }
         Ok(all)
     }
 
@@ -102,7 +107,14 @@ impl<'a> Report<'a> {
         if let Some(apt) = self.apt {
             tables[0].note("Here all of OTHER is one class, and equivalent classes earn nothing.");
             let own = apt::tables(apt, analysis, |name| &name.full);
-            tables.splice(..0, own.into_iter().chain([apt::errors(apt)]));
+            let own = own.into_iter().chain([apt::errors(apt)]);
+            tables.splice(..0, own.map(|table| analysis.with_file(table)));
+        }
+        // Whoever names two systems gets them in that order.
+        for two in &analysis.class_differences {
+            let mut table = analysis.with_file(class_differences(&two.reversed()));
+            table.is_unlisted = true;
+            tables.push(table);
         }
         tables.push(analysis.paper_table());
         tables.extend(self.lambda_table().into_iter().chain(self.tuning_table()));
@@ -117,12 +129,24 @@ impl<'a> Report<'a> {
     pub(crate) fn lambda_table(&self) -> Option<Table> {
         let first = self.sets.first()?;
         let table = tuning::curves(&self.curves(), first.objective, first.lambda)?;
-        Some(table.with_overlap(self.sets.iter().flat_map(|set| &set.overlap)))
+        let files = self.sets.iter().map(Analysis::file_name).collect::<Vec<_>>().join(" and ");
+        let overlap = self.sets.iter().flat_map(|set| &set.overlap);
+        Some(table.on(first.pair.name(), &files).with_overlap(overlap))
     }
 
     pub(crate) fn tuning_table(&self) -> Option<Table> {
-        let mut table = tuning::trials(self.tuned?, &self.sets.first()?.entries[0].name);
-        table.warn(self.tuned?.warnings.clone());
-        Some(table.with_overlap(&self.sets[0].overlap))
+        // Tuning knows the systems by their names in files, and the report by their labels.
+        let (mut tuned, entries) = (self.tuned?.clone(), &self.sets.first()?.entries);
+        let mut labels = self.tuned?.weights.names().zip(entries.iter().map(|entry| &entry.name));
+        if let Some(gain) = &mut tuned.gain
+            && let Some((name, label)) = labels.find(|(name, _)| *name == gain.over)
+        {
+            let [quoted, labelled] = [name, label].map(|name| format!("`{name}`"));
+            tuned.warnings.iter_mut().for_each(|one| *one = one.replace(&quoted, &labelled));
+            gain.over = label.clone();
+        }
+        let mut table = tuning::trials(&tuned, &entries[0].name);
+        table.warn(tuned.warnings);
+        Some(self.sets[0].with_file(table))
     }
 }

@@ -49,6 +49,8 @@ struct System<'a> {
     probabilities: Vec<u16>,
     /// For each gap the line, word and weight in percent of each candidate, the best first.
     candidates: Vec<Vec<(usize, usize, f32)>>,
+    /// Whether a gap's weights sum to 1, as from a softmax. Sigmoids give each its own.
+    shares: bool,
 }
 
 #[derive(Serialize)]
@@ -86,7 +88,10 @@ impl<'a> System<'a> {
         };
         let has_focus = entry.focus.iter().any(|focus| !focus.is_empty());
         let probabilities = entry.table.rows().take(MOST_GAPS).flatten();
+        let sums = entry.focus.iter().filter(|focus| !focus.is_empty());
+        let mut sums = sums.map(|focus| focus.iter().map(|one| one.weight).sum::<f32>());
         Self {
+            shares: sums.all(|sum| (sum - 1.0).abs() < 0.01),
             name: &entry.name,
             choices: decided.iter().take(MOST_GAPS).map(|class| class.0).collect(),
             probabilities: probabilities.map(|p| (p * 1e3).round() as u16).collect(),

@@ -6,7 +6,7 @@ use super::tables::{Cell, for_spreadsheet, write_csv};
 use crate::Result;
 use crate::evaluate::{Analysis, DOCUMENT};
 
-const COLUMNS: [&str; 9] = [
+const COLUMNS: [&str; 11] = [
     "line",
     "gap",
     "document",
@@ -16,10 +16,12 @@ const COLUMNS: [&str; 9] = [
     "source",
     "target",
     "gold",
+    "previous_source",
+    "previous_target",
 ];
 
 impl Analysis {
-    /// CSV with each gap's place, text, gold class and labels, and what each system made of it.
+    /// CSV with each gap's place, text, gold class, previous sentence and labels, and what each system made of it.
     /// Unless it `is_raw`, a cell that a spreadsheet would run gets a leading quote.
     pub fn gaps_to_csv(&self, is_raw: bool) -> Result<String> {
         let csv_of =
@@ -40,7 +42,7 @@ impl Analysis {
         let (gold, documents) = (self.gaps.gold()?, self.division(DOCUMENT)?);
         let tables: Vec<Vec<_>> =
             self.entries.iter().map(|entry| entry.table.rows().collect()).collect();
-        let mut index = 0;
+        let (mut index, mut previous) = (0, [String::new(), String::new()]);
         for sentence in self.file.sentences(&self.pair)? {
             let sentence = sentence?;
             let target = sentence.target().map(|token| match token {
@@ -51,6 +53,9 @@ impl Analysis {
                 sentence.source().collect::<Vec<_>>().join(" "),
                 target.collect::<Vec<_>>().join(" "),
             );
+            if sentence.starts_document {
+                previous = Default::default();
+            }
             let mut rows = Vec::new();
             for (id, gap) in sentence.gap_ids().zip(sentence.gaps()) {
                 let mut row = vec![
@@ -63,6 +68,7 @@ impl Analysis {
                     [sentence.pronoun(gap), &source, &target, self.pair.class_name(gold[index])]
                         .map(Cell::text),
                 );
+                row.extend(previous.iter().map(Cell::text));
                 row.extend(labels.clone().map(|by| Cell::text(by.bucket(index))));
                 for (table, decided) in tables.iter().zip(&self.decisions) {
                     row.push(Cell::text(self.pair.class_name(decided[index])));
@@ -75,6 +81,7 @@ impl Analysis {
                 index += 1;
             }
             csv += &csv_of(rows);
+            previous = [source, target];
         }
         Ok(csv)
     }

@@ -23,8 +23,8 @@ const MOST_PANELS: usize = 12;
 pub struct Rendered {
     /// The page, with its plots, data, styles and script inside.
     pub html: String,
-    /// The name and the contents of each plot's SVG file, and of the CSV file of its numbers.
-    pub plots: Vec<(String, String)>,
+    /// The name and the contents of each plot's files: SVG, PDF, and its numbers as CSV.
+    pub plots: Vec<(String, Vec<u8>)>,
 }
 
 /// What the script reads.
@@ -57,7 +57,7 @@ impl Report<'_> {
 
         let mut mix = Vec::from_iter(self.tuning_table().map(|table| blocks.table(&table, None)));
         if let Some(table) = self.lambda_table() {
-            let plot = plots::lambda(&analyses[0], self.curves())?;
+            let plot = plots::lambda(analyses, self.curves())?;
             mix.extend([blocks.plot(plot), blocks.table(&table, None)]);
         }
         let mut learning = Vec::new();
@@ -78,11 +78,11 @@ impl Report<'_> {
         let overlap: Vec<_> =
             analyses.iter().flat_map(|set| &set.overlap).map(ToString::to_string).collect();
         let context = json!({
-            "overlap": overlap,
+            "verdict": self.verdict(), "overlap": overlap, "warnings": self.set(None)?.warnings(),
             "pair": pair.name(), "sets": sets, "mix": mix, "learning": learning, "data": data,
             "scripts": [
                 include_str!("page/common.js"), include_str!("page/search.js"), include_str!("page/example.js"),
-                include_str!("page/filters.js"), include_str!("page/main.js"),
+                include_str!("page/filters.js"), include_str!("page/navigation.js"), include_str!("page/main.js"),
             ],
         });
         Ok(Rendered { html: fill("page.html", context)?, plots: blocks.plots })
@@ -92,20 +92,24 @@ impl Report<'_> {
 impl Blocks {
     fn set(&mut self, analysis: &Analysis) -> Result<Value> {
         let set = Some(analysis);
-        let summary = analysis.summary();
-        let mut scores = vec![self.table(&summary[0], set), self.plot(plots::f_scores(analysis)?)];
-        let rest = [analysis.paper_table()].into_iter().chain(summary.into_iter().skip(1));
-        scores.extend(
-            rest.chain(analysis.class_differences.iter().map(breakdowns::class_differences))
-                .map(|table| self.table(&table, set)),
-        );
+        let (mut scores, mut classes) = (Vec::new(), vec![self.plot(plots::f_scores(analysis)?)]);
+        for table in analysis.summary() {
+            if table.name == "classes" { &mut classes } else { &mut scores }
+                .push(self.table(&table, set));
+        }
+        let differences = analysis.class_differences.iter().map(breakdowns::class_differences);
+        classes.extend(differences.map(|table| self.table(&table, set)));
+        let mut table_1 = analysis.comparison.f_scores(&analysis.title());
+        analysis.sign(&mut table_1);
 
         let mut confusion = Vec::new();
         for (system, table) in analysis.comparison.confusion_tables().enumerate() {
             let (mut block, plot) =
                 (self.table(&table, set), self.plot(plots::confusion(analysis, system)?));
             // The table is the heat map of the page, and the picture is there to be saved.
-            block["downloads"]["SVG"] = plot["downloads"]["SVG"].clone();
+            for format in ["PDF", "SVG"] {
+                block["downloads"][format] = plot["downloads"][format].clone();
+            }
             confusion.push(block);
         }
 
@@ -113,21 +117,23 @@ impl Blocks {
         for (index, division) in analysis.divisions.iter().enumerate() {
             let (breakdown, buckets) =
                 (analysis.breakdown(&division.name, MOST_BUCKETS)?, division.buckets.len());
-            let (mut table, mut blocks) = (breakdowns::breakdown(&breakdown), Vec::new());
-            if buckets > MOST_BUCKETS {
-                table.note(format!("These are the {MOST_BUCKETS} largest of {buckets} buckets; `compare --breakdown` prints them all."));
-            }
+            let mut blocks = Vec::new();
             if (2..=MOST_PANELS).contains(&buckets) {
-                blocks.push(self.plot(plots::accuracy(analysis, index, &breakdown)?));
+                blocks.push(self.plot(plots::buckets(analysis, index, &breakdown)?));
             }
-            blocks.push(self.table(&table, set));
+            for mut table in analysis.breakdown_tables(&breakdown) {
+                if buckets > MOST_BUCKETS {
+                    table.note(format!("These are the {MOST_BUCKETS} largest of {buckets} buckets; `compare --breakdown` prints them all."));
+                }
+                blocks.push(self.table(&table, set));
+            }
             let is_open = analysis.breakdowns.iter().any(|asked| asked.name == division.name);
             breakdowns.push(json!({ "name": division.name, "open": is_open, "blocks": blocks }));
         }
-        let file = analysis.file.path().file_name().unwrap_or_default().to_string_lossy();
         Ok(json!({
-            "name": analysis.name, "file": file, "gaps": analysis.gaps.ids().len(),
-            "scores": scores, "confusion": confusion, "breakdowns": breakdowns,
+            "name": analysis.name, "short_name": analysis.short_name(), "file": analysis.file_name(),
+            "gaps": analysis.gaps.ids().len(), "table_1": self.table(&table_1, set),
+            "scores": scores, "classes": classes, "confusion": confusion, "breakdowns": breakdowns,
         }))
     }
 }

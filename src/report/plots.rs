@@ -1,27 +1,35 @@
 //! The plots of a report, and what their files are called.
 
+mod bars;
+mod canvas;
+mod font;
+mod heat_map;
+mod lines;
+mod pdf;
+
+use bars::{Bars, Panel};
+pub(super) use canvas::{About, Plot};
+pub(super) use font::label;
+pub(super) use lines::Lines;
 use pronomix_models::curve::Check;
 
-use super::bars::{Bars, Panel};
-use super::canvas::{OVERLAP, Plot, label};
-use super::heat_map;
-use super::lines::Lines;
+use super::scores::capitalised;
+use super::tables::file_part;
 use crate::Result;
 use crate::evaluate::{Analysis, Breakdown, Entry, GOLD, Objective, Point};
 
-/// Whatever of a name is safe in that of a file.
-pub(super) fn file_part(name: &str) -> String {
-    let safe = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
-    name.chars().take(40).map(safe).collect::<String>().trim_matches('-').to_owned()
-}
-
-/// The same with a number, which tells apart names that differ only in what is unsafe.
+/// A part of a file's name, with a number that tells apart names that differ only in what is unsafe.
 fn numbered(index: usize, name: &str) -> String {
     format!("{}-{}", index + 1, file_part(name))
 }
 
-fn title(analysis: &Analysis) -> String {
-    analysis.title() + if analysis.overlap.is_empty() { "" } else { OVERLAP }
+/// `title` is followed by the file.
+fn about(analysis: &Analysis, name: &str, title: &str) -> About {
+    About {
+        name: format!("{}-{name}", analysis.name),
+        title: format!("{title} on {}", analysis.title()),
+        has_overlap: !analysis.overlap.is_empty(),
+    }
 }
 
 /// Each class's F-score.
@@ -35,41 +43,48 @@ pub(super) fn f_scores(analysis: &Analysis) -> Result<Plot> {
         Panel { name: class.class.clone(), gaps: class.support, bars: bars.collect() }
     };
     let panels = systems[0].scores.classes.iter().enumerate().map(panel).collect();
-    Bars { systems: &analysis.names(), kind: "class", score: "F", panels }
-        .plot(format!("{}-f-scores", analysis.name), &title(analysis))
+    Bars { systems: &analysis.names(), kind: "class", score: "F", panels }.plot(about(
+        analysis,
+        "f-scores",
+        "F by class, with 95% intervals,",
+    ))
 }
 
-/// Each bucket's accuracy. The breakdown has this index among those of the analysis.
-pub(super) fn accuracy(analysis: &Analysis, index: usize, breakdown: &Breakdown) -> Result<Plot> {
+/// Each bucket's official score. The breakdown has this index among those of the analysis.
+pub(super) fn buckets(analysis: &Analysis, index: usize, breakdown: &Breakdown) -> Result<Plot> {
+    let (measure, kind) = (analysis.comparison.measure, &breakdown.name);
     let panels = breakdown.buckets.iter().map(|bucket| Panel {
         name: bucket.name.clone(),
         gaps: bucket.gaps,
-        bars: bucket.systems.iter().map(|system| system.accuracy.with_ends()).collect(),
+        bars: bucket.systems.iter().map(|system| system.by(measure).with_ends()).collect(),
     });
-    Bars {
-        systems: &analysis.names(),
-        kind: &breakdown.name,
-        score: "Accuracy",
-        panels: panels.collect(),
-    }
-    .plot(format!("{}-by-{}", analysis.name, numbered(index, &breakdown.name)), &title(analysis))
+    let score = &capitalised(measure);
+    let title = format!("{score} by {kind}, with 95% intervals,");
+    Bars { systems: &analysis.names(), kind, score, panels: panels.collect() }.plot(about(
+        analysis,
+        &format!("by-{}", numbered(index, kind)),
+        &title,
+    ))
 }
 
 pub(super) fn confusion(analysis: &Analysis, system: usize) -> Result<Plot> {
     let own = &analysis.comparison.systems[system];
-    let name = format!("{}-confusion-{}", analysis.name, numbered(system, &own.name));
-    let heading = format!("Gaps confused by {} on {}", label(&own.name), title(analysis));
-    heat_map::confusion(name, heading, &own.scores)
+    let name = format!("confusion-{}", numbered(system, &own.name));
+    heat_map::confusion(
+        about(analysis, &name, &format!("Gaps confused by {}", own.name)),
+        &own.scores,
+    )
 }
 
 /// The objective along λ for each file, with the chosen λ marked.
-pub(super) fn lambda(analysis: &Analysis, curves: Vec<(String, Vec<Point>)>) -> Result<Plot> {
+pub(super) fn lambda(sets: &[Analysis], curves: Vec<(String, Vec<Point>)>) -> Result<Plot> {
+    let analysis = &sets[0];
     let Analysis { objective, lambda, entries, pair, .. } = analysis;
     let (scale, unit, decimals) =
         if *objective == Objective::LogLoss { (1.0, "", 3) } else { (100.0, " (%)", 1) };
     let series = |(set, curve): (String, Vec<Point>)| {
         let points = curve.iter().map(|point| (point.lambda, scale * point.score));
-        (if set == GOLD { title(analysis) } else { set }, points.collect())
+        (if set == GOLD { analysis.title() } else { set }, points.collect())
     };
     let [first, second] =
         [0, 1].map(|part| entries.get(part).map_or(String::new(), |entry| label(&entry.name)));
@@ -85,7 +100,11 @@ pub(super) fn lambda(analysis: &Analysis, curves: Vec<(String, Vec<Point>)>) -> 
         values: Some(decimals),
         ticks: Vec::new(),
     };
-    lines.plot("lambda".to_owned(), format!("Interpolating {first} and {second}, {}", pair.name()))
+    lines.plot(About {
+        name: "lambda".to_owned(),
+        title: format!("Interpolating {first} and {second}, {}", pair.name()),
+        has_overlap: sets.iter().any(|set| !set.overlap.is_empty()),
+    })
 }
 
 /// A network's training loss and, if it was checked, its dev macro-recall; one line for each seed.
@@ -119,7 +138,8 @@ pub(super) fn learning(
                 ticks: Vec::new(),
             };
             let title = format!("{} on {pair}: {axis}", label(name));
-            plots.push(lines.plot(format!("learning-{file}-{}", numbered(system, name)), title)?);
+            let name = format!("learning-{file}-{}", numbered(system, name));
+            plots.push(lines.plot(About { name, title, has_overlap: false })?);
         }
     }
     Ok(plots)

@@ -57,7 +57,7 @@ impl PronounPage<'_> {
         });
         let context = json!({
             "title": self.title, "introduction": self.introduction, "tables": tables, "data": for_script(&data)?,
-            "scripts": [include_str!("page/common.js"), include_str!("page/search.js"), include_str!("page/pronouns.js")],
+            "scripts": [include_str!("page/common.js"), include_str!("page/search.js"), include_str!("page/navigation.js"), include_str!("page/pronouns.js")],
         });
         fill("pronouns.html", context)
     }

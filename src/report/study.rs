@@ -4,9 +4,8 @@ use pronomix_task::{Measure, Overlap, Pair};
 use serde_json::{Map, json};
 use toml::Value;
 
-use super::canvas::{OVERLAP, label};
 use super::json::key;
-use super::lines::Lines;
+use super::plots::{About, Lines, label};
 use super::tables::{Cell, Table};
 use crate::Result;
 use crate::evaluate::{Repeated, TunedOn, Variant};
@@ -18,6 +17,8 @@ pub(crate) fn typed(value: &Value) -> String {
 
 pub(crate) struct Results {
     pub pair: Pair,
+    /// The names of the files that were scored.
+    pub files: String,
     /// The settings that were varied.
     pub keys: Vec<String>,
     pub variants: Vec<Variant>,
@@ -37,7 +38,9 @@ impl Results {
                 header.extend((repeats > 1).then(|| "SD".to_owned()));
             }
         }
-        let mut table = Table::new("", header).named("study");
+        let mut table = Table::new("Scores of the runs", header)
+            .named("study")
+            .on(self.pair.name(), &self.files);
         table.stub = self.keys.len() + 1;
         table.span = if repeats > 1 { 2 } else { 1 };
         for variant in &self.variants {
@@ -98,8 +101,9 @@ impl Results {
         format!("{:#}\n", json!({ "pair": pair, "measure": measure, "variants": variants }))
     }
 
-    /// The mean official score across the variants, with a line for each system and set.
-    pub fn plot(&self) -> Result<String> {
+    /// The mean official score across the variants, with a line for each system and set:
+    /// as SVG, and as PDF.
+    pub fn plot(&self) -> Result<[Vec<u8>; 2]> {
         let (measure, mut series) = (self.pair.measure(), Vec::<(String, Vec<_>)>::new());
         for (at, variant) in self.variants.iter().enumerate() {
             for one in &variant.figures {
@@ -114,10 +118,11 @@ impl Results {
         let tick =
             |variant: &Variant| variant.values.iter().map(typed).collect::<Vec<_>>().join(", ");
         let (varied, ticks) = (self.keys.join(", "), self.variants.iter().map(tick).collect());
-        let overlap = if self.overlap().next().is_some() { OVERLAP } else { "" };
-        let title = format!("Varying {}, {}{overlap}", label(&varied), self.pair.name());
+        let has_overlap = self.overlap().next().is_some();
+        let title = format!("Varying {}, {}", label(&varied), self.pair.name());
         let names = ["system".to_owned(), varied, format!("{measure} (%)")];
         let lines = Lines { series, names, mark: None, values: None, ticks };
-        Ok(lines.plot("study".to_owned(), title)?.svg)
+        let plot = lines.plot(About { name: "study".to_owned(), title, has_overlap })?;
+        Ok([plot.svg.into(), plot.pdf])
     }
 }

@@ -1,6 +1,7 @@
 //! How a mix was tuned, as tables.
 
 use super::tables::{Cell, Table};
+use super::verdict;
 use crate::combine::{Gain, Tuned};
 use crate::evaluate::{Objective, Point};
 
@@ -19,7 +20,7 @@ pub(crate) fn curves(
     let mut table = Table::new("The mix along λ", header).named("lambda");
     for (index, Point { lambda, .. }) in curves.first()?.1.iter().enumerate() {
         let cells = curves.iter().map(|(_, curve)| cell(objective, curve[index].score));
-        table.push(&format!("{lambda:?}"), cells.chain([Cell::star(Some(*lambda) == chosen)]));
+        table.push(&verdict::lambda(*lambda), cells.chain([Cell::star(Some(*lambda) == chosen)]));
     }
     Some(table)
 }

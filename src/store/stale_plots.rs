@@ -38,7 +38,8 @@ impl StalePlots {
         };
         let pictures =
             folders::entries(folder).into_iter().filter(is_stale).filter(|path| is_plot(path));
-        let files = pictures.flat_map(|picture| [picture.clone(), picture.with_extension("csv")]);
+        let files = pictures
+            .flat_map(|picture| ["svg", "pdf", "csv"].map(|ending| picture.with_extension(ending)));
         Self { files: files.filter(is_stale).collect(), is_linked: folder.is_symlink() }
     }
 

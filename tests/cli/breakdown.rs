@@ -48,12 +48,12 @@ fn the_table_of_gaps_has_place_text_and_choices() {
     assert_eq!(
         [lines[0], lines[1], lines[4]],
         [
-            "line,gap,document,source_position,target_position,pronoun,source,target,gold,type,a_choice,a_probability,a_gold_probability,b_choice,b_probability,b_gold_probability",
-            "1,1,first,0,0,'=It,\"'=It , they\",REPLACE_0 und REPLACE_2,er,(none),er,0.600000,0.600000,er,1.000000,1.000000",
-            "4,1,second,0,0,It,It,REPLACE_0,es,\"a;b\",er,0.750000,0.250000,es,1.000000,1.000000",
+            "line,gap,document,source_position,target_position,pronoun,source,target,gold,previous_source,previous_target,type,a_choice,a_probability,a_gold_probability,b_choice,b_probability,b_gold_probability",
+            "1,1,first,0,0,'=It,\"'=It , they\",REPLACE_0 und REPLACE_2,er,,,(none),er,0.600000,0.600000,er,1.000000,1.000000",
+            "4,1,second,0,0,It,It,REPLACE_0,es,word word word word word word word word word word it,REPLACE_10,\"a;b\",er,0.750000,0.250000,es,1.000000,1.000000",
         ]
     );
-    assert_eq!(lines.len(), 5);
+    assert!(lines.len() == 5 && lines[3].contains(",es,,,(none),"), "a document starts in line 3");
     scratch.put("d.en-de.doc-ids", "id\nfirst\nfirst\nsecond\nsecond\n");
     assert_eq!(scratch.ok(&format!("{COMPARE} --labels types.csv --gaps -")), table);
     scratch
@@ -86,11 +86,11 @@ fn buckets_and_classes_have_the_counts_found_by_hand() {
         json!([
             pair["first"],
             sie["f1"]["value"],
-            sie["only_second"],
+            sie["only_first"],
             all["only_first"],
             all["only_second"]
         ]),
-        json!(["b", -1.0, 1, 1, 2])
+        json!(["a", 1.0, 1, 2, 1])
     );
     scratch.refuses(&format!("{COMPARE} --breakdown type"), "choose from pronoun, length");
     scratch.refuses(&format!("{COMPARE} --breakdown antecedent-distance"), "give --labels");
@@ -183,7 +183,10 @@ fn a_run_folder_gives_the_gold_file_the_systems_and_the_mix() {
         json_of(&scratch, "compare exp --set dev")["differences"],
         scores["held_out"]["differences"]
     );
-    assert!(scores["held_out"]["differences"][1]["first"] == "LM+baseline (held out)");
+    assert_eq!(
+        scores["held_out"]["differences"].to_string().matches("LM+baseline (held out)").count(),
+        2
+    );
     let more = json_of(&scratch, "compare exp lm=exp/predictions.txt");
     assert_eq!(
         (&more["contributions"], more["systems"].as_array().unwrap().len()),

@@ -24,7 +24,7 @@ impl Chromium {
             skip("no chromium on the PATH (set CHROMIUM)");
             return None;
         }
-        let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
+        let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --disable-ipc-flooding-protection";
         let as_root = "$([ $(id -u) = 0 ] && echo --no-sandbox)";
         let script = format!(
             "exec '{browser}' {flags} {as_root} --user-data-dir=profile --remote-debugging-pipe 3<&0 4>&1 </dev/null >/dev/null 2>&1"
@@ -89,6 +89,11 @@ impl Chromium {
         }
     }
 
+    /// Unfolds every section.
+    pub fn open_all(&mut self) {
+        self.eval("all('details').forEach(details => details.open = true)");
+    }
+
     pub fn resize(&mut self, width: usize) {
         let size =
             json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
@@ -122,11 +127,12 @@ impl Chromium {
         }
     }
 
-    /// Presses `Tab`, `Enter` or `ArrowDown`.
+    /// Presses `Tab`, `Enter`, `ArrowRight` or `ArrowDown`.
     pub fn press(&mut self, key: &str) {
         let (code, text) = match key {
             "Tab" => (9, ""),
             "Enter" => (13, "\r"),
+            "ArrowRight" => (39, ""),
             _ => (40, ""),
         };
         for kind in ["keyDown", "keyUp"] {

@@ -35,7 +35,7 @@ fn outside_tables_get_the_figures_that_their_makers_got() {
     assert_eq!(found, ["lm 53.17 60.77", "linear 75.70 72.22", "scorer 53.17 60.77"]);
     assert!(
         comparison["differences"][0]["p_holm"].as_f64().unwrap() < 0.05
-            && comparison["differences"][1]["p"] == 1.0
+            && comparison["differences"][2]["p"] == 1.0
     );
     assert!(
         scratch.ok(command).contains("`these` has few gaps (1): each moves macro-R by 12.5 points")

@@ -28,7 +28,9 @@ fn a_macro_f_pair_is_compared_in_macro_f() {
     let found = compare(&scratch, "exp");
     let score = |system: usize| found["systems"][system]["scores"]["macro_f1"].as_f64().unwrap();
     let is_near = |found: &Value, expected: f64| (found.as_f64().unwrap() - expected).abs() < 1e-12;
-    assert!(is_near(&found["differences"][0]["macro_f1"], score(1) - score(0)));
+    let is_of_singles = |one: &&Value| !one.to_string().contains('+');
+    let singles = found["differences"].as_array().unwrap().iter().find(is_of_singles).unwrap();
+    assert!(is_near(&singles["macro_f1"], (score(1) - score(0)).abs()));
     assert!(is_near(&found["contributions"][1]["without"], score(0)));
     assert!(found["systems"][0]["supported_macro_f1"].as_f64().unwrap() > score(0));
 
@@ -64,8 +66,12 @@ fn names(found: &Value) -> Vec<&str> {
 
 /// The systems that take part in a test.
 fn tested(differences: &Value) -> Vec<&str> {
-    let mut all: Vec<_> =
-        differences.as_array().unwrap().iter().map(|one| one["first"].as_str().unwrap()).collect();
+    let mut all: Vec<_> = differences
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|one| ["first", "second"].map(|key| one[key].as_str().unwrap()))
+        .collect();
     all.sort_unstable();
     all.dedup();
     all
@@ -81,7 +87,10 @@ fn a_test_file_that_is_dev_gets_the_held_out_score() {
     assert_eq!(scores["test"]["combined"], scores["held_out"]["combined"]);
     assert_ne!(scores["test"]["combined"], scores["dev"]["combined"]);
     for set in ["dev", "test"] {
-        assert_eq!(tested(&scores["differences"][set]), ["baseline", "lm+baseline (held out)"]);
+        assert_eq!(
+            tested(&scores["differences"][set]),
+            ["baseline", "lm", "lm+baseline (held out)"]
+        );
     }
     assert_eq!(compare(&scratch, "exp")["systems"][2]["scores"], scores["test"]["combined"]);
 
@@ -89,7 +98,7 @@ fn a_test_file_that_is_dev_gets_the_held_out_score() {
     let scores = scratch.json("exp/scores.json");
     assert_eq!(
         (tested(&scores["differences"]["test"]), &scores["mix_is"]["test"]),
-        (vec!["baseline"], &json!("tuned on this file"))
+        (vec!["baseline", "lm"], &json!("tuned on this file"))
     );
     assert_eq!(names(&compare(&scratch, "exp"))[2..], ["lm+baseline (tuned on this file)"]);
     let study =
@@ -125,7 +134,7 @@ fn a_mix_is_held_out_on_its_tuning_file_however_it_is_given() {
         compare(&scratch, "--gold dev.en-fr.data lm.csv baseline=other.csv --weights w.toml");
     assert_eq!(
         (names(&found)[2], tested(&found["differences"])),
-        ("mix (tuned on this file)", vec!["baseline"])
+        ("mix (tuned on this file)", vec!["baseline", "lm"])
     );
     assert_eq!(names(&compare(&scratch, "exp --weights w.toml"))[2..], ["mix"]);
 }

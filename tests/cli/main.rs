@@ -31,10 +31,12 @@ mod outputs;
 mod overlap;
 mod own_systems;
 mod paper;
+mod print;
 mod reference;
 #[cfg(feature = "networks")]
 mod released;
 mod report;
+mod report_navigation;
 mod reruns;
 #[cfg(feature = "networks")]
 mod run;
@@ -45,3 +47,4 @@ mod train;
 mod translation_pages;
 mod translations;
 mod tune;
+mod verdict;

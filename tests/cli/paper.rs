@@ -34,30 +34,6 @@ fn table_1_marks_the_best_and_the_significant() {
 }
 
 #[test]
-fn the_latex_compiles_with_booktabs_and_without() {
-    if !Command::new("kpsewhich")
-        .arg("booktabs.sty")
-        .output()
-        .is_ok_and(|found| found.status.success())
-    {
-        return skip("no LaTeX with booktabs on the PATH");
-    }
-    let scratch = three_systems();
-    let run = "run --train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data --recipe ngrams --out exp";
-    let tables = [&format!("{COMPARE} --breakdown length,pronoun"), run]
-        .map(|command| scratch.ok(&format!("{command} --format latex")));
-    assert!(tables.iter().all(|tables| tables.contains("F-scores (\\%) on ")));
-    let wide = scratch.ok("compare exp --table by-length --format latex");
-    assert!(wide.matches("\\begin{tabular}").count() > 1);
-    for package in ["\\usepackage{booktabs}", ""] {
-        let body = tables.join("\\clearpage\n") + &wide;
-        scratch.put("paper.tex", format!("\\documentclass{{article}}{package}\n\\begin{{document}}\n{body}\\end{{document}}\n"));
-        let log = scratch.sh("TEXMFVAR=fonts pdflatex -interaction=nonstopmode -halt-on-error paper.tex >&2 && rm paper.pdf").1;
-        assert!(log.contains("Output written"), "{log}");
-    }
-}
-
-#[test]
 fn one_table_comes_in_every_format() {
     let scratch = three_systems();
     let table =

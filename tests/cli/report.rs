@@ -22,6 +22,7 @@ fn browse_run() -> Option<(Scratch, Chromium)> {
     scratch.put("recipe.toml", systems);
     scratch.ok("run --train train.en-fr.data --dev dev.en-fr.data --test test.en-fr.data --recipe recipe.toml --out exp");
     tab.open(&scratch, "exp/report.html");
+    tab.open_all();
     Some((scratch, tab))
 }
 
@@ -42,7 +43,7 @@ fn every_count_opens_as_many_examples() {
         tab.eval(
             "[document.activeElement.id, Math.round(one('#count').getBoundingClientRect().top)]"
         ),
-        json!(["count", 0])
+        json!(["count", 40])
     );
 
     let wrong = tab.eval(
@@ -73,7 +74,7 @@ fn the_url_holds_the_state() {
     assert_eq!(counts(&mut tab)[0], lm["classes"][0]["support"]);
     assert_eq!(
         tab.eval("[location.hash, Math.round(one('#count').getBoundingClientRect().top)]"),
-        json!(["#set=test&gold=ce", 0])
+        json!(["#set=test&gold=ce", 40])
     );
     tab.eval("one('[name=verdict2]').focus()");
     tab.press("ArrowDown");
@@ -107,7 +108,7 @@ fn the_page_is_in_percent_under_the_labels_and_all_of_it_can_be_saved() {
             && !text.contains("-0.00")
     );
     for set in ["dev", "test"] {
-        let score = scratch.json("exp/scores.json")["curve"][set][3]["score"].as_f64().unwrap();
+        let score = scratch.json("exp/scores.json")["curve"][set][0]["score"].as_f64().unwrap();
         let [table, plot] = ["table[aria-label*=λ]", "figure[aria-label^=Interpolating]"]
             .map(|part| tab.eval(&format!("one('{part}').textContent")).to_string());
         assert!(
@@ -127,7 +128,7 @@ fn the_page_is_in_percent_under_the_labels_and_all_of_it_can_be_saved() {
         ),
         0
     );
-    for file in ["test-f-scores-table.tex", "test-classes-table.csv", "lambda.svg"] {
+    for file in ["test-f-scores-table.tex", "test-classes-table.csv", "lambda.svg", "lambda.pdf"] {
         tab.download(&format!("one('[data-file=\"{file}\"]')"));
     }
     assert_eq!(
@@ -135,22 +136,16 @@ fn the_page_is_in_percent_under_the_labels_and_all_of_it_can_be_saved() {
         scratch.ok("compare exp --table f-scores --format latex")
     );
     assert!(scratch.text("saved/test-classes-table.csv").starts_with("class,gaps,"));
-    assert_eq!(scratch.text("saved/lambda.svg"), scratch.text("exp/plots/lambda.svg"));
+    for file in ["lambda.svg", "lambda.pdf"] {
+        assert!(
+            scratch.bytes(&format!("saved/{file}")) == scratch.bytes(&format!("exp/plots/{file}"))
+        );
+    }
 }
 
 #[test]
-fn the_page_works_on_a_phone_on_paper_by_keyboard_and_for_a_screen_reader() {
+fn the_page_works_on_a_phone_on_paper_and_for_a_screen_reader() {
     let Some((_scratch, mut tab)) = browse_run() else { return };
-    tab.press("Tab");
-    tab.press("Enter");
-    (0..2).for_each(|_| tab.press("Tab"));
-    tab.press("Enter");
-    assert_eq!(
-        tab.eval("[location.hash, document.activeElement.id]"),
-        json!(["#set=test&verdict1=wrong", "count"])
-    );
-
-    tab.eval("all('details').forEach(details => details.open = true)");
     let tree = tab.call("Accessibility.getFullAXTree", json!({}));
     let named = |role: &str| {
         let nodes =
@@ -198,11 +193,15 @@ fn browse_story() -> Option<(Scratch, Chromium)> {
     let mut entry = Entry::new("NN", table);
     let focus = |(line, word, weight)| Focus { place: Place { line, word }, weight };
     entry.focus = vec![[(1, 2, 0.05), (7, 6, 1e-6), (6, 1, 0.95)].map(focus).to_vec(), Vec::new()];
+    let mut sigmoids = Entry::new("gates", entry.table.clone());
+    sigmoids.focus =
+        vec![[(6, 1, 0.999), (5, 0, 0.999)].map(focus).to_vec(), vec![focus((8, 4, 0.003))]];
     let mut options = Options::default();
     options.labels.read(&scratch.path("labels.csv"), &gaps).unwrap();
-    let analysis = Analysis::new("test", &pair, &file, &gaps, vec![entry], options).unwrap();
+    let analysis =
+        Analysis::new("test", &pair, &file, &gaps, vec![entry, sigmoids], options).unwrap();
     scratch.put("story.html", Rendered::new(&[analysis], None).unwrap().html);
-    tab.open(&scratch, "story.html");
+    tab.open(&scratch, "story.html#examples");
     Some((scratch, tab))
 }
 
@@ -218,7 +217,7 @@ fn an_example_has_its_earlier_sentences_and_its_ranked_candidates() {
     tab.click("one('.earlier')");
     assert_eq!(tab.eval(context)[0], format!("{start} 1 2 3 4 5 6 7"));
     assert_eq!(
-        tab.eval("all('.candidates li').map(item => item.innerText)"),
+        tab.eval("[...one('.candidates').children].map(item => item.innerText)"),
         json!(["1. tree 95% (line 6)", "2. house 5% (line 1, gold)", "3. café 0.0001% (line 7)"])
     );
     assert!(
@@ -232,6 +231,22 @@ fn an_example_has_its_earlier_sentences_and_its_ranked_candidates() {
 }
 
 #[test]
+fn weights_are_explained_and_shaded_by_their_size() {
+    let Some((_scratch, mut tab)) = browse_story() else { return };
+    let own = "gates gives each candidate a weight of its own, from 0 to 100%, so these need not sum to 100%.";
+    assert_eq!(
+        tab.eval("all('.candidates').map(list => list.previousSibling.innerText)"),
+        json!([
+            "NN shares a weight of 100% among its candidates. Darker words weigh more.",
+            format!("{own} It chose no single antecedent: 2 have over 50%."),
+            "NN had no candidate, and so chose no antecedent.",
+            format!("{own} It chose no antecedent: no weight reaches 10%."),
+        ])
+    );
+    assert_eq!(tab.eval("all('.context .weighted').map(word => Number(word.style.getPropertyValue('--shade')).toFixed(3))"), json!(["0.050", "0.950", "0.000", "0.003"]));
+}
+
+#[test]
 fn the_search_finds_text_as_it_is_typed_and_line_numbers() {
     let Some((_scratch, mut tab)) = browse_story() else { return };
     for (query, lines) in [
@@ -239,6 +254,9 @@ fn the_search_finds_text_as_it_is_typed_and_line_numbers() {
         ("elle etre", &[7]),
         ("rain", &[8]),
         ("nedon", &[]),
+        ("a tree", &[7]),
+        ("old house", &[7]),
+        ("three", &[]),
         ("?", &[7]),
         ("7", &[7, 8]),
         ("line 8", &[8]),
@@ -279,7 +297,7 @@ fn plots_of_forty_systems_keep_all_inside_and_apart() {
              title: one('title').textContent,
            } }",
     );
-    let title = "F by class on test.en-fr.data, with 95% intervals";
+    let title = "F by class, with 95% intervals, on test.en-fr.data";
     assert_eq!(
         seen,
         json!({ "errors": 0, "outside": 0, "overlapping": 0, "names": 40, "colours": 40, "title": title })

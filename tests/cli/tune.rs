@@ -34,7 +34,7 @@ fn a_tie_and_a_mix_below_its_part_are_named() {
         "{notes}"
     );
     assert!(
-        notes.contains("the mix is worse than `b` alone") && notes.contains("against 50.00%"),
+        notes.contains("the mix does not beat `b` alone") && notes.contains("against 50.00%"),
         "{notes}"
     );
     assert!(notes.contains("dev has no gap of the class `man`"));

@@ -101,7 +101,7 @@ fn the_p_value_is_that_of_all_possible_swaps_in_the_pairs_measure() {
             "{measure}: {} {exact}",
             tested.p
         );
-        assert!((tested.estimate.value - difference(0)).abs() < 1e-12);
+        assert!((tested.estimate.value - difference(0).abs()).abs() < 1e-12);
         let twice = [entries[0].clone(), entries[0].clone()];
         assert_eq!(file.compare(&twice, By::Gap, 100).differences[0].p, 1.0);
         found.push(exact);

@@ -28,6 +28,12 @@ impl Estimate {
         Self { value, interval: Interval { low, high } }
     }
 
+    /// That of the opposite difference.
+    pub(crate) fn negated(self) -> Self {
+        let [value, high, low] = self.with_ends().map(|value| 0.0 - value);
+        Self { value, interval: Interval { low, high } }
+    }
+
     /// The score, and then its two ends.
     pub(crate) fn with_ends(&self) -> [f64; 3] {
         [self.value, self.interval.low, self.interval.high]

@@ -46,6 +46,21 @@ impl Difference {
         all
     }
 
+    /// The same with the higher `score` first in each pair, and the pairs in the order of the scores.
+    /// The first pair then has the best system and the second best.
+    pub(crate) fn ranked(mut all: Vec<Self>, score: impl Fn(usize) -> f64) -> Vec<Self> {
+        let order = |a: usize, b: usize| score(b).total_cmp(&score(a)).then(a.cmp(&b));
+        for one in all.iter_mut().filter(|one| order(one.systems[0], one.systems[1]).is_gt()) {
+            std::mem::swap(&mut one.first, &mut one.second);
+            one.systems.reverse();
+            one.estimate = one.estimate.negated();
+        }
+        all.sort_by(|a, b| {
+            order(a.systems[0], b.systems[0]).then(order(a.systems[1], b.systems[1]))
+        });
+        all
+    }
+
     /// Whether p is below 0.05 after Holm's correction.
     pub fn is_significant(&self) -> bool {
         self.p_holm < 0.05

@@ -12,7 +12,8 @@ use crate::report::tables::{self, Style, Table};
 use crate::report::{Report, json};
 use crate::store::names::COMBINED;
 
-/// The result of a run. Displayed, it is the λ curve, the paper's Table 1 and the tuning.
+/// The result of a run. Displayed, it is the λ curve, the paper's Table 1, the tuning
+/// and the verdict.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     /// The language pair.
@@ -43,6 +44,7 @@ impl Outcome {
         all["measure"] = json!(self.pair.measure());
         let labels = dev.names().into_iter().map(|name| name.trim_end_matches(TUNED_HERE));
         all["labels"] = self.names.iter().zip(labels).collect();
+        all["verdict"] = self.report().verdict().into();
         all["overlap"] = json!(self.overlap);
         for set in &self.sets {
             for (name, system) in self.names.iter().zip(&set.comparison.systems) {
@@ -83,6 +85,7 @@ impl Outcome {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&tables::render(&self.tables(), Style::Text))
+        let verdict = self.report().verdict().join("\n");
+        writeln!(formatter, "{}\n{verdict}", tables::render(&self.tables(), Style::Text))
     }
 }

@@ -105,9 +105,7 @@ impl Run {
         };
         let page = outcome.report().page()?;
         let plots = page.plots.into_iter();
-        files.extend(
-            plots.map(|(name, text)| (format!("{PLOTS_FOLDER}/{name}"), text.into_bytes())),
-        );
+        files.extend(plots.map(|(name, bytes)| (format!("{PLOTS_FOLDER}/{name}"), bytes)));
         files.push((SCORES_FILE.to_owned(), outcome.to_json().into_bytes()));
         files.push((REPORT_FILE.to_owned(), page.html.into_bytes()));
         let weights = outcome.tuning.weights.to_toml(WEIGHTS_FILE.as_ref())?;

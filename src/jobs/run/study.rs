@@ -14,7 +14,7 @@ use crate::report::tables::{Style, render};
 use crate::store::{Outputs, OwnedFolder, Owner, folders};
 use crate::{Context, Error, Result};
 
-const RESULT_FILES: [&str; 3] = ["study.csv", "study.json", "study.svg"];
+const RESULT_FILES: [&str; 4] = ["study.csv", "study.json", "study.svg", "study.pdf"];
 const MOST_RUNS: usize = 1000;
 /// In characters, so that a folder's name stays within 255 bytes.
 const LONGEST_NAME: usize = 60;
@@ -70,15 +70,20 @@ impl Study {
             variants.push(variant);
         }
         let keys = self.varied.iter().map(|(key, _)| key.clone()).collect();
-        let results = Results { pair: base.pair, keys, variants };
-        let ([csv, json, plot], mut outputs) =
+        let files = [&base.dev, &base.test].map(|file| file.path().file_name().unwrap_or_default());
+        let files = files.map(|name| name.to_string_lossy()).join(" and ");
+        let results = Results { pair: base.pair, files, keys, variants };
+        let ([csv, json, plots @ ..], mut outputs) =
             (RESULT_FILES.map(|name| out.join(name)), Outputs::default());
         outputs.add(csv, render(&[results.table()], Style::Csv));
         outputs.add(json, results.to_json());
         match self.varied.is_empty() {
             // An earlier study's plot would not belong to this table.
-            true => drop(std::fs::remove_file(plot)),
-            false => outputs.add(plot, results.plot()?),
+            true => plots.iter().for_each(|plot| drop(std::fs::remove_file(plot))),
+            false => plots
+                .into_iter()
+                .zip(results.plot()?)
+                .for_each(|(path, plot)| outputs.add(path, plot)),
         }
         outputs.write()?;
         note_kept(&runs_in(out, &names), out, context.progress);

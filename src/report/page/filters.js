@@ -1,9 +1,9 @@
 "use strict";
 // The filters of a set. Each has a key in the URL, and a test of a gap for each of its values.
 
-/** `options` are [value, text, test of a gap's index]. */
+/** `options` are [value, text, test, any other system that it names]. A test takes a gap's index, and the systems that the filters name. */
 function filter(key, label, options, system) {
-  return { key, label, system, options: new Map(options.map(([value, text, test]) => [value, { text, test }])) };
+  return { key, label, system, options: new Map(options.map(([value, text, test, other]) => [value, { text, test, other }])) };
 }
 
 function filtersOf(set) {
@@ -21,7 +21,7 @@ function filtersOf(set) {
   );
   const systems = set.systems.flatMap((system, at) => {
     const unlike = set.systems
-      .map((other, index) => [`unlike ${index + 1}`, `unlike ${other.name}`, (gap) => other.choices[gap] !== system.choices[gap]])
+      .map((other, index) => [`unlike ${index + 1}`, `unlike ${other.name}`, (gap) => other.choices[gap] !== system.choices[gap], other])
       .filter((_, index) => index !== at);
     const verdicts = ["right", "wrong"].map((verdict) => [verdict, verdict, (gap) => isRight(system, gap) === (verdict === "right")]);
     return [
@@ -29,8 +29,14 @@ function filtersOf(set) {
       filter(`choice${at + 1}`, "chooses", [...classes((gap) => system.choices[gap]), ...unlike], system),
     ];
   });
+  const either = data.classes.map((name, index) => [
+    name,
+    name,
+    (gap, named) => set.gaps[gap].gold === index || named.some((system) => system.choices[gap] === index),
+  ]);
   return [
     filter("gold", "gold class", classes((gap) => set.gaps[gap].gold)),
+    filter("class", "gold or chosen", either),
     filter("systems", "single systems", together.map(([text, test]) => [text, text, test])),
     ...breakdowns,
     ...systems,
@@ -48,19 +54,28 @@ function controls(set, filters) {
   return [...of(undefined), ...set.systems.map((system) => element("fieldset", {}, element("legend", {}, system.name), ...of(system)))];
 }
 
+/** The gaps that match a search: by their line, then by their sentence, and then by those shown before it. */
+function search(set, gaps, query) {
+  const [match, known] = [matcher(query), []];
+  const kindOf = (line) => (known[line] ??= match(line, set.sentences[line]) ?? "none");
+  const kinds = gaps.map((gap) => {
+    const own = kindOf(set.gaps[gap].line);
+    return own === "none" && contextLines(set, gap).some((line) => kindOf(line) === "text") ? "context" : own;
+  });
+  return ["line", "text", "context"].map((kind) => gaps.filter((_, at) => kinds[at] === kind));
+}
+
 /** The gaps that pass the filters as `state` sets them, and those filters in words. */
 function select(set, filters, state) {
   const active = filters.flatMap(({ key, label, system, options }) => {
     const option = options.get(state.get(key));
-    return option ? [{ test: option.test, words: [system?.name, label, option.text].filter(Boolean).join(" ") }] : [];
+    return option ? [{ ...option, system, words: [system?.name, label, option.text].filter(Boolean).join(" ") }] : [];
   });
-  let gaps = [...set.gaps.keys()].filter((gap) => active.every(({ test }) => test(gap)));
+  const named = active.flatMap(({ system, other }) => [system, other]).filter(Boolean);
+  const gaps = [...set.gaps.keys()].filter((gap) => active.every(({ test }) => test(gap, named.length > 0 ? named : set.systems)));
   const [query, words] = [state.get("words")?.trim(), active.map(({ words }) => words)];
-  if (query) {
-    const match = matcher(query);
-    const kinds = gaps.map((gap) => match(set.gaps[gap].line, set.sentences[set.gaps[gap].line]));
-    gaps = ["line", "text"].flatMap((kind) => gaps.filter((_, at) => kinds[at] === kind));
-    words.push(`“${query}”`);
-  }
-  return { gaps, words };
+  if (!query) return { gaps, words };
+  const found = search(set, gaps, query);
+  const earlier = found[2].length > 0 ? `, which the last ${found[2].length} have only in their context` : "";
+  return { gaps: found.flat(), words: [...words, `“${query}”${earlier}`] };
 }

@@ -1,10 +1,9 @@
 "use strict";
-// Translations' pronouns in their sentences. The URL holds the settings of the filters.
+// Translations' pronouns in their sentences.
 
-const [form, count, list, more, exporter] = ["filters", "count", "list", "more", "export"].map((id) => document.getElementById(id));
-const PAGE = 25;
+const exporter = document.getElementById("export");
 const labels = new Map(data.filters);
-let chosen = [];
+const hasTag = ({ tags }, key, value) => tags.some((tag) => tag[0] === key && tag[1] === value);
 
 function sentence({ name, text, note: about, is_wrong: isWrong }) {
   const word = text.word ? [element("span", { className: isWrong ? "gap wrong" : "gap" }, text.word)] : [];
@@ -12,12 +11,6 @@ function sentence({ name, text, note: about, is_wrong: isWrong }) {
   const own = element("span", { className: "written" }, text.before, ...word, text.after);
   const shown = element("div", {}, ...previous, own.textContent ? own : "(no translation)", ...(about ? [note(about)] : []));
   return element("div", { className: "translation" }, element("span", { className: "name" }, name), shown);
-}
-
-function showUpTo(total) {
-  const article = ({ title, rows }) => element("article", { className: "example", tabIndex: -1 }, element("h3", {}, title), ...rows.map(sentence));
-  list.append(...chosen.slice(list.childElementCount, total).map(article));
-  more.hidden = list.childElementCount >= chosen.length;
 }
 
 function search(examples, query) {
@@ -29,23 +22,19 @@ function search(examples, query) {
   });
 }
 
-function draw() {
-  const state = readState();
-  const [query, active] = [state.get("words")?.trim(), [...state].filter(([key]) => key !== "words")];
-  for (const control of form.querySelectorAll("[name]")) control.value = state.get(control.name) ?? "";
-  chosen = data.examples.filter(({ tags }) => active.every(([key, value]) => tags.some((tag) => tag[0] === key && tag[1] === value)));
-  if (query) chosen = search(chosen, query);
-  const words = [...active.map(([key, value]) => `${labels.get(key) ?? `there is no filter “${key}” for`} ${value}`), ...(query ? [`“${query}”`] : [])];
+function choosePronouns(state) {
+  const knows = (key, value) => labels.has(key) && data.examples.some((one) => hasTag(one, key, value));
+  const [query, active] = [state.get("words")?.trim(), [...state].filter(([key, value]) => knows(key, value))];
+  for (const control of form.querySelectorAll("select")) control.value = new Map(active).get(control.name) ?? "";
+  form.elements.words.value = state.get("words") ?? "";
+  let items = data.examples.filter((one) => active.every(([key, value]) => hasTag(one, key, value)));
+  if (query) items = search(items, query);
+  const words = [...active.map(([key, value]) => `${labels.get(key)} ${value}`), ...(query ? [`“${query}”`] : [])];
   const all = data.examples.length;
-  count.textContent = all === 0 ? "There is no pronoun to list." : `${chosen.length} of ${all} pronouns${words.length > 0 ? ": " : ""}${words.join("; ")}`;
-  exporter.disabled = chosen.length === 0;
-  list.replaceChildren();
-  showUpTo(PAGE);
-}
-
-function go(state, replaces = false) {
-  history[replaces ? "replaceState" : "pushState"]({}, "", `#${state}`);
-  draw();
+  const summary = all === 0 ? "There is no pronoun to list." : `${items.length} of ${all} pronouns${words.length > 0 ? ": " : ""}${words.join("; ")}`;
+  exporter.disabled = items.length === 0;
+  const article = ({ title, rows }) => element("article", { className: "example", tabIndex: -1 }, element("h3", {}, title), ...rows.map(sentence));
+  return { items, article, summary, knows };
 }
 
 function control([key, label]) {
@@ -54,29 +43,5 @@ function control([key, label]) {
   return values.size > 0 ? [element("label", {}, label, element("select", { name: key }, new Option("any", ""), ...options))] : [];
 }
 
-form.append(
-  element("label", {}, "words or line", element("input", { name: "words", type: "search" })),
-  ...data.filters.flatMap(control),
-  element("button", { type: "button", onclick: () => go("") }, "Clear the filters"),
-);
-form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("input", ({ target }) => {
-  // A word that is typed is one step of the history.
-  go(new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== "")), target.name === "words" && readState().has("words"));
-});
-more.addEventListener("click", () => {
-  const shown = list.childElementCount;
-  showUpTo(shown + PAGE);
-  list.children[shown].focus({ preventScroll: true });
-});
-exporter.addEventListener("click", () => save("pronouns.csv", data.header + chosen.map(({ csv }) => csv).join("")));
-document.addEventListener("click", (event) => {
-  const [link, button] = ['a[href^="#"]', "[data-file]"].map((selector) => event.target.closest(selector));
-  if (button) save(button.dataset.file, data.downloads[button.dataset.file]);
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  event.preventDefault();
-  go(link.hash.slice(1));
-  reveal(count);
-});
-addEventListener("popstate", draw);
-draw();
+exporter.addEventListener("click", () => save("pronouns.csv", data.header + listed.items.map(({ csv }) => csv).join("")));
+start(choosePronouns, data.filters.flatMap(control), () => "");

@@ -3,17 +3,15 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::canvas::{self, GRID, Plot, colour, font, label, sized, width};
+use super::canvas::{About, GRID, Plot, WIDTH, colour, write};
+use super::font::{LINE, Wrapped, font, label, width};
 use crate::Result;
 use crate::report::tables::{Cell, csv_of, fixed};
 
-/// In pixels: a bar's row, the least width of a panel, and the room around its bars.
-const ROW: i32 = 19;
-const PANEL: i32 = 200;
-const ABOVE: i32 = 24;
-const BELOW: i32 = 52;
-const RIGHT: i32 = 48;
-const MOST_ACROSS: usize = 4;
+/// In pixels: the most that the systems' names take, the least that a panel does, and half a bar.
+const NAMES: i32 = 170;
+const PANEL: i32 = 115;
+const HALF_BAR: i32 = 6;
 
 /// One class or bucket.
 pub(super) struct Panel {
@@ -34,70 +32,55 @@ pub(super) struct Bars<'a> {
 }
 
 impl Bars<'_> {
-    pub fn plot(&self, name: String, set: &str) -> Result<Plot> {
-        let title = format!("{} by {} on {set}, with 95% intervals", self.score, label(self.kind));
+    pub fn plot(&self, about: About) -> Result<Plot> {
+        let names = Wrapped::new(self.systems.iter().map(|name| label(name)), NAMES);
+        let left = names.width() + 4;
+        let across = if (WIDTH - left) / 2 >= PANEL && self.panels.len() > 1 { 2 } else { 1 };
+        let wide = (WIDTH - left) / across;
         let heading = |panel: &Panel| format!("{} ({})", label(&panel.name), panel.gaps);
-        let names = self.systems.iter().chain(&["system"]).map(|name| width(&label(name)));
-        let left = 12 + names.max().unwrap_or(0);
-        let wide =
-            self.panels.iter().map(|panel| width(&heading(panel)) + 16).fold(PANEL, i32::max);
-        let high = ABOVE + ROW * self.systems.len() as i32 + BELOW;
-        let rows = self.panels.len().div_ceil(MOST_ACROSS).max(1);
-        let across = self.panels.len().div_ceil(rows).max(1);
-        let size = (left + wide * across as i32, high * rows as i32);
-        let svg = canvas::svg(&title, &self.describe(), size, |canvas| {
-            for (row, panels) in (0..).zip(self.panels.chunks(across)) {
-                let top = row * high;
-                let faint = font(HPos::Right).color(&RGBColor(90, 90, 90));
-                canvas.draw(&Text::new("system", (left - 4, top + ABOVE / 2), faint))?;
-                let middle = |system: usize| top + ABOVE + ROW * system as i32 + ROW / 2;
-                for (system, name) in self.systems.iter().enumerate() {
-                    canvas.draw(&Text::new(
-                        label(name),
-                        (left - 4, middle(system)),
-                        font(HPos::Right),
-                    ))?;
-                }
-                for (column, panel) in (0..).zip(panels) {
-                    let start = left + column * wide;
-                    canvas.draw(&Text::new(
-                        heading(panel),
-                        (start + 8, top + ABOVE / 2),
-                        font(HPos::Left),
-                    ))?;
-                    let area = canvas.clone().shrink((start, top + ABOVE), (wide, high - ABOVE));
-                    let mut chart = ChartBuilder::on(&area)
-                        .margin_left(8)
-                        .margin_right(RIGHT)
-                        .margin_bottom(12)
-                        .x_label_area_size(BELOW - 12)
-                        .build_cartesian_2d(0.0..100.0, 0.0..1.0)?;
-                    let mut mesh = chart.configure_mesh();
-                    mesh.disable_y_mesh().max_light_lines(0).bold_line_style(GRID).x_labels(3);
-                    mesh.label_style(("sans-serif", 15))
-                        .x_label_formatter(&|&x| fixed(x, 0))
-                        .x_desc(format!("{} (%)", self.score))
-                        .draw()?;
-                    let x = |fraction: f64| {
-                        start + 8 + (fraction * f64::from(wide - 9 - RIGHT)).round() as i32
-                    };
-                    for (system, &[value, low, high]) in panel.bars.iter().enumerate() {
-                        let y = middle(system);
-                        canvas.draw(&Rectangle::new(
-                            [(x(0.0), y - 7), (x(value), y + 7)],
-                            colour(system).filled(),
-                        ))?;
-                        let cap =
-                            |end: f64| [(x(end), y), (x(end), y - 3), (x(end), y + 3), (x(end), y)];
-                        canvas.draw(&PathElement::new([cap(low), cap(high)].concat(), BLACK))?;
-                        let score = fixed(100.0 * value, 1);
-                        canvas.draw(&Text::new(score, (x(high) + 5, y), sized(15, HPos::Left)))?;
+        let headings = Wrapped::new(self.panels.iter().map(heading), wide - 8);
+        let (row, above) = (names.height(), headings.height() + 2);
+        let high = above + row * self.systems.len() as i32 + 8;
+        let bottom = high * (self.panels.len() as i32 + across - 1).div_euclid(across) - 6;
+        let length = wide - 12 - width("100.0");
+        let size = (WIDTH, bottom + 2 * LINE + 4);
+        Plot::new(about, [self.describe(), self.to_csv()], size, |canvas| {
+            for ((index, panel), heading) in (0..).zip(&self.panels).zip(&headings.0) {
+                let (start, top) =
+                    (left + index % across * wide + 6, index / across * high + above);
+                let x = |fraction: f64| start + (fraction * f64::from(length)).round() as i32;
+                write(canvas, heading, (start, top - 2 - LINE * heading.len() as i32), HPos::Left)?;
+                for tick in [0.0, 0.5, 1.0] {
+                    let ends = [top, top + high - above - 8].map(|y| (x(tick), y));
+                    canvas.draw(&PathElement::new(ends, GRID))?;
+                    if index < across {
+                        write(canvas, &[fixed(100.0 * tick, 0)], (x(tick), bottom), HPos::Center)?;
                     }
                 }
+                for (system, (&[value, low, high], name)) in
+                    panel.bars.iter().zip(&names.0).enumerate()
+                {
+                    let y = top + row * system as i32 + row / 2;
+                    if index % across == 0 {
+                        write(
+                            canvas,
+                            name,
+                            (left - 2, y - LINE * name.len() as i32 / 2),
+                            HPos::Right,
+                        )?;
+                    }
+                    let bar = [(x(0.0), y - HALF_BAR), (x(value), y + HALF_BAR)];
+                    canvas.draw(&Rectangle::new(bar, colour(system).filled()))?;
+                    let cap =
+                        |end: f64| [(x(end), y), (x(end), y - 3), (x(end), y + 3), (x(end), y)];
+                    canvas.draw(&PathElement::new([cap(low), cap(high)].concat(), BLACK))?;
+                    let score = fixed(100.0 * value, 1);
+                    canvas.draw(&Text::new(score, (x(high) + 4, y), font(HPos::Left)))?;
+                }
             }
-            Ok(())
-        })?;
-        Ok(Plot { name, title, svg, csv: self.to_csv() })
+            let axis = format!("{} (%)", self.score);
+            write(canvas, &[axis], ((left + WIDTH) / 2, bottom + LINE), HPos::Center)
+        })
     }
 
     fn describe(&self) -> String {

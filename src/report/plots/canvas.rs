@@ -1,16 +1,24 @@
-//! What all plots share: a title, a text alternative, colours and labels.
+//! What all plots share: their width, their colours, and being drawn as SVG and as PDF at once.
 
 use minijinja::HtmlEscape;
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters::style::text_anchor::HPos;
+use plotters_backend::{
+    BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingErrorKind,
+};
 
-use crate::report::tables::one_line;
+use super::font::{LINE, font};
+use super::pdf::Page;
+use crate::report::tables::{COLUMN_POINTS, one_line};
 use crate::{Error, Result};
 
-pub(super) type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = std::result::Result<(), DrawingAreaErrorKind<std::io::Error>>;
+pub(super) type Canvas<'a> = DrawingArea<Both<'a>, Shift>;
+pub(super) type Drawn = std::result::Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Painted = std::result::Result<(), DrawingErrorKind<std::io::Error>>;
 
+/// The pixels across a paper's column. At that scale, the text has over 7 points.
+pub(super) const WIDTH: i32 = 360;
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const COLOURS: [(u8, u8, u8); 7] = [
     (0, 114, 178),
@@ -22,20 +30,51 @@ const COLOURS: [(u8, u8, u8); 7] = [
     (120, 120, 120),
 ];
 pub(super) const GRID: RGBColor = RGBColor(228, 228, 228);
-/// What a title ends in if the scores are of text that a system has learnt from.
-pub(super) const OVERLAP: &str = " (overlap inflates the scores)";
-/// A longer name loses its middle, since names tend to differ at their ends.
-const LONGEST_LABEL: usize = 48;
-/// The height of the title, in pixels.
-const TITLE: i32 = 34;
+const OVERLAP: &str = "An overlap of texts inflates these scores.";
 
-/// A picture that stands alone, and its numbers.
-pub(super) struct Plot {
+/// What is said of a plot.
+pub(crate) struct About {
     /// The name of its files, without their endings.
     pub name: String,
+    /// It is no part of the picture, as a paper has its own caption.
     pub title: String,
+    /// Whether its scores are of text that a system has learnt from. The picture says that.
+    pub has_overlap: bool,
+}
+
+/// A picture, and its numbers.
+pub(crate) struct Plot {
+    pub about: About,
     pub svg: String,
+    pub pdf: Vec<u8>,
     pub csv: String,
+}
+
+impl Plot {
+    /// Has `draw` fill an area of `size`. `description` is for screen readers.
+    pub(super) fn new(
+        about: About,
+        [description, csv]: [String; 2],
+        size: (i32, i32),
+        draw: impl FnOnce(&Canvas<'_>) -> Drawn,
+    ) -> Result<Self> {
+        let whole = (size.0 as u32, (size.1 + if about.has_overlap { LINE + 4 } else { 0 }) as u32);
+        let (mut svg, mut page) = (String::new(), Page::new(whole, COLUMN_POINTS / WIDTH as f32));
+        let canvas = Both(SVGBackend::with_string(&mut svg, whole), &mut page).into_drawing_area();
+        let warning = Text::new(OVERLAP, (4, size.1 + LINE / 2), font(HPos::Left));
+        let drawn = (canvas.fill(&WHITE))
+            .and_then(|()| if about.has_overlap { canvas.draw(&warning) } else { Ok(()) })
+            .and_then(|()| draw(&canvas.clone().shrink((0, 0), size)))
+            .and_then(|()| canvas.present());
+        drop(canvas);
+        let refuse = |cause: String| Error::Request(format!("cannot draw a plot: {cause}"));
+        drawn.map_err(|error| refuse(error.to_string()))?;
+        let [title, description] = [&about.title, &description].map(|text| one_line(text));
+        let (title, description) = (HtmlEscape(&title), HtmlEscape(&description));
+        let alternative = format!(" role=\"img\"><title>{title}</title><desc>{description}</desc>");
+        let pdf = page.finish().map_err(|error| refuse(error.to_string()))?;
+        Ok(Self { about, svg: svg.replacen('>', &alternative, 1), pdf, csv })
+    }
 }
 
 /// Past the first few, hues go round by the golden angle, so that none comes twice.
@@ -46,54 +85,94 @@ pub(super) fn colour(index: usize) -> RGBColor {
     RGBColor(red, green, blue)
 }
 
-pub(super) fn font(horizontal: HPos) -> TextStyle<'static> {
-    sized(16, horizontal)
+/// Writes some lines downwards from a point.
+pub(super) fn write(
+    canvas: &Canvas<'_>,
+    lines: &[String],
+    (x, top): (i32, i32),
+    side: HPos,
+) -> Drawn {
+    (0..).zip(lines).try_for_each(|(row, line)| {
+        canvas.draw(&Text::new(line.as_str(), (x, top + row * LINE + LINE / 2), font(side)))
+    })
 }
 
-pub(super) fn sized(size: i32, horizontal: HPos) -> TextStyle<'static> {
-    TextStyle::from(("sans-serif", size)).pos(Pos::new(horizontal, VPos::Center))
+/// Writes a line that reads upwards.
+pub(super) fn write_upright(canvas: &Canvas<'_>, line: &str, at: (i32, i32), side: HPos) -> Drawn {
+    canvas.draw(&Text::new(line, at, font(side).transform(FontTransform::Rotate270)))
 }
 
-/// A name on one line, as XML needs it, and not too long.
-pub(super) fn label(name: &str) -> String {
-    let letters: Vec<_> = one_line(name).chars().collect();
-    match letters.len().checked_sub(LONGEST_LABEL) {
-        Some(1..) => {
-            let (start, end) =
-                (&letters[..LONGEST_LABEL / 2], &letters[letters.len() - LONGEST_LABEL / 2..]);
-            start.iter().chain(&['…']).chain(end).collect()
-        }
-        _ => letters.into_iter().collect(),
+/// Draws everything in both formats.
+pub(super) struct Both<'a>(SVGBackend<'a>, &'a mut Page);
+
+impl DrawingBackend for Both<'_> {
+    type ErrorType = std::io::Error;
+
+    fn get_size(&self) -> (u32, u32) {
+        self.0.get_size()
     }
-}
 
-/// About how many pixels a text takes in [`font`], which is not at hand to measure.
-pub(super) fn width(text: &str) -> i32 {
-    let capitals = text.chars().filter(|c| c.is_uppercase()).count();
-    (7.6 * textwrap::core::display_width(text) as f64 + 2.0 * capitals as f64) as i32
-}
+    fn ensure_prepared(&mut self) -> Painted {
+        self.0.ensure_prepared()
+    }
 
-/// Has `draw` fill an area of `size` below the title. `description` is for screen readers.
-pub(super) fn svg(
-    title: &str,
-    description: &str,
-    size: (i32, i32),
-    draw: impl FnOnce(&Canvas<'_>) -> Drawn,
-) -> Result<String> {
-    let (title, mut svg) = (one_line(title), String::new());
-    let whole = (size.0.max(width(&title) * 9 / 8 + 16) as u32, (size.1 + TITLE) as u32);
-    let canvas = SVGBackend::with_string(&mut svg, whole).into_drawing_area();
-    let drawn = canvas
-        .fill(&WHITE)
-        .and_then(|()| {
-            canvas.draw(&Text::new(title.as_str(), (8, TITLE / 2), sized(18, HPos::Left)))
-        })
-        .and_then(|()| draw(&canvas.clone().shrink((0, TITLE), size)))
-        .and_then(|()| canvas.present());
-    drawn.map_err(|error| Error::Request(format!("cannot draw a plot: {error}")))?;
-    drop(canvas);
-    let (title, description) = (HtmlEscape(&title), one_line(description));
-    let alternative =
-        format!(" role=\"img\"><title>{title}</title><desc>{}</desc>", HtmlEscape(&description));
-    Ok(svg.replacen('>', &alternative, 1))
+    fn present(&mut self) -> Painted {
+        self.0.present()
+    }
+
+    fn draw_pixel(&mut self, (x, y): BackendCoord, colour: BackendColor) -> Painted {
+        self.draw_rect((x, y), (x + 1, y + 1), &colour, true)
+    }
+
+    fn draw_line<S: BackendStyle>(
+        &mut self,
+        from: BackendCoord,
+        to: BackendCoord,
+        style: &S,
+    ) -> Painted {
+        self.draw_path([from, to], style)
+    }
+
+    fn draw_rect<S: BackendStyle>(
+        &mut self,
+        (left, top): BackendCoord,
+        (right, bottom): BackendCoord,
+        style: &S,
+        is_filled: bool,
+    ) -> Painted {
+        let corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)];
+        self.1.path(&corners, style, is_filled);
+        self.0.draw_rect((left, top), (right, bottom), style, is_filled)
+    }
+
+    fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(
+        &mut self,
+        path: I,
+        style: &S,
+    ) -> Painted {
+        let path = Vec::from_iter(path);
+        self.1.path(&path, style, false);
+        self.0.draw_path(path, style)
+    }
+
+    fn draw_circle<S: BackendStyle>(
+        &mut self,
+        centre: BackendCoord,
+        radius: u32,
+        style: &S,
+        _: bool,
+    ) -> Painted {
+        self.1.dot(centre, radius, style.color());
+        self.0.draw_circle(centre, radius, style, true)
+    }
+
+    fn draw_text<S: BackendTextStyle>(
+        &mut self,
+        text: &str,
+        style: &S,
+        at: BackendCoord,
+    ) -> Painted {
+        self.1.text(text, style, at);
+        self.0.draw_text(text, style, at)
+    }
 }

@@ -7,7 +7,11 @@ use crate::error::ensure;
 /// The tables of that name; `confusion` stands for `confusion:lm` and all its like.
 pub fn find(tables: &[Table], name: &str) -> Result<Vec<Table>> {
     require(name, tables.iter().map(|table| table.name.as_str()).collect())?;
-    Ok(tables.iter().filter(|table| is_called(&table.name, name)).cloned().collect())
+    let is_found = |table: &&Table| match table.is_unlisted {
+        true => table.name == name,
+        false => is_called(&table.name, name),
+    };
+    Ok(tables.iter().filter(is_found).cloned().collect())
 }
 
 /// Fails unless `name` stands for one of the `known` names.

@@ -29,6 +29,10 @@ pub(crate) fn linked_html(table: &Table, set: Option<&str>) -> String {
         let of = |row: &Vec<Marked>| row[column].cell.show(one_line).chars().count().min(most);
         2 + table.rows.iter().map(of).max().unwrap_or(0)
     };
+    // A name that the next rows share is given once.
+    let groups = table.rows[1..].chunk_by(|a, b| table.stub > 1 && a[0].cell == b[0].cell);
+    let spans =
+        groups.flat_map(|rows| (0..rows.len()).map(|at| if at == 0 { rows.len() } else { 0 }));
     let block = |columns: &Vec<usize>| -> Value {
         let row = |row: &Vec<Marked>| columns.iter().map(|&at| cell(&row[at])).collect::<Value>();
         table.rows.iter().map(row).collect()
@@ -36,6 +40,7 @@ pub(crate) fn linked_html(table: &Table, set: Option<&str>) -> String {
     let widths: Vec<_> = (0..table.rows[0].len()).map(width).collect();
     let context = json!({
         "title": one_line(&table.title), "stub": table.stub, "totals": table.totals,
+        "spans": spans.collect::<Value>(),
         "blocks": table.blocks(&widths, WIDTH).iter().map(block).collect::<Value>(),
         "notes": table.footer("in bold").map(|note| one_line(&note)).collect::<Value>(),
     });

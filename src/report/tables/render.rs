@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use strum::{EnumMessage, EnumString, IntoStaticStr, VariantArray};
 
-use super::table::{Cell, Marked, Table, one_line};
+use super::table::{Cell, Marked, Table, file_part, one_line};
 use super::{csv, html, latex, text};
 
 /// A way to write tables.
@@ -24,7 +24,7 @@ pub enum Style {
     Csv,
     /// All figures as fractions, or a named table's rows as they are printed
     Json,
-    /// Floats that compile with booktabs or without
+    /// Floats that fit a paper in two columns, with booktabs or without
     Latex,
     /// A part of a page
     Html,
@@ -47,19 +47,36 @@ pub(crate) fn render_within(tables: &[Table], style: Style, width: Option<u16>) 
     match style {
         Style::Text => each(&|table| text::text(table, width)),
         Style::Markdown => each(&markdown),
-        Style::Latex => each(&latex::latex),
+        Style::Latex => floats(&tables),
         Style::Html => each(&|table| html::linked_html(table, None)),
         Style::Csv => csv::long_csv(&tables),
         Style::Json => format!("{:#}\n", tables.iter().map(to_json).collect::<Value>()),
     }
 }
 
-fn markdown(table: &Table) -> String {
-    let escape = |text: &str| {
-        let escape =
-            |c: char| if "\\`*_[]<>|&#~$!".contains(c) { format!("\\{c}") } else { c.to_string() };
-        one_line(text).chars().map(escape).collect::<String>()
+/// Each has a label that the others lack.
+fn floats(tables: &[Table]) -> String {
+    let mut labels = HashSet::new();
+    let float = |(index, table): (usize, &Table)| {
+        let parts = [table.set.as_str()].into_iter().chain(table.name.split(':')).map(file_part);
+        let mut label = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
+        if !labels.insert(label.clone()) {
+            label += &format!("-{index}");
+        }
+        latex::latex(table, &label)
     };
+    tables.iter().enumerate().map(float).collect::<Vec<_>>().join("\n")
+}
+
+/// Text that Markdown shows as it is.
+pub(crate) fn for_markdown(text: &str) -> String {
+    let escape =
+        |c: char| if "\\`*_[]<>|&#~$!".contains(c) { format!("\\{c}") } else { c.to_string() };
+    one_line(text).chars().map(escape).collect()
+}
+
+fn markdown(table: &Table) -> String {
+    let escape = for_markdown;
     let show = |marked: &Marked| {
         let bold = if marked.is_best { "**" } else { "" };
         let dagger = if marked.is_significant { "†" } else { "" };
@@ -85,6 +102,6 @@ fn to_json(table: &Table) -> Value {
     let rows: Vec<Value> = table.rows.iter().map(|row| row.iter().map(value).collect()).collect();
     json!({
         "name": table.name, "title": table.title, "columns": rows[0], "rows": rows[1..],
-        "notes": table.notes, "overlap": table.overlap, "signature": table.signature,
+        "notes": table.notes.iter().chain(&table.warnings).collect::<Vec<_>>(), "overlap": table.overlap, "signature": table.signature,
     })
 }

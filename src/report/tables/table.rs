@@ -62,6 +62,12 @@ pub(crate) fn one_line(text: &str) -> String {
     text.replace(|c: char| c.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&c), " ")
 }
 
+/// Whatever of a name is safe in that of a file, or in a label.
+pub(crate) fn file_part(name: &str) -> String {
+    let safe = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' };
+    name.chars().take(40).map(safe).collect::<String>().trim_matches('-').to_owned()
+}
+
 /// Some settings of the filters of the report's examples, as they stand in its URL.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Filter(pub Vec<(String, String)>);
@@ -73,6 +79,11 @@ impl Filter {
 
     pub fn gold(&self, class: &str) -> Self {
         self.with("gold", class)
+    }
+
+    /// The gaps of a class, and those for which the systems of the other settings choose it.
+    pub fn class(&self, class: &str) -> Self {
+        self.with("class", class)
     }
 
     pub fn choice(&self, system: usize, class: &str) -> Self {
@@ -117,10 +128,16 @@ pub struct Table {
     pub(crate) title: String,
     /// The header, and then the rows, all of one length.
     pub(super) rows: Vec<Vec<Marked>>,
+    /// The name of the file that its figures are from, and what its label starts with.
+    pub(super) file: String,
+    pub(super) set: String,
     pub(crate) notes: Vec<String>,
+    /// Reasons for doubt, which a paper's caption leaves out.
+    pub(super) warnings: Vec<String>,
     /// Why its scores are too high, which every style shows.
     pub(super) overlap: Vec<String>,
-    /// What a dagger means, if the best and the significant are marked.
+    /// Which figures are marked as the best, and what a dagger means.
+    pub(crate) best: Option<String>,
     pub(crate) dagger: Option<String>,
     /// What its scores are cited by.
     pub(crate) signature: Option<String>,
@@ -130,6 +147,8 @@ pub struct Table {
     pub(crate) span: usize,
     /// The number of rows at the end that sum up the others.
     pub(crate) totals: usize,
+    /// It is found by its whole name, and is otherwise left out.
+    pub is_unlisted: bool,
 }
 
 impl Table {
@@ -139,18 +158,28 @@ impl Table {
             name: String::new(),
             title: title.to_owned(),
             rows: vec![header.into_iter().map(|name| Cell::text(name).into()).collect()],
+            file: String::new(),
+            set: String::new(),
             notes: Vec::new(),
+            warnings: Vec::new(),
             overlap: Vec::new(),
+            best: None,
             dagger: None,
             signature: None,
             stub: 1,
             span: 1,
             totals: 0,
+            is_unlisted: false,
         }
     }
 
     pub(crate) fn named(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
+    }
+
+    /// The same, for the `file` that is known as `set`.
+    pub(crate) fn on(self, set: &str, file: &str) -> Self {
+        Self { set: set.to_owned(), file: one_line(file), ..self }
     }
 
     pub(crate) fn with_overlap<'a>(mut self, all: impl IntoIterator<Item = &'a Overlap>) -> Self {
@@ -192,24 +221,26 @@ impl Table {
         self.rows.len() == 1
     }
 
-    /// Adds a note for each warning.
+    /// Adds warnings below the notes.
     pub(crate) fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
-        self.notes.extend(warnings.into_iter().map(|warning| format!("Warning: {warning}.")));
+        self.warnings.extend(warnings.into_iter().map(|warning| format!("Warning: {warning}.")));
     }
 
     /// The notes, after one on the marks that says how the `best` is set.
     pub(super) fn caption(&self, best: &str) -> impl Iterator<Item = String> {
+        let dagger = self.dagger.as_ref().map(|what| format!(", and † marks {what}"));
         let marks = self
-            .dagger
-            .iter()
-            .map(move |what| format!("The best of each row is {best}, and † marks {what}."));
-        marks.chain(self.notes.iter().chain(&self.overlap).cloned())
+            .best
+            .as_ref()
+            .map(|which| format!("{which} is {best}{}.", dagger.unwrap_or_default()));
+        marks.into_iter().chain(self.notes.iter().cloned())
     }
 
-    /// The caption, and then the signature.
+    /// The caption, and then the warnings and the signature.
     pub(super) fn footer(&self, best: &str) -> impl Iterator<Item = String> {
         let signature = self.signature.iter().map(|signature| format!("Signature: {signature}"));
-        self.caption(best).chain(signature)
+        let warnings = self.warnings.iter().chain(&self.overlap).cloned();
+        self.caption(best).chain(warnings).chain(signature)
     }
 
     /// The columns in blocks that fit into `room`, given each one's width. All repeat the stub.

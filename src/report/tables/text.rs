@@ -8,15 +8,20 @@ use super::table::{Cell, Marked, Table, one_line};
 
 const GUTTER: u16 = 2;
 
-/// A table that is wider than `width` is cut into blocks of columns, so that no figure is broken.
-pub(super) fn text(table: &Table, width: Option<u16>) -> String {
-    let wrap = |text: &str| match width {
+/// Some text in lines of at most `width` characters.
+pub(crate) fn paragraph(text: &str, width: Option<u16>) -> String {
+    match width {
         Some(width) => {
             let options = Options::new(width.into()).word_splitter(WordSplitter::NoHyphenation);
             textwrap::fill(&one_line(text), options) + "\n"
         }
         None => one_line(text) + "\n",
-    };
+    }
+}
+
+/// A table that is wider than `width` is cut into blocks of columns, so that no figure is broken.
+pub(super) fn text(table: &Table, width: Option<u16>) -> String {
+    let wrap = |text: &str| paragraph(text, width);
     let columns: Vec<_> = (0..table.rows[0].len()).collect();
     let body = match width {
         None => draw(table, &columns, None),

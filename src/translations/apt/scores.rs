@@ -74,11 +74,10 @@ impl Means {
                     p_value_of_sums(&terms, groups, resampling),
                 )
             });
-        Self {
-            scores: (0..names.len()).map(|system| replicates.estimate(system, 0)).collect(),
-            differences,
-            signature,
-        }
+        let scores: Vec<_> =
+            (0..names.len()).map(|system| replicates.estimate(system, 0)).collect();
+        let differences = Difference::ranked(differences, |system| scores[system].value);
+        Self { scores, differences, signature }
     }
 }
 
