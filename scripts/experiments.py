@@ -30,6 +30,7 @@ TUNED = [
     f"--set=encoder.{setting}"
     for setting in (
         "tuned_layers=8",
+        "kept_tokens=32",
         "gaps=6400",
         "antecedents=true",
         "source_before=44",

@@ -1,7 +1,7 @@
 """Writes models/tests/encoder/tiny-fine-tuning.json: 20 steps of AdamW on the tiny encoder.
 
-One case tunes all layers, with votes for genders, clipping and gradient accumulation. The other
-tunes the top layer with none of them.
+One case tunes all layers, with votes for genders, clipping and gradient accumulation. The second
+tunes the top layer with none of them. In the third, that layer reads only six tokens.
 """
 
 import json
@@ -18,7 +18,10 @@ COMMON = {"epochs": 10, "learning_rate": 2e-3, "head_learning_rate": 0.01, "weig
 CASES: list[dict[str, Any]] = [
     {"tuned_layers": 3, "antecedents": True, "batch": 3, "accumulate": 2, "clip": 2.0},
     {"tuned_layers": 1, "antecedents": False, "batch": 6, "accumulate": 1, "clip": 0.0},
+    {"tuned_layers": 1, "antecedents": True, "batch": 6, "accumulate": 1, "clip": 0.0}
+    | {"kept_tokens": 6},
 ]
+DECAY, NOUN_PRIORITY = 0.7, 2.0
 WARM_UP = 0.15
 KEPT = ("attention.self.query.weight", "intermediate.dense.bias", "output.LayerNorm.weight")
 
@@ -35,13 +38,31 @@ def make_example(vocabulary: int) -> Example:
     return input_, genders, int(torch.randint(CLASSES, ()))
 
 
-def features(model: torch.nn.Module, example: Example, case: dict[str, Any]) -> torch.Tensor:
-    input_, genders, _ = example
-    output = model(torch.tensor([input_["tokens"]]), output_attentions=True)
-    parts = [output.last_hidden_state[0, input_["marks"]]]
+def kept_tokens(attention: torch.Tensor, example: Example, count: int) -> list[int]:
+    """`attention` is that of the frozen layers."""
+    marks, is_noun = example[0]["marks"], torch.tensor(example[1][::3]) > 0
+    by_layer = attention[:, :, marks].sum((1, 2))
+    scores = DECAY ** torch.arange(len(by_layer) - 1, -1, -1) @ by_layer
+    scores[is_noun] *= NOUN_PRIORITY
+    scores[[0, *marks]] = torch.inf
+    return sorted(scores.argsort(descending=True)[:count].tolist())
+
+
+def features(model: Any, example: Example, case: dict[str, Any]) -> torch.Tensor:  # noqa: ANN401
+    input_, tuned = example[0], case["tuned_layers"]
+    marks, genders = input_["marks"], torch.tensor(example[1]).view(-1, 3)
+    tokens = torch.tensor([input_["tokens"]])
+    output = model(tokens, output_attentions=True)
+    if "kept_tokens" in case:
+        kept = kept_tokens(torch.cat(output.attentions[:-tuned]), example, case["kept_tokens"])
+        marks, genders = [kept.index(mark) for mark in marks], genders[kept]
+        with model.encoder.layer[-tuned].register_forward_pre_hook(
+            lambda _, arguments: (arguments[0][:, kept], *arguments[1:])
+        ):
+            output = model(tokens, output_attentions=True)
+    parts = [output.last_hidden_state[0, marks]]
     if case["antecedents"]:
-        attention = torch.cat(output.attentions[-case["tuned_layers"] :])[:, :, input_["marks"]]
-        sums = attention @ torch.tensor(genders).view(-1, 3)
+        sums = torch.cat(output.attentions[-tuned:])[:, :, marks] @ genders
         weight = sums[..., :1]
         parts += [VOTE_SCALES[0] * weight, VOTE_SCALES[1] * sums[..., 1:] / (weight + SMOOTHING)]
     return torch.cat([part.flatten() for part in parts])

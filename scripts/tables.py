@@ -186,6 +186,9 @@ def ablation(rows: list[tuple[str, str, list[str]]], lab: Experiments) -> Iterat
             case "f32" | "bf16" | "int16":
                 run = lab.run(system, pair, "best", f"--set=precision={system}")
                 return run / "dev.encoder.csv"
+            case "unpruned":
+                run = lab.run(system, pair, "best", "--set=kept_tokens=0")
+                return run / "dev.encoder.csv"
             case "predicting":
                 return lab.in_bf16_on_dev(lab.run("best", pair, "best"))
             case _:
@@ -207,6 +210,7 @@ MEMBERS = [
     ("without the n-gram model", "encoder linear", PAIRS),
     ("without the linear model", "encoder lm", PAIRS),
     ("without both", "encoder", PAIRS),
+    ("without token pruning", "unpruned linear lm", ["en-fr", "en-de", "fr-en"]),
 ]
 ENCODERS = [
     ("as it is", "encoder linear lm", PAIRS),

@@ -29,7 +29,7 @@ pub(crate) use math::{
     tanh_gelu_derivative, vectorised, vectorised_wide,
 };
 pub(crate) use matrix::{Matrix, View, add_product};
-pub(crate) use packed::{Packed, add_products, biased_product};
+pub(crate) use packed::{Packed, add_products, biased_product, biased_product_in};
 pub use precision::Precision;
 
 #[cfg(test)]

@@ -60,7 +60,7 @@ fn a_step_of_fine_tuning_takes_at_most_700_launches() {
     let encoder = tempfile::tempdir().unwrap();
     generate(encoder.path(), Sizes { words: 100, width: 64, layers: 24, heads: 2 }).unwrap();
     let settings = format!(
-        "encoder={:?} tuned_layers=8 precision='int8' batch=2 source_before=4 target_before=4 after=2",
+        "encoder={:?} tuned_layers=8 kept_tokens=9 precision='int8' batch=2 source_before=4 target_before=4 after=2",
         encoder.path()
     );
     let (workload, _folder) = workload("encoder", &corpus(8, 6), &settings);

@@ -89,6 +89,11 @@ pub(crate) struct HostGradient {
 }
 
 impl HostGradient {
+    pub fn emptied(mut self) -> Self {
+        self.values.clear();
+        Self { used: UsedRows::default(), values: self.values }
+    }
+
     pub fn add_dense(&mut self, values: Vec<f32>) {
         if self.values.is_empty() {
             self.values = values;

@@ -135,8 +135,9 @@ impl<'a> Graph<'a> {
         outputs
     }
 
-    /// The gradients of the sum of `losses`.
-    pub fn backward(self, losses: &Tensor<2>) -> Gradients {
+    /// The gradients of the sum of `losses`. On the host they take the memory of any `spare` ones,
+    /// as a large network would spend a tenth of its time on getting new pages.
+    pub fn backward(self, losses: &Tensor<2>, mut spare: Vec<HostGradient>) -> Gradients {
         let mut found = losses.backward();
         let mut gradient_of =
             |leaf: &Tensor<2>| leaf.grad_remove(&mut found).unwrap_or_else(|| leaf.zeros_like());
@@ -158,7 +159,8 @@ impl<'a> Graph<'a> {
                 );
             }
         };
-        let mut gradients: Vec<_> = parameters.0.iter().map(|_| HostGradient::default()).collect();
+        spare.resize_with(parameters.0.len(), HostGradient::default);
+        let mut gradients: Vec<_> = spare.into_iter().map(HostGradient::emptied).collect();
         for (id, leaf, bags) in self.leaves {
             let (values, gradient) = (host_values(gradient_of(&leaf)), &mut gradients[id.0]);
             let sums = Matrix { columns: parameters[id].columns, values };

@@ -9,6 +9,7 @@ pub(crate) mod cpu;
 pub(crate) mod gpu;
 pub(crate) mod padded;
 mod parts;
+pub(crate) mod pruning;
 pub(crate) mod tuned;
 
 pub(crate) use attend::Span;

@@ -140,3 +140,13 @@ fn a_prediction_tells_its_progress_and_that_of_dev_is_made_only_once() {
     let again = std::thread::scope(|scope| scope.spawn(|| predict(&loaded, &test)).join().unwrap());
     assert_eq!(predict(&trained, &test), again);
 }
+
+#[test]
+fn tokens_are_not_pruned_if_most_layers_are_tuned() {
+    let text = std::fs::read(format!("{FOLDER}/tiny-fine-tuning.json")).unwrap();
+    let mut all_tuned = serde_json::from_slice::<Vec<Recorded>>(&text).unwrap().remove(0);
+    all_tuned.settings.insert("kept_tokens".to_owned(), 3.into());
+    assert!(differences(&all_tuned, "f32", &Device::cpu()).0 < 1e-4);
+    let settings = |tuned| format!("tuned_layers = {tuned}\nkept_tokens = 3").parse().unwrap();
+    assert!(config(&settings(0)).check().is_err() && config(&settings(1)).check().is_ok());
+}

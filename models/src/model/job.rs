@@ -91,6 +91,13 @@ impl<'a> TrainingJob<'a> {
             let weights = self.first_weights(&model, &initial, 0);
             model.network.load_buffers(&weights);
         }
+        // An encoder's layers are too large to keep a second time, so each member reads them again.
+        let has_initial = !{ initial }.is_empty();
+        let first_weights = |member| {
+            let initial = has_initial.then(|| model.network.initial_weights(&examples));
+            let initial = initial.transpose().expect("they have been read before");
+            self.first_weights(&model, &initial.unwrap_or_default(), member)
+        };
         let schedule = Schedule::new(training, examples.keys());
         let steps = schedule.steps_per_epoch() * training.epochs;
         let mut session = Session {
@@ -101,7 +108,7 @@ impl<'a> TrainingJob<'a> {
             schedule,
             examples: &examples,
             dev: dev.as_ref(),
-            first_weights: &|member| self.first_weights(&model, &initial, member),
+            first_weights: &first_weights,
             is_continued: self.init.is_some(),
             checkpoints: self
                 .checkpoints

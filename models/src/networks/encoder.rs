@@ -25,7 +25,7 @@ use crate::device::Shapes;
 use crate::features::Dataset;
 use crate::hyperparameters::{Balance, MAX_WIDTH, Optimiser, Training, check};
 use crate::pretrained::{MaskedLm, Pretrained};
-use crate::{Error, Observer, Result};
+use crate::{Error, Event, Observer, Result};
 
 impl Encoder {
     fn is_fine_tuned(&self, inputs: &Inputs) -> bool {
@@ -70,6 +70,7 @@ impl NetworkKind for Encoder {
             "head_learning_rate" if self.tuned_layers == 0 => {
                 Some("without tuned_layers, where the head has learning_rate")
             }
+            "kept_tokens" if self.tuned_layers == 0 => Some("without tuned_layers"),
             "layers" if self.tuned_layers > 0 => {
                 Some("with tuned_layers, where the head reads the last layer")
             }
@@ -93,6 +94,10 @@ impl NetworkKind for Encoder {
             ("window", window),
         ];
         check(&reaches, 0..=MAX_WIDTH)?;
+        if self.kept_tokens > 0 {
+            // The gap, the pronoun and the first token always stay.
+            check(&[("kept_tokens", self.kept_tokens)], 3..=MAX_WIDTH)?;
+        }
         check(&[("layers", layers)], 1..=MAX_WIDTH)
     }
 
@@ -115,6 +120,9 @@ impl Reader for Encoder {
         self.check_fits(&encoder.config)?;
         if self.layers != Self::default().layers {
             check(&[("layers", self.layers)], 1..=encoder.layers())?;
+        }
+        if self.kept_tokens > 0 && self.pruned_to(&encoder.config).is_none() {
+            observe(Event::Note("under half of the layers are frozen, so no tokens are pruned"));
         }
         encoder.check_weights()?;
         // With a folder's whole path, the model finds it from anywhere.

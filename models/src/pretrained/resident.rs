@@ -123,12 +123,13 @@ impl Resident {
         Ok(all)
     }
 
-    /// The states after the lowest `layers`, which stay on the GPU.
+    /// The states after the lowest `layers`, which stay on the GPU. Any `attention` gets the marks'.
     pub fn below(
         &self,
         batch: &Batch,
         TokenIds { ids, lengths }: TokenIds,
         layers: usize,
+        mut attention: Option<&mut Option<Buffer>>,
     ) -> gpu::States {
         let graph = &mut Graph::new(&self.tables, batch, false);
         let [words, types, positions] = [0, 1, 2].map(|table| embed(graph, Id(table), ids[table]));
@@ -136,7 +137,12 @@ impl Resident {
         let layout = Layout::new(self.adapter, uploaded, lengths, self.config.num_attention_heads);
         let terms = [&buffer(words + types), &self.zeros, &buffer(positions)];
         let mut states = gpu::States::new(layout, terms, &self.norm, self.dtype, &self.config);
-        self.layers[..layers].iter().for_each(|layer| drop(states.advance(layer, &self.config)));
+        for (index, layer) in self.layers[..layers].iter().enumerate() {
+            let tape = states.advance(layer, &self.config);
+            if let Some(attention) = &mut attention {
+                states.layout.collect(tape.attention(), attention, [index, layers]);
+            }
+        }
         states
     }
 
@@ -145,7 +151,7 @@ impl Resident {
         let mut batch = device.batch(false);
         let ids = TokenIds::new(&mut batch, inputs, &self.config);
         let (mut states, [mut marked, mut attention, mut whole]) =
-            (self.below(&batch, ids, 0), [None, None, None]);
+            (self.below(&batch, ids, 0, None), [None, None, None]);
         for (index, layer) in self.layers.iter().enumerate() {
             whole = whole.or((options.whole_after == Some(index)).then(|| states.values().clone()));
             let (tape, place) = (states.advance(layer, &self.config), [index, self.layers.len()]);

@@ -153,7 +153,8 @@ impl Pretrained {
         })
     }
 
-    /// The states of all tokens after the lowest `layers`, which have been packed.
+    /// The states of all tokens after the lowest `layers`, which have been packed, and the marks'
+    /// attention in those.
     pub(crate) fn below(
         &self,
         inputs: &[&Input],
@@ -177,7 +178,6 @@ impl Pretrained {
         for layer in &self.on_cpu[precision as usize][..layers] {
             states = layer.wait().apply(&states, &mut spans, false, config, None);
         }
-        spans.iter_mut().for_each(|span| span.attention.clear());
         Ok(Group { states, spans })
     }
 

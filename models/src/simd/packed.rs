@@ -134,11 +134,21 @@ pub(super) fn add_products_with(
 }
 
 /// `Σ left · rightᵀ + bias`, on this thread.
-#[allow(unsafe_code)]
 pub(crate) fn biased_product(factors: &[(&Packed, &Packed)], bias: &[f32]) -> Matrix {
+    biased_product_in(Vec::new(), factors, bias)
+}
+
+/// The same in the memory of some `values`.
+#[allow(unsafe_code)]
+pub(crate) fn biased_product_in(
+    mut values: Vec<f32>,
+    factors: &[(&Packed, &Packed)],
+    bias: &[f32],
+) -> Matrix {
     let (rows, columns) = (factors[0].0.size.0, bias.len());
-    let mut values = Vec::with_capacity(rows * columns);
-    let output = Destination::Biased(values.spare_capacity_mut(), bias);
+    values.clear();
+    values.reserve_exact(rows * columns);
+    let output = Destination::Biased(&mut values.spare_capacity_mut()[..rows * columns], bias);
     multiply(dispatch::chosen(), output, (rows, columns), factors);
     // SAFETY: a product writes each of its values.
     unsafe { values.set_len(rows * columns) }

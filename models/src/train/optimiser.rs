@@ -42,7 +42,8 @@ impl OptimiserState {
         &self.stores[0]
     }
 
-    pub fn update(&mut self, plan: &Plan<'_>, gradients: Gradients) {
+    /// Gives back gradients that are on the host.
+    pub fn update(&mut self, plan: &Plan<'_>, gradients: Gradients) -> Vec<HostGradient> {
         self.steps += 1;
         let (steps, most) = (self.steps, plan.training.clip as f32);
         let rule = |id, rows| Rule::new(plan, steps, id, rows);
@@ -69,9 +70,13 @@ impl OptimiserState {
                         Rule { scale, ..rule(Id(index), weights.rows()) }
                             .apply(weights, means, squares, gradient)
                     });
+                gradients
             }
             #[cfg(feature = "wgpu")]
-            (stores, gradients) => gpu::update(rule, most, stores, gradients),
+            (stores, gradients) => {
+                gpu::update(rule, most, stores, gradients);
+                Vec::new()
+            }
         }
     }
 }

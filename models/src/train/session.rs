@@ -79,7 +79,8 @@ impl<'a> Session<'a> {
                 .unwrap_or_else(|| Trainer::new((self.first_weights)(member), &self.device));
             let collator = self.collator(member, self.device.clone());
             self.train_member(&collator, &mut trainer, &mut progress)?;
-            let last = || trainer.state.weights().to_host().map(|weights| weights.into_owned());
+            let weights = trainer.into_weights();
+            let last = || weights.to_host().map(|weights| weights.into_owned());
             progress.kept.finished.push(progress.kept.best.take().map_or_else(last, Ok)?);
             (progress.position.best_metric, progress.position.stale_checks) = (None, 0);
             checked.push(progress.on_dev.take());

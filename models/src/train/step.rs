@@ -5,7 +5,7 @@ use burn::tensor::Tensor;
 use super::Plan;
 use super::optimiser::OptimiserState;
 use super::schedule::{Stream, generator};
-use crate::device::{Batch, Floats, Gradients, Graph, Parameters};
+use crate::device::{Batch, Floats, Gradients, Graph, HostGradient, Parameters, Store};
 use crate::features::Example;
 use crate::layers::cross_entropy;
 use crate::networks::{Forward, Network};
@@ -71,6 +71,8 @@ pub(crate) struct Trainer {
     device: Device,
     /// The losses that have not been read yet.
     losses: Vec<Tensor<2>>,
+    /// The last step's gradients, whose memory the next step takes.
+    spare: Vec<HostGradient>,
 }
 
 impl Trainer {
@@ -79,7 +81,7 @@ impl Trainer {
     }
 
     pub(super) fn resume(state: OptimiserState, device: &Device) -> Self {
-        Self { state, device: device.clone(), losses: Vec::new() }
+        Self { state, device: device.clone(), losses: Vec::new(), spare: Vec::new() }
     }
 
     pub fn step(&mut self, Collated(parts): Collated<'_>, plan: &Plan<'_>) {
@@ -91,14 +93,20 @@ impl Trainer {
                 logits = logits + graph.constant(offsets);
             }
             let loss = cross_entropy(&graph, logits, graph.constant(targets));
-            match (graph.backward(&loss), &mut sum) {
+            match (graph.backward(&loss, std::mem::take(&mut self.spare)), &mut sum) {
                 (gradients, Some(sum)) => sum.add(gradients),
                 (gradients, None) => sum = Some(gradients),
             }
             losses.push(loss.without_autodiff());
         }
-        self.state.update(plan, sum.expect("a step has examples"));
+        self.spare = self.state.update(plan, sum.expect("a step has examples"));
         self.losses.extend(losses.into_iter().reduce(|all, more| Tensor::cat(vec![all, more], 0)));
+    }
+
+    /// Frees all else.
+    pub(super) fn into_weights(self) -> Store<'static> {
+        let [weights, ..] = self.state.stores;
+        weights
     }
 
     /// Waits for the steps since the last call, and gives the loss before each.

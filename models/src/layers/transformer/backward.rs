@@ -56,8 +56,8 @@ impl PartialGradient {
         Self { factors: None, gains, bias }
     }
 
-    /// The gradient of one part.
-    pub fn sum(partials: &[&Self]) -> Affine<Vec<f32>> {
+    /// The gradient of one part. A dense part's takes the memory of `spare`, which is empty.
+    pub fn sum(partials: &[&Self], spare: Vec<f32>) -> Affine<Vec<f32>> {
         let total = |of: fn(&Self) -> &Vec<f32>| {
             let mut sum = of(partials[0]).clone();
             partials[1..].iter().for_each(|partial| simd::add_scaled(&mut sum, of(partial), 1.0));
@@ -67,7 +67,9 @@ impl PartialGradient {
         let factors: Vec<_> = factors.map(|(outputs, inputs)| (outputs, &**inputs)).collect();
         let weights = match factors.first() {
             None => total(|partial| &partial.gains),
-            Some((_, inputs)) => simd::biased_product(&factors, &vec![0.0; inputs.rows()]).values,
+            Some((_, inputs)) => {
+                simd::biased_product_in(spare, &factors, &vec![0.0; inputs.rows()]).values
+            }
         };
         Affine { weights, bias: total(|partial| &partial.bias) }
     }

@@ -5,6 +5,7 @@ mod attention;
 mod gelu;
 mod marks;
 mod norm;
+mod pruning;
 mod rows;
 mod weights;
 

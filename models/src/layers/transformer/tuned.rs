@@ -115,12 +115,11 @@ impl Tuned {
         self.layers.par_iter().with_max_len(1).map(layer).collect()
     }
 
-    /// `below` gives the states of each of the `groups` under these layers.
+    /// `groups` have the states under these layers.
     pub fn on_host<'a>(
         &self,
         (graph, weights): (&mut Graph<'a>, &'a Parameters),
-        groups: usize,
-        below: impl Fn(usize) -> Group + Sync,
+        groups: Vec<Group>,
         precision: Precision,
     ) -> Marked {
         // Waiting for another thread to pack could deadlock the pool, so each may pack at first.
@@ -132,8 +131,8 @@ impl Tuned {
             _ = cache.set(layers.clone());
         }
         let is_training = graph.is_training;
-        let forward = |index| {
-            let (Group { mut states, mut spans }, mut tapes) = (below(index), Vec::new());
+        let forward = |Group { mut states, mut spans }| {
+            let mut tapes = Vec::new();
             for (index, layer) in layers.iter().enumerate() {
                 let tape = is_training.then(|| tapes.push_mut(Tape::default()));
                 let is_last = index + 1 == layers.len();
@@ -141,7 +140,7 @@ impl Tuned {
             }
             (Group { states, spans }, tapes)
         };
-        let passes: Vec<_> = (0..groups).into_par_iter().with_max_len(1).map(forward).collect();
+        let passes: Vec<_> = groups.into_par_iter().with_max_len(1).map(forward).collect();
 
         let spans = || passes.iter().flat_map(|(group, _)| &group.spans);
         let (inputs, longest) = (spans().count(), spans().map(|span| span.rows.len()).max());
@@ -201,9 +200,12 @@ impl Tuned {
         let partials: Vec<_> = passes.into_par_iter().with_max_len(1).map(backward).collect();
         let mut ids = Vec::new();
         self.layers.iter().rev().for_each(|layer| _ = layer.map(|part| ids.push(part)));
-        let sum =
-            |part| PartialGradient::sum(&partials.iter().map(|own| &own[part]).collect::<Vec<_>>());
-        let sums: Vec<_> = (0..ids.len()).into_par_iter().with_max_len(1).map(sum).collect();
+        let sum = |(part, spare)| {
+            PartialGradient::sum(&partials.iter().map(|own| &own[part]).collect::<Vec<_>>(), spare)
+        };
+        let spare = ids.iter().map(|ids| std::mem::take(&mut gradients[ids.weights.0].values));
+        let spare: Vec<_> = spare.collect();
+        let sums: Vec<_> = spare.into_par_iter().enumerate().with_max_len(1).map(sum).collect();
         for (ids, sums) in ids.into_iter().zip(sums) {
             gradients[ids.weights.0].add_dense(sums.weights);
             gradients[ids.bias.0].add_dense(sums.bias);

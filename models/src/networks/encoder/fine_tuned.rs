@@ -10,22 +10,30 @@ use burn::tensor::Tensor;
 use half::slice::HalfFloatSliceExt;
 use pronomix_task::Pair;
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
 use super::settings::{Encoder, vote_columns};
 use super::votes::vote;
 use crate::Result;
+#[cfg(feature = "wgpu")]
+use crate::device::adapter::{Adapter, buffer, tensor};
 use crate::device::{Batch, Graph, Id, Shapes, Store};
 use crate::features::{Dataset, Encoded, Example};
 use crate::layers::Linear;
 use crate::layers::transformer::Config;
-use crate::layers::transformer::tuned::{Marked, Tuned};
+use crate::layers::transformer::pruning::ALWAYS;
+use crate::layers::transformer::tuned::{Group, Marked, Tuned};
 use crate::networks::{Forward, InitialWeights, Inputs, Network, NetworkOutput};
-use crate::pretrained::{Input, Pretrained};
-use crate::simd::Precision;
+use crate::pretrained::Pretrained;
+use crate::simd::{Matrix, Precision};
 
 /// The number of inputs that a thread takes together. It is fixed, so that the model does not
 /// depend on the number of threads.
 const GROUP: usize = 2;
+/// The number of such groups that are joined once their tokens are pruned.
+const JOINED: usize = 2;
+/// How much more a noun's attention counts in pruning, since only nouns vote.
+const NOUN_PRIORITY: f32 = 2.0;
 /// What a head's weight on nouns and its votes are multiplied by, so that their weights can grow
 /// large enough within one pass at the head's rate.
 const VOTE_SCALES: [f32; 2] = [2.0, 10.0];
@@ -37,6 +45,7 @@ pub(super) struct FineTuned {
     tuned: Tuned,
     /// The number of each token's gender features; 0 without votes.
     columns: usize,
+    kept_tokens: Option<usize>,
     output: Linear,
 }
 
@@ -55,24 +64,90 @@ impl FineTuned {
         Self {
             encoder: inputs.loaded.clone(),
             precision: settings.precision,
+            kept_tokens: settings.pruned_to(config),
             tuned,
             columns,
             output,
         }
     }
 
+    /// What each token's attention is multiplied by in pruning.
+    fn priorities(&self, Encoded { input, features, .. }: &Encoded) -> Vec<f32> {
+        let is_noun = |at: usize| self.columns > 0 && features[at * self.columns].to_f32() > 0.0;
+        let priority = |at: usize| match at {
+            _ if at == 0 || input.marks.contains(&at) => ALWAYS,
+            _ if is_noun(at) => NOUN_PRIORITY,
+            _ => 1.0,
+        };
+        (0..input.tokens.len()).map(priority).collect()
+    }
+
+    /// Also gives the gender features of the tokens that the tuned layers have read, if they are any.
     fn on_host<'a>(
         &self,
         graph: &mut Graph<'a>,
         weights: &'a crate::device::Parameters,
-        inputs: &[&Input],
-    ) -> Marked {
+        examples: &[Arc<Encoded>],
+    ) -> (Marked, Option<Tensor<2>>) {
         let (encoder, frozen) = (self.encoder.wait(), self.tuned.frozen());
         encoder.pack(frozen, self.precision).expect(CHECKED);
-        let groups: Vec<_> = inputs.chunks(GROUP).collect();
-        let below =
-            |group: usize| encoder.below(groups[group], frozen, self.precision).expect(CHECKED);
-        self.tuned.on_host((graph, weights), groups.len(), below, self.precision)
+        let inputs: Vec<_> = examples.iter().map(|example| &example.input).collect();
+        let below = |inputs: &[_]| encoder.below(inputs, frozen, self.precision).expect(CHECKED);
+        let groups: Vec<_> = inputs.par_chunks(GROUP).with_max_len(1).map(below).collect();
+
+        let (joined, count) = self.kept_tokens.map_or((1, usize::MAX), |count| (JOINED, count));
+        let priorities: Vec<_> = examples.iter().map(|example| self.priorities(example)).collect();
+        let heads = encoder.config.num_attention_heads;
+        let pruned = groups.chunks(joined).zip(priorities.chunks(joined * GROUP));
+        let (groups, kept): (_, Vec<_>) = pruned
+            .map(|(groups, priorities)| Group::pruned(groups, priorities, heads, count))
+            .unzip();
+        let (kept, mut values) = (kept.concat(), Vec::new());
+        let longest = kept.iter().map(Vec::len).max().unwrap_or(0);
+        for (example, positions) in examples.iter().zip(kept) {
+            let end = values.len() + longest * self.columns;
+            let row =
+                |at: usize| example.features[at * self.columns..][..self.columns].to_f32_vec();
+            values.extend(positions.into_iter().flat_map(row));
+            values.resize(end, 0.0);
+        }
+        let genders =
+            (self.columns > 0).then(|| Graph::on_host(Matrix { columns: self.columns, values }));
+        (self.tuned.on_host((graph, weights), groups, self.precision), genders)
+    }
+
+    /// The same on a GPU: this puts the examples into the `batch`, and gives the pass over them.
+    #[cfg(feature = "wgpu")]
+    fn on_gpu<'a>(
+        &'a self,
+        examples: &[Arc<Encoded>],
+        batch: &mut Batch,
+    ) -> impl FnOnce(&mut Graph<'_>, &'static Adapter) -> (Marked, Option<Tensor<2>>) + use<'a>
+    {
+        let inputs: Vec<_> = examples.iter().map(|example| &example.input).collect();
+        let longest = inputs.iter().map(|input| input.tokens.len()).max().unwrap_or(0);
+        let ids = crate::pretrained::TokenIds::new(batch, &inputs, &self.encoder.wait().config);
+        let mut by_token = |columns: usize, of: &dyn Fn(&Encoded) -> Vec<f32>| {
+            let padded = |example: &Arc<Encoded>| {
+                of(example).into_iter().chain(std::iter::repeat(0.0)).take(longest * columns)
+            };
+            batch.floats(examples.iter().flat_map(padded), columns)
+        };
+        let genders = (self.columns > 0)
+            .then(|| by_token(self.columns, &|example| example.features.to_f32_vec()));
+        let pruning =
+            self.kept_tokens.map(|count| (count, by_token(1, &|example| self.priorities(example))));
+        move |graph, adapter| {
+            let resident = self.encoder.wait().resident(adapter, self.precision).expect(CHECKED);
+            let (mut attention, mut genders) = (None, genders.map(|own| graph.constant(own)));
+            let wanted = pruning.is_some().then_some(&mut attention);
+            let mut below = resident.below(graph.batch, ids, self.tuned.frozen(), wanted);
+            if let Some((attention, (count, priorities))) = attention.zip(pruning) {
+                let kept = below.prune(&attention, &buffer(graph.constant(priorities)), count);
+                genders = genders.map(|all| tensor(kept.of(&buffer(all))));
+            }
+            (self.tuned.on_gpu(graph, adapter, below), genders)
+        }
     }
 
     /// `genders` is `[inputs · tokens, columns]`.
@@ -100,34 +175,17 @@ impl Network for FineTuned {
     ) -> Forward<'_> {
         let examples: Vec<_> =
             examples.iter().flat_map(|example| example.encoded.clone()).collect();
-        let longest = examples.iter().map(|example| example.input.tokens.len()).max().unwrap_or(0);
-        let padded = |example: &Arc<Encoded>| {
-            let mut genders = example.features.to_f32_vec();
-            genders.resize(longest * self.columns, 0.0);
-            genders
-        };
-        let genders = (self.columns > 0)
-            .then(|| batch.floats(examples.iter().flat_map(padded), self.columns));
         #[cfg(feature = "wgpu")]
-        let ids = {
-            let inputs: Vec<_> = examples.iter().map(|example| &example.input).collect();
-            crate::pretrained::TokenIds::new(batch, &inputs, &self.encoder.wait().config)
-        };
+        let on_gpu = self.on_gpu(&examples, batch);
+        #[cfg(not(feature = "wgpu"))]
+        let _ = batch;
         Box::new(move |graph| {
-            let Marked { states, attention } = match graph.weights {
-                Store::Host(weights) => {
-                    let inputs: Vec<_> = examples.iter().map(|example| &example.input).collect();
-                    self.on_host(graph, weights, &inputs)
-                }
+            let (Marked { states, attention }, genders) = match graph.weights {
+                Store::Host(weights) => self.on_host(graph, weights, &examples),
                 #[cfg(feature = "wgpu")]
-                Store::Gpu(adapter, _) => {
-                    let resident = self.encoder.wait().resident(adapter, self.precision);
-                    let below =
-                        resident.expect(CHECKED).below(graph.batch, ids, self.tuned.frozen());
-                    self.tuned.on_gpu(graph, adapter, below)
-                }
+                Store::Gpu(adapter, _) => on_gpu(graph, adapter),
             };
-            let votes = genders.map(|genders| self.votes(attention, graph.constant(genders)));
+            let votes = genders.map(|genders| self.votes(attention, genders));
             let features =
                 Tensor::cat([states].into_iter().chain(votes.into_iter().flatten()).collect(), 1);
             NetworkOutput { logits: self.output.apply(graph, features), focus: None }

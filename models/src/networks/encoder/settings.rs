@@ -33,6 +33,9 @@ pronomix_task::settings! {
         /// How many of the top layers are fine-tuned. Above 0, the defaults become one epoch of AdamW
         /// at 5e-5 on batches of 16, with warm-up, linear decay, clipping and logit adjustment
         tuned_layers: usize = 0,
+        /// The most tokens that the tuned layers read: those that the gap and the pronoun attend to
+        /// most in the frozen layers. All are kept with 0, or if under half of the layers are frozen
+        kept_tokens: usize = 0,
         /// What the factors of the encoder's products are rounded to: f32, bf16, int16 or int8
         precision: Precision = Precision::F32,
     }
@@ -63,6 +66,13 @@ impl Encoder {
             )));
         }
         Ok(())
+    }
+
+    /// The number of tokens that pruning leaves. The attention of the lower half of an encoder does
+    /// not tell which matter: pruning by it loses seven points on XLM-R base.
+    pub(super) fn pruned_to(&self, config: &Config) -> Option<usize> {
+        Some(self.kept_tokens)
+            .filter(|&count| count > 0 && 2 * self.tuned_layers <= config.num_hidden_layers)
     }
 
     /// The features of the states, of the pronouns' scores and of the votes.
