@@ -1,12 +1,16 @@
 //! How a mix was tuned, as tables.
 
 use super::tables::{Cell, Table};
-use super::verdict;
 use crate::combine::{Gain, Tuned};
 use crate::evaluate::{Objective, Point};
 
 fn cell(objective: Objective, score: f64) -> Cell {
     if objective == Objective::LogLoss { Cell::Number(score, 4) } else { Cell::percent(score) }
+}
+
+/// A λ without the noise of its arithmetic.
+pub(super) fn lambda(value: f64) -> String {
+    format!("{:?}", (value * 1e6).round() / 1e6)
 }
 
 /// The objective along λ for some files, if there are any, with a star at the chosen λ.
@@ -20,7 +24,7 @@ pub(crate) fn curves(
     let mut table = Table::new("The mix along λ", header).named("lambda");
     for (index, Point { lambda, .. }) in curves.first()?.1.iter().enumerate() {
         let cells = curves.iter().map(|(_, curve)| cell(objective, curve[index].score));
-        table.push(&verdict::lambda(*lambda), cells.chain([Cell::star(Some(*lambda) == chosen)]));
+        table.push(&self::lambda(*lambda), cells.chain([Cell::star(Some(*lambda) == chosen)]));
     }
     Some(table)
 }

@@ -2,6 +2,7 @@
 
 use super::contents::Report;
 use super::tables::{fixed, one_line};
+use super::tuning::lambda;
 use crate::evaluate::{Analysis, ClassDifference, Difference, Objective, Point, TunedOn};
 
 fn percent(fraction: f64) -> String {
@@ -19,11 +20,6 @@ fn listed(names: impl IntoIterator<Item = impl ToString>, most: usize) -> String
         Some((last, first @ [_, ..])) => format!("{} and {last}", first.join(", ")),
         _ => names.concat(),
     }
-}
-
-/// A λ without the noise of its arithmetic.
-pub(super) fn lambda(value: f64) -> String {
-    format!("{:?}", (value * 1e6).round() / 1e6)
 }
 
 impl Report<'_> {

@@ -12,6 +12,6 @@ mod parts;
 pub(crate) mod pruning;
 pub(crate) mod tuned;
 
-pub(crate) use attend::Span;
+pub(crate) use attend::{Group, Span};
 pub(crate) use config::Config;
 pub(crate) use parts::{Affine, Layer};

@@ -3,9 +3,8 @@
 use rayon::prelude::*;
 
 use super::{EncodeOptions, Input, Pretrained, States};
-use crate::layers::transformer::Span;
 use crate::layers::transformer::cpu::{self, Dense};
-use crate::layers::transformer::tuned::Group;
+use crate::layers::transformer::{Group, Span};
 use crate::simd::{self, Matrix, Precision};
 use crate::{Device, Error, Observer, Result};
 

@@ -20,6 +20,12 @@ impl Span {
     }
 }
 
+/// The states of a few inputs, which one thread takes through the layers together.
+pub(crate) struct Group {
+    pub states: Matrix,
+    pub spans: Vec<Span>,
+}
+
 /// The queries, keys and values of some inputs, or their gradients.
 #[derive(Default)]
 pub(super) struct Projections {

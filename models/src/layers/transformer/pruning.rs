@@ -1,8 +1,7 @@
 //! Token pruning: the tuned layers read only the tokens that the marks have attended to most in
 //! the frozen ones, much as in PoWER-BERT (Goyal et al. 2020).
 
-use super::Span;
-use super::tuned::Group;
+use super::{Group, Span};
 use crate::simd::{self, Matrix};
 
 /// The weight of a layer's attention, beside that of the next layer's.

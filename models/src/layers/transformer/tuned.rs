@@ -9,17 +9,11 @@ use super::backward::PartialGradient;
 use super::cpu::{Dense, Tape};
 #[cfg(feature = "wgpu")]
 use super::gpu;
-use super::{Affine, Config, Layer, Span};
+use super::{Affine, Config, Group, Layer, Span};
 #[cfg(feature = "wgpu")]
 use crate::device::{GpuGradient, adapter::Adapter, adapter::Buffer};
 use crate::device::{Graph, HostGradient, Id, Parameters, Shapes};
 use crate::simd::{Matrix, Packed, Precision};
-
-/// The states of a few inputs, which one thread takes through the layers together.
-pub(crate) struct Group {
-    pub states: Matrix,
-    pub spans: Vec<Span>,
-}
 
 pub(crate) struct Tuned {
     pub layers: Vec<Layer<Affine<Id>>>,
