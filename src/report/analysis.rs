@@ -43,12 +43,17 @@ impl Analysis {
 
     /// Table 1 of Hardmeier (2016), with the best and the significant marked.
     pub fn paper_table(&self) -> Table {
-        let mut table = self.comparison.f_scores(&self.title());
-        self.sign(&mut table);
-        self.with_file(table)
+        self.with_file(self.table_1())
     }
 
-    pub(super) fn sign(&self, table: &mut Table) {
+    /// The same for a page, which names the file and any overlap at its top.
+    pub(super) fn table_1(&self) -> Table {
+        let mut table = self.comparison.f_scores(&self.title());
+        self.sign(&mut table);
+        table
+    }
+
+    fn sign(&self, table: &mut Table) {
         let any =
             |on| self.entries.iter().find(|entry| entry.tuned_on == on).map(|entry| &entry.name);
         if let Some(name) = any(TunedOn::ThisFile) {

@@ -99,8 +99,6 @@ impl Blocks {
         }
         let differences = analysis.class_differences.iter().map(breakdowns::class_differences);
         classes.extend(differences.map(|table| self.table(&table, set)));
-        let mut table_1 = analysis.comparison.f_scores(&analysis.title());
-        analysis.sign(&mut table_1);
 
         let mut confusion = Vec::new();
         for (system, table) in analysis.comparison.confusion_tables().enumerate() {
@@ -132,7 +130,7 @@ impl Blocks {
         }
         Ok(json!({
             "name": analysis.name, "short_name": analysis.short_name(), "file": analysis.file_name(),
-            "gaps": analysis.gaps.ids().len(), "table_1": self.table(&table_1, set),
+            "gaps": analysis.gaps.ids().len(), "table_1": self.table(&analysis.table_1(), set),
             "scores": scores, "classes": classes, "confusion": confusion, "breakdowns": breakdowns,
         }))
     }

@@ -9,8 +9,13 @@ fn cell(objective: Objective, score: f64) -> Cell {
 }
 
 /// A λ without the noise of its arithmetic.
+fn rounded(lambda: f64) -> f64 {
+    (lambda * 1e6).round() / 1e6
+}
+
+/// A λ as the rows of its curve name it.
 pub(super) fn lambda(value: f64) -> String {
-    format!("{:?}", (value * 1e6).round() / 1e6)
+    format!("{:?}", rounded(value))
 }
 
 /// The objective along λ for some files, if there are any, with a star at the chosen λ.
@@ -60,7 +65,7 @@ pub(crate) fn trials(tuned: &Tuned, first: &str) -> Table {
         table.note(note);
     }
     if let Some(lambda) = tuned.weights.lambda() {
-        table.note(format!("λ = {} (the weight of {first})", (lambda * 1e6).round() / 1e6));
+        table.note(format!("λ = {} (the weight of {first})", rounded(lambda)));
     }
     if let Some(gain) = &tuned.gain {
         table.note(expectation(gain, tuned.objective));

@@ -92,7 +92,8 @@ impl<'a> TrainingJob<'a> {
             model.network.load_buffers(&weights);
         }
         // An encoder's layers are too large to keep a second time, so each member reads them again.
-        let has_initial = !{ initial }.is_empty();
+        let has_initial = !initial.is_empty();
+        drop(initial);
         let first_weights = |member| {
             let initial = has_initial.then(|| model.network.initial_weights(&examples));
             let initial = initial.transpose().expect("they have been read before");
